@@ -1,0 +1,42 @@
+import { UsageError } from './errors.js';
+
+export interface Address {
+  /** Lower case; an IPv6 address has no brackets. */
+  host: string;
+  port: number;
+}
+
+const HOST_NAME = /^(?=.{1,253}$)[a-z0-9_][a-z0-9_-]*(\.[a-z0-9_][a-z0-9_-]*)*$/;
+
+/** Reads `HOST`, `HOST:PORT` or a URL. `where` names the flag or key for the error. */
+export function parseAddress(text: string, where: string): Address {
+  const trimmed = text.trim();
+  const url = trimmed.includes('://') ? trimmed : `https://${trimmed}`;
+  const parsed = !/[\s\\]/.test(url) && URL.canParse(url) ? new URL(url) : undefined;
+  if (parsed?.username || parsed?.password) {
+    throw new UsageError(
+      `${where}: a host cannot hold a user name or password.`,
+      'Give HOST or HOST:PORT alone.',
+    );
+  }
+  const host = parsed?.hostname.replace(/\.$/, '') ?? '';
+  const isHost = HOST_NAME.test(host) || host.startsWith('[');
+  if (!parsed || !isHost || parsed.port === '0' || !/^(https?|wss?):$/.test(parsed.protocol)) {
+    throw new UsageError(
+      `${where}: "${text}" is not a host.`,
+      'Give HOST, HOST:PORT or an https URL, such as api.example.com:8443. Wildcards are not accepted.',
+    );
+  }
+  const defaultPort = parsed.protocol.endsWith('s:') && parsed.protocol !== 'ws:' ? 443 : 80;
+  return { host: host.replace(/^\[|\]$/g, ''), port: Number(parsed.port || defaultPort) };
+}
+
+/** `host`, or `host:port` where the port is not 443. */
+export function formatAddress({ host, port }: Address): string {
+  const name = host.includes(':') ? `[${host}]` : host;
+  return port === 443 ? name : `${name}:${port}`;
+}
+
+export function sameAddress(a: Address, b: Address): boolean {
+  return a.host === b.host && a.port === b.port;
+}

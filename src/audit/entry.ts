@@ -1,0 +1,22 @@
+export const OUTCOMES = ['success', 'denied', 'error', 'timeout'] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+/** What happened, as its source tells it. */
+export interface AuditEvent {
+  timestamp_ms: number;
+  /** Which part of the product saw it: `agent-run`, `openshell`, `setup`, `guard` or `mcp`. */
+  source: string;
+  actor: string;
+  action: string;
+  params_json: string;
+  duration_ms: number;
+  outcome: Outcome;
+  outcome_detail: string | null;
+}
+
+/** An event as a log stores it. */
+export interface AuditEntry extends AuditEvent {
+  v: number;
+  seq: number;
+  mac: string;
+}

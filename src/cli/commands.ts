@@ -1,0 +1,27 @@
+import type { Command } from 'commander';
+
+type Loader = () => Promise<{ command(): Command }>;
+
+/** Every command of ours, by topic. A command's code loads only when it runs or help lists it. */
+export const TOPICS: Record<string, { summary: string; commands: Record<string, Loader> }> = {
+  setup: {
+    summary: 'Create an OpenShell sandbox from your B2C configuration',
+    commands: {},
+  },
+  agent: {
+    summary: 'Run a command confined, and look after your sandboxes',
+    commands: {},
+  },
+  policy: {
+    summary: 'Question what a sandbox may do',
+    commands: {},
+  },
+  audit: {
+    summary: 'Keep and read the audit log',
+    commands: {},
+  },
+  mcp: {
+    summary: 'Run MCP servers confined by their manifest',
+    commands: {},
+  },
+};

@@ -1,0 +1,22 @@
+import { defineConfig } from 'vitest/config';
+import { templateModule } from './esbuild.config.js';
+
+const templates = {
+  name: 'templates',
+  transform: (source, file) => (file.endsWith('.hbs') ? templateModule(source, file) : undefined),
+};
+
+export default defineConfig({
+  plugins: [templates],
+  test: {
+    testTimeout: 120_000,
+    hookTimeout: 300_000,
+    projects: [
+      {
+        extends: true,
+        test: { name: 'product', include: ['test/**/*.test.js'], exclude: ['test/conformance'] },
+      },
+      { extends: true, test: { name: 'conformance', include: ['test/conformance/*.test.js'] } },
+    ],
+  },
+});
