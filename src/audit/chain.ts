@@ -1,0 +1,68 @@
+// The stored format, as pure functions: how an entry is sealed to the one before, and how the head is signed.
+import { createHmac } from 'node:crypto';
+import type { AuditEvent } from './entry.js';
+
+export const FORMAT = 1;
+
+/** A place in the chain: an entry's number and its MAC. */
+export interface Link {
+  seq: number;
+  mac: string;
+}
+
+/** The last entry that was acknowledged, and the size of the log with it. */
+export interface Head extends Link {
+  size: number;
+}
+
+/** What the first entry follows. */
+export const ORIGIN: Link = { seq: 0, mac: '0'.repeat(64) };
+/** What an entry follows if its writer found no head. Such an entry never verifies, so the loss stays visible. */
+export const HEAD_LOST: Link = { seq: 0, mac: 'f'.repeat(64) };
+
+const MAC_KEY = ',"mac":"';
+const SEAL_LENGTH = MAC_KEY.length + 64 + '"}'.length;
+/** Heads have one length, so that each replaces the last in place, in one write and even on a full disk. */
+const HEAD_LENGTH = 256;
+
+function sign(key: Buffer, text: string, encoding: 'utf8' | 'latin1' = 'utf8'): string {
+  return createHmac('sha256', key).update(text, encoding).digest('hex');
+}
+
+/** How the line of an entry begins. */
+export function lineStart(seq: number): string {
+  return `{"v":${FORMAT},"seq":${seq},`;
+}
+
+/** The line that stores an event after `previous`, without its line break. */
+export function seal(key: Buffer, previous: Link, event: AuditEvent): Link & { line: string } {
+  const { timestamp_ms, source, actor, action, params_json, duration_ms, outcome, outcome_detail } = event;
+  const seq = previous.seq + 1;
+  const fields = { timestamp_ms, source, actor, action, params_json, duration_ms, outcome, outcome_detail };
+  const body = lineStart(seq) + JSON.stringify(fields).slice(1, -1);
+  const mac = sign(key, previous.mac + body);
+  return { seq, mac, line: `${body}${MAC_KEY}${mac}"}` };
+}
+
+/** The link of a line, if that is the very line that was sealed after `previous`. It has one character per byte. */
+export function follow(key: Buffer, previous: Link, line: string): Link | undefined {
+  const mac = sign(key, previous.mac + line.slice(0, -SEAL_LENGTH), 'latin1');
+  return line.slice(-SEAL_LENGTH) === `${MAC_KEY}${mac}"}` ? { seq: previous.seq + 1, mac } : undefined;
+}
+
+/** Whether a last line without a line break can be what a killed writer left: less than a whole entry. */
+export function isTorn(line: string): boolean {
+  return !/,"mac":"[^"]*"\}\s*$/.test(line.slice(-2 * SEAL_LENGTH));
+}
+
+export function formatHead(key: Buffer, { seq, mac, size }: Head): string {
+  const signature = sign(key, `head ${FORMAT} ${seq} ${mac} ${size}`);
+  return `${JSON.stringify({ v: FORMAT, seq, mac, size, signature }).padEnd(HEAD_LENGTH - 1)}\n`;
+}
+
+/** Gives `undefined` unless this key signed this very text. */
+export function parseHead(key: Buffer, text: string): Head | undefined {
+  const [, seq, mac = '', size] = /"seq":(\d+),"mac":"(\w+)","size":(\d+)/.exec(text) ?? [];
+  const head = { seq: Number(seq), mac, size: Number(size) };
+  return formatHead(key, head) === text ? head : undefined;
+}

@@ -1,0 +1,182 @@
+// Appending. A writer always continues from the signed head, never from what the log happens to end with,
+// so whatever was cut from a log stays missing from its chain.
+import { randomBytes } from 'node:crypto';
+import {
+  closeSync,
+  constants,
+  existsSync,
+  fstatSync,
+  ftruncateSync,
+  openSync,
+  readSync,
+  statSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
+import { open } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { Failure, codeOf, messageOf } from '../errors.js';
+import { writeAtomic } from '../files.js';
+import { withLock } from '../lock.js';
+import { privateFolder } from '../state.js';
+import {
+  HEAD_LOST,
+  type Head,
+  type Link,
+  ORIGIN,
+  follow,
+  formatHead,
+  isTorn,
+  parseHead,
+  seal,
+} from './chain.js';
+import type { AuditEvent } from './entry.js';
+import { MAX_LINE, readLines } from './lines.js';
+import { type LogFiles, logFiles, readKey, readSmall } from './store.js';
+
+export interface ChainedLog {
+  readonly file: string;
+  /** Resolves once the entry would outlive this process, and rejects if it was not stored. Order is kept. */
+  append(event: AuditEvent): Promise<void>;
+  /** Stores all or none of what `choose` gives. No other writer gets in between the choice and the storing. */
+  appendAll(choose: () => readonly AuditEvent[]): Promise<void>;
+  /** Waits for the appends under way, and for the disk. */
+  close(): Promise<void>;
+}
+
+function unusable(files: LogFiles, why: string): Failure {
+  return new Failure(
+    `Cannot add to the audit log ${files.log}: ${why}.`,
+    `Restore ${files.key} and ${files.head}. To begin a new log instead, move those two and the log elsewhere.`,
+  );
+}
+
+/** The log's key. For a new log it is made last, so that a start that was cut short is simply made again. */
+function keyOf(files: LogFiles): Buffer {
+  privateFolder(dirname(files.log));
+  const existing = readKey(files);
+  if (existing) return existing;
+  const hasEntries = existsSync(files.log) && statSync(files.log).size > 0;
+  if (hasEntries || /"seq":[1-9]/.test(readSmall(files.head))) throw unusable(files, 'its key is missing');
+  const key = randomBytes(32);
+  writeAtomic(files.log, '', 0o600);
+  writeAtomic(files.head, formatHead(key, { ...ORIGIN, size: 0 }), 0o600);
+  privateFolder(dirname(files.key));
+  writeAtomic(files.key, `${key.toString('hex')}\n`, 0o600);
+  return key;
+}
+
+function startsLine(fd: number, offset: number): boolean {
+  const byte = Buffer.alloc(1);
+  return offset === 0 || (readSync(fd, byte, 0, 1, offset - 1) === 1 && byte[0] === 10);
+}
+
+/** Adopts the entries that a killed writer left after the head, and cuts off its torn line. All else is evidence. */
+function recover(files: LogFiles, fd: number, key: Buffer, head: Head): Link {
+  let link: Link = head;
+  if (!startsLine(fd, head.size)) return link;
+  for (const { lines, end, unfinished } of readLines(files.log, 'latin1', head.size)) {
+    for (const line of lines) {
+      const next = follow(key, link, line);
+      if (!next && unfinished && isTorn(line)) ftruncateSync(fd, end - line.length);
+      if (!next) return link;
+      link = next;
+    }
+  }
+  return link;
+}
+
+function writeEntries(
+  files: LogFiles,
+  fd: number,
+  key: Buffer,
+  head: Head,
+  events: readonly AuditEvent[],
+): Head {
+  let link: Link = head;
+  let text = '';
+  let { size } = fstatSync(fd);
+  if (size !== head.size) {
+    link = recover(files, fd, key, head);
+    ({ size } = fstatSync(fd));
+    if (!startsLine(fd, size)) text = '\n';
+  }
+  for (const event of events) {
+    const entry = seal(key, link, event);
+    if (Buffer.byteLength(entry.line) > MAX_LINE)
+      throw new Error('an entry is larger than the limit of 1 MiB');
+    text += `${entry.line}\n`;
+    link = entry;
+  }
+  try {
+    writeFileSync(fd, text);
+  } catch (error) {
+    ftruncateSync(fd, size);
+    throw error;
+  }
+  return { seq: link.seq, mac: link.mac, size: size + Buffer.byteLength(text) };
+}
+
+function withFile<T>(file: string, flags: number | string, use: (fd: number) => T): T {
+  const fd = openSync(file, flags, 0o600);
+  try {
+    return use(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function cannotWrite(files: LogFiles, error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  const isFull = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(codeOf(error) ?? '');
+  return new Failure(
+    `Cannot write the audit log ${files.log}: ${isFull ? `the disk is full (${messageOf(error)})` : messageOf(error)}`,
+    isFull ? 'Free some space and try again. The entries so far are intact.' : undefined,
+  );
+}
+
+/** Opens the log of a sandbox, or `mcp-<server>`, and creates it if it is new. */
+export async function openLog(name: string): Promise<ChainedLog> {
+  const files = logFiles(name);
+  let known: { text: string; key: Buffer; head: Head } | undefined;
+  let queue: Promise<unknown> = Promise.resolve();
+
+  function current(): { key: Buffer; head: Head } {
+    if (known?.text === readSmall(files.head)) return known;
+    const key = keyOf(files);
+    const text = readSmall(files.head);
+    const head = text ? parseHead(key, text) : { ...HEAD_LOST, size: 0 };
+    if (!head) throw unusable(files, 'its head was not signed with its key');
+    return { key, head };
+  }
+
+  // The files are opened anew each time, so that nothing is acknowledged into a file that was deleted or replaced.
+  function store(events: readonly AuditEvent[]): void {
+    const { key, head: before } = current();
+    if (events.length === 0) return;
+    const head = withFile(files.log, 'a+', (fd) => writeEntries(files, fd, key, before, events));
+    const text = formatHead(key, head);
+    withFile(files.head, constants.O_WRONLY | constants.O_CREAT, (fd) => writeSync(fd, text, 0));
+    known = { text, key, head };
+  }
+
+  function appendAll(choose: () => readonly AuditEvent[]): Promise<void> {
+    const stored = queue.then(() => withLock(files.lock, () => store(choose())));
+    queue = stored.catch(() => undefined);
+    return stored.catch((error: unknown) => Promise.reject(cannotWrite(files, error)));
+  }
+
+  await appendAll(() => []);
+  return {
+    file: files.log,
+    append: (event) => appendAll(() => [event]),
+    appendAll,
+    async close() {
+      await queue;
+      for (const file of known ? [files.log, files.head] : []) {
+        const handle = await open(file).catch(() => undefined);
+        await handle?.datasync().finally(() => handle.close());
+      }
+    },
+  };
+}

@@ -1,0 +1,83 @@
+// What a proxy puts into the log. Only the fields named here are taken, so no header or body can get in.
+import type { AuditEvent, Outcome } from './entry.js';
+import { Flood, WINDOW_MS } from './flood.js';
+import type { ChainedLog } from './log.js';
+import { type Target, formatTarget, scrub } from './target.js';
+
+/** A policy's `Request` fits, and so does a bare `Address`, for a connection. */
+export interface RecordedRequest extends Target {
+  query?: Record<string, string[]>;
+}
+
+/** A policy's `Decision` fits. Settle a `confirm` first: all but `allow` is recorded as denied. */
+export interface RecordedDecision {
+  verdict: 'allow' | 'deny' | 'confirm';
+  reason: string;
+  rule?: string;
+  effect?: string;
+}
+
+export interface RequestRecorder {
+  /** Await this before forwarding, and refuse the request if it rejects. */
+  decided(request: RecordedRequest, decision: RecordedDecision): Promise<void>;
+  /** An allowed request got no answer from upstream. */
+  failed(request: RecordedRequest, reason: string, durationMs?: number): Promise<void>;
+  /** Stores the counts of a flood. Call it before closing the log. */
+  close(): Promise<void>;
+}
+
+export interface RecorderOptions {
+  source: string;
+  actor: string;
+  /** Values to blank out wherever a host, a path or a reason holds them. */
+  secrets?: readonly string[];
+}
+
+/** A word without a value can itself be a token, and so can a long one. */
+function queryNames(query: Record<string, string[]> = {}): string[] {
+  const names = Object.keys(query).filter((name) => name.length <= 32 && query[name]?.some(Boolean));
+  return names.slice(0, 20);
+}
+
+export function requestRecorder(
+  log: Pick<ChainedLog, 'append'>,
+  { source, actor, secrets = [] }: RecorderOptions,
+): RequestRecorder {
+  const spellings = secrets.filter(Boolean).flatMap((secret) => [secret, encodeURIComponent(secret)]);
+  const clean = (text: string): string => scrub(text, spellings);
+  const flood = new Flood();
+  let window: NodeJS.Timeout | undefined;
+
+  function eventOf(request: RecordedRequest, outcome: Outcome, reason: string, params = {}): AuditEvent {
+    const query = queryNames(request.query).map(clean);
+    return {
+      timestamp_ms: Date.now(),
+      source,
+      actor,
+      action: clean(formatTarget(request)),
+      params_json: JSON.stringify(query.length > 0 ? { ...params, query } : params),
+      duration_ms: 0,
+      outcome,
+      outcome_detail: outcome === 'success' ? null : clean(reason),
+    };
+  }
+
+  async function close(): Promise<void> {
+    clearTimeout(window);
+    window = undefined;
+    await Promise.all(flood.drain().map((event) => log.append(event)));
+  }
+
+  return {
+    async decided(request, { verdict, reason, rule, effect }) {
+      const event = eventOf(request, verdict === 'allow' ? 'success' : 'denied', reason, { rule, effect });
+      if (verdict === 'allow') return log.append(event);
+      // A log that cannot take the counts refuses the next request too, and that is where it is reported.
+      window ??= setTimeout(() => void close().catch(() => undefined), WINDOW_MS).unref();
+      if (flood.admit(event)) await log.append(event);
+    },
+    failed: (request, reason, durationMs = 0) =>
+      log.append({ ...eventOf(request, 'error', reason), duration_ms: Math.round(durationMs) }),
+    close,
+  };
+}
