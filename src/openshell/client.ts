@@ -1,0 +1,141 @@
+import { Failure } from '../errors.js';
+import { shellCommand } from '../text.js';
+import {
+  type Output,
+  ProgramFailure,
+  type RunOptions,
+  type Secret,
+  childOptions,
+  outcomeOf,
+  runProgram,
+} from './programs.js';
+
+/** The part of `sandbox get` that we read. `policy` and `policy_source` are missing from a list. */
+export interface Sandbox {
+  id: string;
+  name: string;
+  phase: string;
+  labels?: Record<string, string>;
+  current_policy_version?: number;
+  policy_source?: string;
+}
+
+export interface GatewayStatus {
+  gateway?: string;
+  server?: string;
+  status: string;
+  version?: string;
+  error?: string;
+  authentication?: { status?: string };
+}
+
+/** How many lines of a sandbox's log the gateway keeps. */
+export const LOG_BUFFER_LINES = 2000;
+
+/** `openshell`, the choice of gateway, and these arguments. */
+export function openshellCommand(gateway: string | undefined, ...args: string[]): ['openshell', ...string[]] {
+  return ['openshell', ...(gateway === undefined ? [] : ['--gateway', gateway]), ...args];
+}
+
+/** The one place that runs `openshell`. Without a gateway's name, OpenShell uses its active one. */
+export class OpenShell {
+  constructor(
+    readonly gateway?: string,
+    private readonly secrets: readonly Secret[] = [],
+  ) {}
+
+  run(args: readonly string[], options: RunOptions = {}): Promise<Output> {
+    return runProgram(openshellCommand(this.gateway, ...args), { secrets: this.secrets, ...options });
+  }
+
+  async json<T>(...args: string[]): Promise<T> {
+    const { stdout } = await this.run([...args, '-o', 'json']);
+    try {
+      return JSON.parse(stdout) as T;
+    } catch {
+      throw new Failure(
+        `\`openshell ${shellCommand(args)} -o json\` did not print JSON.`,
+        'Upgrade OpenShell.',
+      );
+    }
+  }
+
+  /** The answer, or `undefined` if the gateway says that there is no such thing. Other errors stay errors. */
+  async ifFound<T>(kind: 'sandbox' | 'provider' | 'profile', answer: Promise<T>): Promise<T | undefined> {
+    try {
+      return await answer;
+    } catch (error) {
+      if (error instanceof ProgramFailure && error.said.includes(`${kind} not found`)) return undefined;
+      throw error;
+    }
+  }
+
+  /** The first line of `openshell --version`. */
+  async version(): Promise<string> {
+    return (await runProgram(['openshell', '--version'], { secrets: this.secrets })).stdout.trim();
+  }
+
+  /** The exit code of `status` proves nothing, so callers must read the answer. */
+  status(): Promise<GatewayStatus> {
+    return this.json('status');
+  }
+
+  sandbox(name: string): Promise<Sandbox | undefined> {
+    return this.ifFound('sandbox', this.json<Sandbox>('sandbox', 'get', name));
+  }
+
+  /** Every sandbox, from all pages. */
+  async sandboxes(): Promise<Sandbox[]> {
+    const all: Sandbox[] = [];
+    let token: string | undefined;
+    do {
+      const paging = token ? ['--page-token', token] : [];
+      const page = await this.json<{ sandboxes: Sandbox[]; next_page_token?: string }>(
+        'sandbox',
+        'list',
+        ...paging,
+      );
+      all.push(...page.sandboxes);
+      token = page.next_page_token;
+    } while (token);
+    return all;
+  }
+
+  /** The names of the providers that are attached to a sandbox. It can have 32, so they fit one page. */
+  async attachedProviders(name: string): Promise<string[]> {
+    const { providers } = await this.json<{ providers: { name: string }[] }>(
+      'sandbox',
+      'provider',
+      'list',
+      name,
+    );
+    return providers.map((provider) => provider.name);
+  }
+
+  /** All lines that the gateway still holds. With `follow`, new ones come until `signal` aborts or the stream ends. */
+  async *logs(
+    name: string,
+    { follow, signal }: { follow?: boolean; signal?: AbortSignal } = {},
+  ): AsyncGenerator<string> {
+    const args = ['logs', name, '-n', String(LOG_BUFFER_LINES)];
+    if (!follow) {
+      yield* (await this.run(args)).stdout.split('\n').filter(Boolean);
+      return;
+    }
+    const { execa } = await import('execa');
+    const argv = openshellCommand(this.gateway, ...args, '--tail');
+    const options = { secrets: this.secrets };
+    const child = execa(argv[0], argv.slice(1), {
+      ...childOptions(options),
+      buffer: { stdout: false },
+      cancelSignal: signal,
+    });
+    try {
+      yield* child;
+      const result = await child;
+      if (!signal?.aborted) outcomeOf(argv, result, options);
+    } finally {
+      child.kill();
+    }
+  }
+}

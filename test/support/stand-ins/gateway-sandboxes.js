@@ -1,0 +1,207 @@
+// The commands of the OpenShell stand-in that make, change and delete sandboxes.
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, rmSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { cliError, invalid, notFound } from './gateway-errors.js';
+import { checkLiveChange, checkPolicy, readYaml, withBaseline } from './gateway-policy.js';
+import { flag, text, texts } from './store.js';
+
+const output = { ...text, short: 'o' };
+const LABEL_PART = '[A-Za-z0-9]([\\w.-]{0,61}[A-Za-z0-9])?';
+const LABEL = new RegExp(`^([a-z0-9.-]+/)?${LABEL_PART}=(${LABEL_PART})?$`);
+const VARIABLE = /^(?!OPENSHELL_)[A-Za-z_]\w{0,255}=[^\r\n]{0,8192}$/;
+
+export function pairs(list = [], form = VARIABLE) {
+  const bad = list.find((pair) => !form.test(pair));
+  if (bad) throw invalid(`invalid KEY=VALUE: ${bad}`);
+  return Object.fromEntries(list.map((pair) => pair.split(/=(.*)/s, 2)));
+}
+
+export function sandboxOf(store, name) {
+  const sandbox = store.get('sandboxes', name);
+  if (!sandbox) throw notFound('sandbox not found');
+  return sandbox;
+}
+
+/** Image, environment and providers are not in the JSON. */
+function listed({ id, name, labels, phase, policyVersion }) {
+  return {
+    id,
+    name,
+    workspace: 'default',
+    labels,
+    annotations: {},
+    phase,
+    current_policy_version: policyVersion,
+  };
+}
+
+export function sandboxCommands(store) {
+  const save = (sandbox) => store.put('sandboxes', sandbox.name, sandbox);
+  const print = (value) => console.log(JSON.stringify(value, null, 2));
+  const destroy = (name) => {
+    store.remove('sandboxes', name);
+    rmSync(store.inSandbox(name, '/'), { recursive: true, force: true });
+    rmSync(store.logFile(name), { force: true });
+  };
+  const attachment = (verb, change) => ({
+    changes: true,
+    options: { wait: flag },
+    operands: [2, 2],
+    run({ operands: [name, provider] }) {
+      const sandbox = sandboxOf(store, name);
+      const providers = change(
+        sandbox.providers.filter((other) => other !== provider),
+        provider,
+      );
+      try {
+        if (!store.get('providers', provider)) throw notFound('provider not found');
+        checkPolicy(sandbox.policy, providers);
+      } catch {
+        throw cliError(
+          `provider ${verb} failed (The system is not in a state required for the operation's execution)`,
+        );
+      }
+      save({ ...sandbox, providers });
+    },
+  });
+
+  return {
+    'sandbox create': {
+      changes: true,
+      options: {
+        ...{ name: text, from: text, policy: text, provider: texts, env: texts, label: texts, output },
+        ...{ detach: flag, 'no-auto-providers': flag, 'no-credential-warnings': flag },
+      },
+      async run({ flags: { name, from, provider: providers = [], ...flags } }) {
+        if (name.length > 19) throw invalid(`name exceeds maximum length (${name.length} > 19)`);
+        if (!/^[a-z0-9]+(-[a-z0-9]+)*$/.test(name)) throw invalid('invalid sandbox name');
+        if (store.get('sandboxes', name)) throw cliError(`sandbox '${name}' already exists`);
+        const missing = providers.find((provider) => !store.get('providers', provider));
+        if (missing) {
+          throw cliError(
+            `provider '${missing}' not found and no provider profile named '${missing}' is available.`,
+          );
+        }
+        const given = await readYaml(flags.policy);
+        checkPolicy(given, providers);
+        const { remote, createError, publicImages = [] } = store.config();
+        const pulled = store.get(remote ? 'registry' : 'images', from) || publicImages.includes(from);
+        const error = createError ?? (pulled ? undefined : `failed to pull image ${from}`);
+        const policy = withBaseline(given);
+        save({
+          ...{ id: randomUUID(), name, image: from, providers, policy, settings: {} },
+          ...{ env: pairs(flags.env), labels: pairs(flags.label, LABEL), phase: error ? 'Error' : 'Ready' },
+          policyVersion: isDeepStrictEqual(policy, given) ? 1 : 2,
+        });
+        mkdirSync(store.inSandbox(name, '.'), { recursive: true });
+        if (error) throw cliError(error);
+        console.log(`Created sandbox: ${name}`);
+      },
+    },
+    'sandbox get': {
+      options: { output },
+      operands: [1, 1],
+      run({ flags, operands: [name] }) {
+        const found = sandboxOf(store, name);
+        if (found.pollsLeft === 0) destroy(name);
+        else if (found.pollsLeft) save({ ...found, pollsLeft: found.pollsLeft - 1 });
+        const sandbox = sandboxOf(store, name);
+        const policy_source = store.config().globalPolicy ? 'global' : 'sandbox';
+        if (flags.output) print({ ...listed(sandbox), policy: sandbox.policy, policy_source });
+        else console.log(`Sandbox:\n\n  Id: ${sandbox.id}\n  Name: ${name}\n  Phase: ${sandbox.phase}`);
+      },
+    },
+    'sandbox list': {
+      options: { output, names: flag, selector: text, 'page-size': text, 'page-token': text },
+      run({ flags }) {
+        const selector = Object.entries(pairs(flags.selector?.split(','), LABEL));
+        const all = store
+          .all('sandboxes')
+          .filter(({ labels }) => selector.every(([k, v]) => labels[k] === v));
+        const start = Number(flags['page-token'] ?? 0);
+        const end = start + Number(flags['page-size'] ?? store.config().pageSize ?? 100);
+        const sandboxes = all.slice(start, end).map(listed);
+        if (flags.names) for (const { name } of sandboxes) console.log(name);
+        else print({ sandboxes, next_page_token: end < all.length ? String(end) : '' });
+      },
+    },
+    'sandbox start': {
+      changes: true,
+      operands: [1, 1],
+      run: ({ operands: [name] }) => save({ ...sandboxOf(store, name), phase: 'Ready' }),
+    },
+    'sandbox delete': {
+      changes: true,
+      operands: [1, 1],
+      run({ operands: [name] }) {
+        const [sandbox, { pendingDeletePolls }] = [store.get('sandboxes', name), store.config()];
+        if (!sandbox) return console.log(`✓ Sandbox ${name} already deleted`);
+        if (pendingDeletePolls) save({ pollsLeft: pendingDeletePolls, ...sandbox, phase: 'Deleting' });
+        else destroy(name);
+        console.log(
+          pendingDeletePolls
+            ? `✓ Sandbox ${name} deletion accepted; cleanup is pending`
+            : `✓ Deleted sandbox ${name}`,
+        );
+      },
+    },
+    'sandbox provider attach': attachment('attachment', (others, provider) => [...others, provider]),
+    'sandbox provider detach': attachment('detachment', (others) => others),
+    'sandbox provider list': {
+      options: { output },
+      operands: [1, 1],
+      run({ operands: [sandbox] }) {
+        const providers = sandboxOf(store, sandbox).providers.map((name) => {
+          const { type, credentials } = store.get('providers', name);
+          return { name, type, credential_keys: Object.keys(credentials), config_keys: [] };
+        });
+        print({ providers, next_page_token: '' });
+      },
+    },
+    'policy set': {
+      changes: true,
+      options: { policy: text, wait: flag, timeout: text },
+      operands: [1, 1],
+      async run({ flags, operands: [name] }) {
+        const [sandbox, policy] = [sandboxOf(store, name), await readYaml(flags.policy)];
+        if (store.config().globalPolicy) throw invalid('policy is managed globally');
+        checkPolicy(policy, sandbox.providers);
+        checkLiveChange(sandbox.policy, policy);
+        const version = sandbox.policyVersion;
+        if (isDeepStrictEqual(policy, sandbox.policy))
+          return console.error(`· Policy unchanged (version ${version})`);
+        save({ ...sandbox, policy, policyVersion: version + 1 });
+        console.error(`✓ Policy version ${version + 1} loaded (active version: ${version + 1})`);
+      },
+    },
+    'policy get': {
+      options: { base: flag, full: flag, output },
+      operands: [1, 1],
+      run({ flags, operands: [name] }) {
+        const { policy, policyVersion: version } = sandboxOf(store, name);
+        const policy_source = store.config().globalPolicy ? 'global' : 'sandbox';
+        const header = {
+          scope: 'sandbox',
+          sandbox: name,
+          version,
+          active_version: version,
+          status: 'loaded',
+          policy_source,
+        };
+        print(flags.base || flags.full ? { ...header, policy } : header);
+      },
+    },
+    'settings set': {
+      changes: true,
+      options: { key: text, value: text },
+      operands: [1, 1],
+      run({ flags: { key, value }, operands: [name] }) {
+        const sandbox = sandboxOf(store, name);
+        if (key !== 'ocsf_json_enabled') throw invalid(`unknown setting key '${key}'`);
+        save({ ...sandbox, settings: { ...sandbox.settings, [key]: value } });
+        console.log(`✓ Set sandbox setting ${key}=${value} for ${name} (revision 1)`);
+      },
+    },
+  };
+}
