@@ -20,6 +20,26 @@ export interface Settings {
   mrtOrigin?: string;
 }
 
+/** Settings that bear on no policy, spelt as their variables are: lists with commas, switches as `true`. */
+export interface Preferences {
+  slasClientId?: string;
+  oauthScopes?: string;
+  /** `user` and `implicit` are browser logins. */
+  authMethods?: string;
+  clientAuthMethod?: string;
+  selfSigned?: string;
+  cipStaging?: string;
+  cartridges?: string;
+  catalogs?: string;
+  libraries?: string;
+  assetQuery?: string;
+  importSetExclude?: string;
+  docsCategories?: string;
+  apiBackend?: string;
+  mrtBackend?: string;
+  scapiSchemas?: string;
+}
+
 export interface Secrets {
   clientSecret?: string;
   password?: string;
@@ -50,12 +70,47 @@ export interface Instance {
   name?: string;
   projectDirectory: string;
   settings: Settings;
+  preferences: Preferences;
   secrets: Secrets;
+  /** Every secret that a source holds, also those of other instances and those that a stronger source replaced. */
+  knownSecrets: string[];
   keyFiles: KeyFiles;
   safety: Safety;
-  /** Absolute paths of the files that hold configuration or keys, and that a sandbox must therefore not read. */
+  /** Absolute paths of the existing files that hold configuration or keys, and that a sandbox must therefore not read. */
   privateFiles: string[];
   /** Hosts that only package.json named. */
   packageJsonHosts: string[];
   warnings: string[];
+}
+
+/** What flags can say about the configuration. Each has the name of the official CLI's flag, and none is a secret. */
+export interface InstanceOptions {
+  instance?: string;
+  config?: string;
+  projectDirectory?: string;
+  /** Another name for `projectDirectory`. */
+  workingDirectory?: string;
+  /** Empty turns .env off. */
+  dotenvFile?: string;
+  credentialsFile?: string;
+  server?: string;
+  webdavServer?: string;
+  codeVersion?: string;
+  username?: string;
+  clientId?: string;
+  authScope?: string[];
+  accountManagerHost?: string;
+  shortCode?: string;
+  tenantId?: string;
+  /** Another name for `tenantId`. */
+  tenant?: string;
+  siteId?: string;
+  sandboxApiHost?: string;
+  cipHost?: string;
+  project?: string;
+  environment?: string;
+  cloudOrigin?: string;
+  certificate?: string;
+  jwtCert?: string;
+  jwtKey?: string;
 }

@@ -1,0 +1,97 @@
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { type DwJson, entriesOf, readDwJson } from './dw-json.js';
+import { KEY_FILES, type Layer, SECRETS, namesOf } from './fields.js';
+import type { InstanceOptions } from './types.js';
+import { allMrtKeyFiles, globalDwJson, readMrtKey, userConfigFile } from './user-files.js';
+import { path } from './values.js';
+import {
+  type Variables,
+  existingPath,
+  flag,
+  projectDirectoryOf,
+  readVariables,
+  secretsInVariables,
+} from './variables.js';
+
+/** Where this run's configuration is. */
+export interface Sources {
+  projectDirectory: string;
+  variables: Variables;
+  /** The project's dw.json, whether it exists or not. */
+  dwJson: string;
+  /** The MRT key file, if a flag or variable names one. */
+  credentialsFile?: string;
+}
+
+export function findSources(options: InstanceOptions): Sources {
+  const projectDirectory = projectDirectoryOf(options);
+  const variables = readVariables(options, projectDirectory);
+  const config = flag(options, 'config') ?? variables.get('SFCC_CONFIG');
+  const credentials = flag(options, 'credentialsFile') ?? variables.get('MRT_CREDENTIALS_FILE');
+  return {
+    projectDirectory,
+    variables,
+    dwJson: config ? existingPath(config) : join(projectDirectory, 'dw.json'),
+    credentialsFile: credentials && existingPath(credentials),
+  };
+}
+
+/** The project's dw.json, then the global one. Each is read only when the caller gets that far. */
+export function* dwJsonFiles({ dwJson, projectDirectory }: Sources): Generator<DwJson> {
+  if (existsSync(dwJson)) yield readDwJson(dwJson, projectDirectory);
+  const fallback = globalDwJson();
+  if (fallback && fallback !== dwJson && existsSync(fallback)) yield readDwJson(fallback, projectDirectory);
+}
+
+/** A fault in a source that this run does not use must not stop it. */
+function ifReadable<T>(read: () => T[]): T[] {
+  try {
+    return read();
+  } catch {
+    return [];
+  }
+}
+
+/** The files and secrets of all sources, in use or not: a sandbox for one instance must not learn another's. */
+export function privateParts(
+  sources: Sources,
+  used: { layer: Layer; safetyFile: string },
+): { privateFiles: string[]; knownSecrets: string[] } {
+  const { projectDirectory, variables, dwJson, credentialsFile } = sources;
+  const usual = join(projectDirectory, 'dw.json');
+  const dwJsons = [...new Set([dwJson, usual, ...ifReadable(() => [globalDwJson() ?? usual])])];
+  const mrtFiles = [...allMrtKeyFiles(), ...(credentialsFile ? [credentialsFile] : [])];
+  const entries = dwJsons.flatMap((file) =>
+    ifReadable(() => entriesOf([readDwJson(file, projectDirectory)])),
+  );
+  const layers = [
+    used.layer,
+    ...entries.map(({ layer }) => layer),
+    ...mrtFiles.flatMap((file) => ifReadable(() => [readMrtKey(file)])),
+  ];
+  const keyFiles = layers.flatMap((layer) => namesOf(KEY_FILES).flatMap((name) => layer[name] ?? []));
+  const files = [
+    ...dwJsons,
+    ...(variables.file ? [variables.file] : []),
+    join(projectDirectory, '.env'),
+    ...mrtFiles,
+    ...keyFiles.flatMap((found) => ifReadable(() => [path(found)])),
+    ...[userConfigFile('settings.json'), userConfigFile('safety.json'), used.safetyFile],
+  ];
+  const secrets = [
+    ...layers.flatMap((layer) => namesOf(SECRETS).map((name) => layer[name]?.value)),
+    ...secretsInVariables(variables),
+  ];
+  const texts = secrets.flatMap((value) => (typeof value === 'number' ? String(value) : value));
+  return {
+    privateFiles: [...new Set(files)].filter(isFile),
+    knownSecrets: [...new Set(texts)].filter(
+      (value): value is string => typeof value === 'string' && value !== '',
+    ),
+  };
+}
+
+function isFile(file: string): boolean {
+  return ifReadable(() => [statSync(file)]).some((stats) => !stats.isDirectory());
+}
