@@ -14,9 +14,22 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: 'product', include: ['test/**/*.test.js'], exclude: ['test/conformance'] },
+        test: {
+          name: 'product',
+          include: ['test/**/*.test.js'],
+          exclude: ['test/conformance', 'test/install'],
+        },
       },
       { extends: true, test: { name: 'conformance', include: ['test/conformance/*.test.js'] } },
+      {
+        extends: true,
+        test: {
+          name: 'install',
+          include: ['test/install/*.test.js'],
+          testTimeout: 900_000,
+          hookTimeout: 900_000,
+        },
+      },
     ],
   },
 });

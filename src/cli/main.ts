@@ -1,25 +1,64 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { EXIT, Failure, codeOf, messageOf } from '../errors.js';
+import { EXIT, Failure, UsageError, codeOf, messageOf } from '../errors.js';
 import { TOPICS } from './commands.js';
+import { EXAMPLES, OTHER_COMMANDS, withExamples } from './help.js';
+import { SHARED_TOPIC, route } from './route.js';
 import { printError, printJson } from './terminal.js';
+
+/** `report` prints them. */
+const QUIET_ERRORS = { outputError: (): void => {} };
+
+const OURS = Object.entries(TOPICS).flatMap(([topic, { commands }]) =>
+  Object.keys(commands).map((command) => `${topic} ${command}`),
+);
 
 /** Builds only as much of the command tree as these words need. */
 async function program([topicName, commandName]: string[]): Promise<Command> {
   const root = new Command('b2c').description(manifest.description).version(manifest.version).exitOverride();
+  // What follows a topic is the command's, even `--version`.
+  root.enablePositionalOptions().configureOutput(QUIET_ERRORS);
+  withExamples(root, ...Object.values(EXAMPLES).flatMap((examples) => examples.slice(0, 1)));
+  root.addHelpText('after', `\n${OTHER_COMMANDS}`);
   for (const [name, { summary, commands }] of Object.entries(TOPICS)) {
-    const topic = root.command(name).description(summary);
-    if (name !== topicName && !(topicName === 'help' && name === commandName)) continue;
+    const topic = withExamples(root.command(name).description(summary), ...(EXAMPLES[name] ?? []));
+    if (name !== topicName) continue;
+    if (name === SHARED_TOPIC) topic.addHelpText('after', `\n${OTHER_COMMANDS}`);
     const all = Object.entries(commands);
     const named = all.filter(([key]) => key === commandName);
-    for (const [, load] of named.length > 0 ? named : all)
-      topic.addCommand((await load()).command().exitOverride());
+    for (const [, load] of named.length > 0 ? named : all) {
+      const command = (await load()).command().exitOverride();
+      topic.addCommand(command.configureOutput(QUIET_ERRORS));
+    }
   }
   return root;
 }
 
+async function run(args: string[]): Promise<void> {
+  const target = route(args, OURS);
+  if (target.to === 'official') return (await import('./hand-over.js')).handOver(args, target);
+  if (target.to === 'nobody') {
+    const siblings = OURS.filter((name) => name.split(' ')[0] === target.typed.split(' ')[0]);
+    const hint = target.guess ? `Did you mean b2c ${target.guess}?` : `Use one of: ${siblings.join(', ')}.`;
+    throw new UsageError(`"${target.typed}" is not a command.`, hint);
+  }
+  await (await program(target.args)).parseAsync(target.args, { from: 'user' });
+}
+
+/** Commander's complaint in the form of our own. An unknown `--flag=value` is named without its value. */
+function usageError({ message }: CommanderError): UsageError {
+  const [fault = '', guess] = message.replace(/^(error: unknown option '[^=\n]*)=.*'/s, "$1'").split('\n(');
+  const sentence = fault
+    .replace(/^error: (.)/, (_, first: string) => first.toUpperCase())
+    .replace(/\.?$/, '.');
+  return new UsageError(sentence, guess?.replace(/\)$/, '') ?? 'Add --help for the flags and examples.');
+}
+
 function report(error: unknown, args: string[]): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+  if (error instanceof CommanderError) {
+    if (error.exitCode === 0) return EXIT.ok;
+    return error.code === 'commander.help' ? EXIT.usage : report(usageError(error), args);
+  }
   const { message, hint, exitCode } = error instanceof Failure ? error : new Failure(messageOf(error));
   printError(message, hint);
   const ownArgs = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
@@ -32,7 +71,7 @@ process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? u
 
 const args = process.argv.slice(2);
 try {
-  await (await program(args)).parseAsync(args, { from: 'user' });
+  await run(args);
 } catch (error) {
   process.exitCode = report(error, args);
 }
