@@ -37,6 +37,18 @@ async function bundle() {
     plugins: [templates],
     logLevel: 'warning',
   });
+  // Node programs inside a sandbox load these with --require.
+  await build({
+    entryPoints: ['src/local/inside/*.ts'],
+    outdir: 'dist',
+    outExtension: { '.js': '.cjs' },
+    bundle: true,
+    minify: true,
+    keepNames: true,
+    platform: 'node',
+    target: 'node18',
+    logLevel: 'warning',
+  });
 }
 
 if (process.argv[1] === import.meta.filename) await bundle();

@@ -1,0 +1,58 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Confined, Confinement } from './confinement.js';
+import { confineOnLinux } from './linux.js';
+import { proxyFiles } from './proxy-env.js';
+import { unsupportedPlatform } from './requirements.js';
+
+/** A Unix socket's path has room for about 100 bytes. */
+function stagingFolder(): string {
+  const base = realpathSync(tmpdir());
+  return mkdtempSync(join(Buffer.byteLength(base) < 70 ? base : '/tmp', 'b2c-sandbox-'));
+}
+
+/**
+ * Starts a command in the operating system's sandbox. It rejects, having run nothing, if that cannot be done.
+ * To let the command run what is on the user's PATH, add the mounts of `hostPrograms`.
+ */
+export async function confine(spec: Confinement): Promise<Confined> {
+  const { proxy } = spec;
+  const isLinux = process.platform === 'linux';
+  if (!isLinux && process.platform !== 'darwin') throw unsupportedPlatform();
+  const start = isLinux ? confineOnLinux : (await import('./macos.js')).confineOnMacos;
+  const staging = stagingFolder();
+  const listener =
+    proxy && createServer({ allowHalfOpen: true, noDelay: true }, (socket) => proxy.accept(socket));
+  const removeStaging = (): void => rmSync(staging, { recursive: true, force: true });
+  const cleanUp = (): void => {
+    listener?.close();
+    proxy?.close();
+    removeStaging();
+  };
+  try {
+    const confined = await start(
+      { ...spec, files: { ...spec.files, ...(proxy && proxyFiles()) } },
+      staging,
+      listener,
+    );
+    if (isLinux) removeStaging();
+    return { ...confined, exited: confined.exited.finally(cleanUp) };
+  } catch (error) {
+    cleanUp();
+    throw error;
+  }
+}
+
+/** Passes this process's signals on to the command until it ends, and gives its exit code. */
+export async function relaySignals(confined: Confined): Promise<number> {
+  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGWINCH'] as const;
+  const relay = (signal: NodeJS.Signals): void => confined.kill(signal);
+  for (const signal of signals) process.on(signal, relay);
+  try {
+    return await confined.exited;
+  } finally {
+    for (const signal of signals) process.off(signal, relay);
+  }
+}

@@ -1,0 +1,20 @@
+// Every Node program in a sandbox loads this first. Before Node 22.21, `fetch` ignores HTTPS_PROXY, so it gets a
+// dispatcher that does not. That one is large, and loads with the first request.
+import type { Dispatcher } from 'undici';
+
+const GLOBAL_DISPATCHER = Symbol.for('undici.globalDispatcher.1');
+const globals = globalThis as Record<symbol, unknown>;
+
+function loaded(): Dispatcher {
+  return (module.require(`${__dirname}/fetch-dispatcher.cjs`) as { dispatcher: Dispatcher }).dispatcher;
+}
+
+globals[GLOBAL_DISPATCHER] ??= new Proxy(
+  {},
+  {
+    get(_, key) {
+      const value: unknown = Reflect.get(loaded(), key);
+      return typeof value === 'function' ? (value.bind(loaded()) as unknown) : value;
+    },
+  },
+);
