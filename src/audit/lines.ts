@@ -16,10 +16,15 @@ export interface Block {
 }
 
 /**
- * The lines of a log from an offset up to its present size, a block at a time. A missing log has none.
+ * The lines of a log between two offsets, at most up to its present size, a block at a time. A missing log has none.
  * With `latin1`, each character is one byte of the file. A line past the limit comes in pieces.
  */
-export function* readLines(file: string, encoding: 'utf8' | 'latin1', from = 0): Generator<Block> {
+export function* readLines(
+  file: string,
+  encoding: 'utf8' | 'latin1',
+  from = 0,
+  to = Infinity,
+): Generator<Block> {
   let fd: number;
   try {
     fd = openSync(file, 'r');
@@ -28,7 +33,7 @@ export function* readLines(file: string, encoding: 'utf8' | 'latin1', from = 0):
     throw new Failure(`Cannot read the audit log ${file} (${codeOf(error)}).`);
   }
   try {
-    const { size } = fstatSync(fd);
+    const size = Math.min(to, fstatSync(fd).size);
     const buffer = Buffer.allocUnsafe(MAX_LINE + 1);
     const read = (at: number, most: number): Buffer =>
       buffer.subarray(0, readSync(fd, buffer, 0, Math.min(most, size - at), at));

@@ -38,8 +38,8 @@ export interface ChainedLog {
   readonly file: string;
   /** Resolves once the entry would outlive this process, and rejects if it was not stored. Order is kept. */
   append(event: AuditEvent): Promise<void>;
-  /** Stores all or none of what `choose` gives. No other writer gets in between the choice and the storing. */
-  appendAll(choose: () => readonly AuditEvent[]): Promise<void>;
+  /** Stores what `choose` gives, with no other writer between the choice and the storing. Gives the log's size. */
+  appendAll(choose: () => readonly AuditEvent[]): Promise<number>;
   /** Waits for the appends under way, and for the disk. */
   close(): Promise<void>;
 }
@@ -151,16 +151,17 @@ export async function openLog(name: string): Promise<ChainedLog> {
   }
 
   // The files are opened anew each time, so that nothing is acknowledged into a file that was deleted or replaced.
-  function store(events: readonly AuditEvent[]): void {
+  function store(events: readonly AuditEvent[]): number {
     const { key, head: before } = current();
-    if (events.length === 0) return;
+    if (events.length === 0) return before.size;
     const head = withFile(files.log, 'a+', (fd) => writeEntries(files, fd, key, before, events));
     const text = formatHead(key, head);
     withFile(files.head, constants.O_WRONLY | constants.O_CREAT, (fd) => writeSync(fd, text, 0));
     known = { text, key, head };
+    return head.size;
   }
 
-  function appendAll(choose: () => readonly AuditEvent[]): Promise<void> {
+  function appendAll(choose: () => readonly AuditEvent[]): Promise<number> {
     const stored = queue.then(() => withLock(files.lock, () => store(choose())));
     queue = stored.catch(() => undefined);
     return stored.catch((error: unknown) => Promise.reject(cannotWrite(files, error)));
@@ -169,7 +170,7 @@ export async function openLog(name: string): Promise<ChainedLog> {
   await appendAll(() => []);
   return {
     file: files.log,
-    append: (event) => appendAll(() => [event]),
+    append: async (event) => void (await appendAll(() => [event])),
     appendAll,
     async close() {
       await queue;

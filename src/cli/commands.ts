@@ -18,7 +18,12 @@ export const TOPICS: Record<string, { summary: string; commands: Record<string, 
   },
   audit: {
     summary: 'Keep and read the audit log',
-    commands: {},
+    commands: {
+      sync: () => import('./audit-sync.js'),
+      list: () => import('./audit-list.js'),
+      verify: () => import('./audit-verify.js'),
+      export: () => import('./audit-export.js'),
+    },
   },
   mcp: {
     summary: 'Run MCP servers confined by their manifest',

@@ -1,0 +1,38 @@
+import { Command } from 'commander';
+import { EXPORT_FORMATS } from '../audit/formats.js';
+import { type Filter, findEntries } from '../audit/query.js';
+import { UsageError } from '../errors.js';
+import { didYouMean } from '../suggest.js';
+import { type LogFlags, chooseLog, withLogChoice } from './audit-choice.js';
+import { withFilters } from './audit-filter.js';
+import { output } from './audit-output.js';
+import { withExamples } from './help.js';
+import { ui } from './terminal.js';
+
+type Format = keyof typeof EXPORT_FORMATS;
+
+interface Flags extends LogFlags, Filter {
+  format: Format;
+  output?: string;
+}
+
+function parseFormat(text: string): Format {
+  const formats = Object.keys(EXPORT_FORMATS) as Format[];
+  const format = formats.find((known) => known === text.trim().toLowerCase());
+  if (format) return format;
+  throw new UsageError(`--format: "${text}" is not a format.`, didYouMean(text, formats));
+}
+
+export function command(): Command {
+  const base = new Command('export').description('Write the audit log out for a SIEM or a spreadsheet');
+  return withExamples(
+    withFilters(withLogChoice(base))
+      .option('--format <format>', 'ocsf (JSON Lines), csv, or json (one array)', parseFormat, 'json')
+      .option('-o, --output <file>', 'write to this file (default: standard output)'),
+    'b2c audit export --format ocsf --since 1d',
+    'b2c audit export --format csv --outcome denied --output denials.csv',
+  ).action(async (flags: Flags) => {
+    const log = await chooseLog(flags);
+    await output(EXPORT_FORMATS[flags.format](findEntries(log, flags, ui), log.name), flags.output);
+  });
+}

@@ -1,0 +1,34 @@
+// The flags that narrow a question to some entries. Their values arrive as a `Filter`.
+import type { Command } from 'commander';
+import { OUTCOMES, type Outcome } from '../audit/entry.js';
+import type { Filter } from '../audit/query.js';
+import { parseTime } from '../audit/time.js';
+import { UsageError } from '../errors.js';
+import { didYouMean } from '../suggest.js';
+
+function parseOutcome(text: string): Outcome {
+  const word = text.trim().toLowerCase();
+  const outcome = word === 'allowed' ? 'success' : OUTCOMES.find((known) => known === word);
+  if (outcome) return outcome;
+  throw new UsageError(`--outcome: "${text}" is not an outcome.`, didYouMean(word, OUTCOMES));
+}
+
+export function withFilters(command: Command, { outcome = true } = {}): Command {
+  command
+    .option('--since <time>', 'from an age (12h, 7d), a date or a time, in UTC', (text) =>
+      parseTime(text, '--since'),
+    )
+    .option('--until <time>', 'up to and including this time', (text) => parseTime(text, '--until'))
+    .option('--actor <name>', 'by this actor; * stands for any characters')
+    .option('--action <glob>', "with this action, such as 'DELETE *'")
+    .hook('preAction', () => {
+      const { since = 0, until = Infinity } = command.opts<Filter>();
+      if (since > until) throw new UsageError('--since is later than --until, so no entry can match.');
+    });
+  if (!outcome) return command;
+  return command.option(
+    '--outcome <outcome>',
+    `${OUTCOMES.join(', ')} (repeatable)`,
+    (text, earlier: Outcome[] = []) => [...earlier, ...text.split(',').map(parseOutcome)],
+  );
+}

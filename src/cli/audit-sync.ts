@@ -1,0 +1,45 @@
+import { Command, Option } from 'commander';
+import { sandboxName } from '../config/sandbox-name.js';
+import { type SyncResult, describeSync, followLog, importFile, syncLog } from '../openshell/sync.js';
+import { printable } from '../text.js';
+import { type SyncFlags, chooseName, withGateway, withLogChoice } from './audit-choice.js';
+import { withExamples } from './help.js';
+import { print, printJson, ui } from './terminal.js';
+
+interface Flags extends SyncFlags {
+  from?: string;
+  follow?: boolean;
+  json?: boolean;
+}
+
+function sync(name: string, { from, follow, gateway }: Flags): Promise<SyncResult> {
+  if (from !== undefined) return importFile(name, from, ui);
+  const options = { name: sandboxName({ settings: {} }, name), gateway };
+  if (!follow) return syncLog(options, ui);
+  const stop = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => stop.abort());
+  return followLog(options, stop.signal, ui);
+}
+
+export function command(): Command {
+  const base = new Command('sync').description("Add an OpenShell sandbox's events to its audit log");
+  return withExamples(
+    withGateway(withLogChoice(base))
+      .option('--follow', 'keep storing new events until interrupted')
+      .addOption(
+        new Option(
+          '--from <file>',
+          'read a saved text log or OCSF JSON Lines; - is standard input',
+        ).conflicts('follow'),
+      )
+      .option('--json', 'print the counts as JSON'),
+    'b2c audit sync',
+    'b2c audit sync --name b2c-abcd-001 --follow',
+    'b2c audit sync --name b2c-abcd-001 --from sandbox.log',
+  ).action(async (flags: Flags) => {
+    const name = await chooseName(flags, 'write');
+    const result = await sync(name, flags);
+    if (flags.json) printJson({ name, ...result });
+    else print(printable(`${name}: ${describeSync(result)}.`));
+  });
+}
