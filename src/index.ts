@@ -1,1 +1,5 @@
-export {};
+export { AuditLog, type GuardEntry } from './guard/audit-log.js';
+export { type ActionOptions, SandboxContext } from './guard/context.js';
+export { SandboxError } from './guard/error.js';
+export { SandboxPolicy } from './guard/policy.js';
+export { InputValidator } from './guard/validator.js';
