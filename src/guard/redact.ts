@@ -6,9 +6,9 @@ const MAX_STRING = 1024;
 const MAX_JSON = 16 * 1024;
 
 const SECRET_WORDS =
-  'secret|passw(?:or)?d|passphrase|credential|authorization|cookie|token(?!s|iz)|(?:api|access|private|signing|encryption|license)[-_ ]?key';
+  'secret|passw(?:or)?d|passphrase|credential|authorization|cookie|token(?!iz)|(?:api|access|private|signing|encryption|license)[-_ ]?key';
 const SECRET_NAME = new RegExp(
-  `${SECRET_WORDS}|(?:^|[-_. ])(?:pwd|pass|auth|jwt|bearer|otp|pin|tokens|session[-_]?id)$`,
+  `${SECRET_WORDS}|(?:^|[-_. ])(?:pwd|pass|auth|jwt|bearer|otp|pin|session[-_]?id)$`,
   'i',
 );
 const SECRET_SHAPES = new RegExp(
@@ -48,7 +48,8 @@ function namesSecret(holder: object, key: string): boolean {
 export function redactParams(params: unknown): { json: string; secrets: unknown[] } {
   const secrets: unknown[] = [];
   function replacer(this: object, key: string, value: unknown): unknown {
-    if (value !== undefined && namesSecret(this, key)) {
+    const isCount = typeof value === 'number' && /tokens|count/i.test(key);
+    if (value !== undefined && !isCount && namesSecret(this, key)) {
       secrets.push(value);
       return REDACTED;
     }
