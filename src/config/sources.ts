@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { type DwJson, entriesOf, readDwJson } from './dw-json.js';
 import { KEY_FILES, type Layer, SECRETS, namesOf } from './fields.js';
 import type { InstanceOptions } from './types.js';
-import { allMrtKeyFiles, globalDwJson, readMrtKey, userConfigFile } from './user-files.js';
+import { allMrtKeyFiles, globalDwJson, readMrtKey, sessionFile, userConfigFile } from './user-files.js';
 import { path } from './values.js';
 import {
   type Variables,
@@ -77,7 +77,7 @@ export function privateParts(
     join(projectDirectory, '.env'),
     ...mrtFiles,
     ...keyFiles.flatMap((found) => ifReadable(() => [path(found)])),
-    ...[userConfigFile('settings.json'), userConfigFile('safety.json'), used.safetyFile],
+    ...[userConfigFile('settings.json'), userConfigFile('safety.json'), sessionFile(), used.safetyFile],
   ];
   const secrets = [
     ...layers.flatMap((layer) => namesOf(SECRETS).map((name) => layer[name]?.value)),

@@ -11,6 +11,11 @@ export function userConfigFile(name: string): string {
   return resolve(B2C_CONFIG_DIR || join(XDG_CONFIG_HOME || join(homedir(), '.config'), 'b2c'), name);
 }
 
+/** Where the official CLI keeps the tokens of `b2c auth login`. */
+export function sessionFile(): string {
+  return resolve(process.env.XDG_DATA_HOME || join(homedir(), '.local/share'), 'b2c/auth-sessions.json');
+}
+
 /** The dw.json that `b2c setup default-config set` chose. */
 export function globalDwJson(): string | undefined {
   const file = userConfigFile('settings.json');
