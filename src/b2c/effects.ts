@@ -9,6 +9,7 @@ export const EFFECTS = {
   delete: { level: 'NONE', does: 'deletes' },
   credential: { level: 'NONE', does: 'issues a lasting secret' },
   hidden: { level: 'NONE', does: 'can hide its real method' },
+  unknown: { level: 'NONE', does: 'is no known operation' },
   foreign: { level: 'NONE', does: 'writes outside the configured tenant' },
 } as const satisfies Record<string, { level: SafetyLevel; does: string }>;
 

@@ -1,10 +1,10 @@
 import type { Address } from '../address.js';
 import type { Effect } from '../b2c/effects.js';
+import type { Login, Operation } from '../b2c/operation.js';
 import type { Settings } from '../config/types.js';
 import type { SafetyLevel, SafetyRule } from '../safety.js';
 
-/** A way to sign in. Each opens only the services that accept it. */
-export type Login = 'oauth' | 'webdav' | 'mrt';
+export type { Login };
 
 /** The model API of a coding agent, which is open at every level. */
 export interface ModelAccess {
@@ -32,6 +32,8 @@ export interface SecretBinding extends Address {
   variable: string;
   /** An exact path, or a prefix followed by `/**`. */
   path: string;
+  /** Set where only clients other than the official CLI need it, so that OpenShell leaves it out. */
+  embeddedOnly?: boolean;
 }
 
 export interface Request extends Address {
@@ -65,4 +67,40 @@ export interface Decision {
   service?: string;
   effect?: Effect;
   remedy?: Remedy;
+}
+
+/** One step of a host's policy. The first clause that matches a request decides it. */
+export interface Clause {
+  verdict: Decision['verdict'];
+  /** Why it is there: a spelling that is never let through, a rule, what keeps a rule whole, a missing login, the level. */
+  origin: 'spelling' | 'rule' | 'guard' | 'login' | 'level' | 'model';
+  methods: readonly string[];
+  /** Globs as OpenShell reads them. */
+  paths: readonly string[];
+  /** A refusal needs one value of each name to match, and a permission needs all of them to. */
+  query?: Record<string, string>;
+  /** Its name in decisions and warnings. */
+  rule: string;
+  /** What it covers, for a reviewer. */
+  about?: string;
+  /** The service and the operation that it stands for. Safety Mode rules have neither. */
+  service?: string;
+  operation?: Operation;
+}
+
+export interface HostPolicy extends Address {
+  kind: 'b2c' | 'extra' | 'model';
+  /** The key of the host in an OpenShell policy. */
+  key: string;
+  encodedSlash: boolean;
+  clauses: Clause[];
+}
+
+/** What a sandbox may do. `decide` gives its meaning; both sandboxes enforce it. */
+export interface AccessPolicy {
+  input: PolicyInput;
+  /** The hosts that can be reached. */
+  addresses: HostPolicy[];
+  secrets: SecretBinding[];
+  warnings: string[];
 }

@@ -1,0 +1,158 @@
+import { type Address, formatAddress, sameAddress } from '../address.js';
+import { EFFECTS } from '../b2c/effects.js';
+import { isB2cDomain } from '../b2c/hosts.js';
+import { METHODS, type Operation, type Service, withSegment } from '../b2c/operation.js';
+import { TOKEN_PATH } from '../b2c/platform.js';
+import { extraService, servicesOf } from '../b2c/services.js';
+import { isLooser } from '../safety.js';
+import { decide } from './decide.js';
+import { withGuards } from './guards.js';
+import type { AccessPolicy, Clause, HostPolicy, ModelAccess, PolicyInput } from './model.js';
+import { type RuleClause, ruleClauses } from './rules.js';
+import { secretBindings } from './secrets.js';
+
+export type { AccessPolicy };
+
+const SPELLING = { verdict: 'deny', origin: 'spelling', rule: 'request spelling' } as const;
+
+/** OpenShell would put the secret into the path, and a server may echo it or store it as a file name. */
+const SECRET_IN_PATH: Clause = {
+  ...SPELLING,
+  methods: METHODS,
+  paths: withSegment('', String.raw`*{\[CREDENTIAL\],%5BCREDENTIAL%5D}*`),
+  about: 'a secret in the path',
+};
+
+export function isOpen(service: Service, { logins }: PolicyInput): boolean {
+  return service.logins.length === 0 || service.logins.some((login) => logins.includes(login));
+}
+
+function levelClauses(service: Service, operations: readonly Operation[], input: PolicyInput): Clause[] {
+  return operations.map((operation) => {
+    const { methods, paths, query, about, effect } = operation;
+    const clause = { methods, paths, query, about, operation, service: service.name };
+    if (!isOpen(service, input))
+      return { ...clause, verdict: 'deny', origin: 'login', rule: 'missing credential' };
+    const refusal = input.confirm ? 'confirm' : 'deny';
+    const verdict = isLooser(EFFECTS[effect].level, input.level) ? refusal : 'allow';
+    return { ...clause, verdict, origin: 'level', rule: `level ${input.level}` };
+  });
+}
+
+/** The policy of one host, which several services may share. */
+function hostPolicy(
+  address: Address,
+  services: Service[],
+  rules: readonly RuleClause[],
+  input: PolicyInput,
+): HostPolicy {
+  const level = [
+    ...services.flatMap((service) => levelClauses(service, service.operations, input)),
+    ...services.flatMap((service) => levelClauses(service, service.otherwise ?? [], input)),
+  ];
+  const serves = (name: string): boolean =>
+    services.some((service) => service.name === name && isOpen(service, input));
+  const methods = new Set(level.flatMap((clause) => clause.methods));
+  const own = rules
+    .filter(({ only }) => only === undefined || serves(only))
+    .map((clause) => ({ ...clause, methods: clause.methods.filter((method) => methods.has(method)) }));
+  const encodedSlash = services.some((service) => service.encodedSlash && isOpen(service, input));
+  const refused = services.flatMap(({ refused }) =>
+    refused && encodedSlash ? { ...SPELLING, ...refused } : [],
+  );
+  return {
+    host: address.host,
+    port: address.port,
+    kind: 'b2c',
+    key: services[0]?.key ?? '',
+    encodedSlash,
+    clauses: [...refused, ...(serves('OCAPI') ? withGuards(own, level) : [...own, ...level])],
+  };
+}
+
+function modelHost({ host, port, requests }: ModelAccess['endpoints'][number]): HostPolicy {
+  const clauses = requests.map(({ method, path }): Clause => ({
+    verdict: 'allow',
+    origin: 'model',
+    rule: "the coding agent's model",
+    service: 'Model API',
+    methods: method === 'GET' ? ['GET', 'HEAD'] : [method],
+    paths: [path],
+  }));
+  return { host, port, kind: 'model', key: 'b2c_agent_model', encodedSlash: false, clauses };
+}
+
+function distinct<T extends Address>(addresses: readonly T[]): T[] {
+  return addresses.filter(
+    (address, index) => addresses.findIndex((other) => sameAddress(address, other)) === index,
+  );
+}
+
+function extraHosts(
+  input: PolicyInput,
+  ours: readonly Address[],
+): { hosts: HostPolicy[]; warnings: string[] } {
+  const hosts: HostPolicy[] = [];
+  const warnings: string[] = [];
+  for (const address of distinct(input.extraHosts)) {
+    const name = formatAddress(address);
+    if (ours.some(({ host, port }) => host === address.host && (port === address.port || port === 443))) {
+      warnings.push(
+        `The extra host ${name} is a B2C or model host with a policy of its own, so it widens nothing.`,
+      );
+      continue;
+    }
+    if (isB2cDomain(address.host)) {
+      warnings.push(
+        `The extra host ${name} is a B2C host outside this configuration. Only the method of a request is checked there, so a POST could delete.`,
+      );
+    }
+    hosts.push({ ...hostPolicy(address, [extraService(address)], [], input), kind: 'extra' });
+  }
+  return { hosts, warnings };
+}
+
+function gaps(policy: AccessPolicy): string[] {
+  const { settings, logins, level, rules } = policy.input;
+  const warnings: string[] = [];
+  if (
+    logins.includes('oauth') &&
+    settings.shortCode &&
+    !settings.tenantId &&
+    isLooser(level, 'READ_ONLY') &&
+    level !== 'NONE'
+  ) {
+    warnings.push(
+      `No tenant-id is configured, so SCAPI writes are refused at ${level}: they could reach any tenant.`,
+    );
+  }
+  const token = rules.length > 0 && policy.secrets.find(({ path }) => path === TOKEN_PATH);
+  const decision = token && decide(policy, { ...token, method: 'POST' });
+  if (decision && decision.verdict !== 'allow') {
+    warnings.push(
+      `${decision.rule} also stops token requests, so nothing can sign in. Put {"method":"POST","path":"${TOKEN_PATH}","action":"allow"} before it.`,
+    );
+  }
+  return warnings;
+}
+
+export function buildPolicy(input: PolicyInput): AccessPolicy {
+  const services = servicesOf(input.settings);
+  const rules = ruleClauses(input.rules, input.settings.tenantId);
+  const b2c = distinct(
+    services.filter((service) => isOpen(service, input)).flatMap((service) => service.addresses),
+  ).map((address) => {
+    const here = services.filter((service) => service.addresses.some((other) => sameAddress(address, other)));
+    return hostPolicy(address, here, rules.clauses, input);
+  });
+  const models = input.model?.endpoints.map(modelHost) ?? [];
+  const extra = extraHosts(input, [...services.flatMap((service) => service.addresses), ...models]);
+  const secrets = secretBindings(input);
+  const addresses = [...b2c, ...models, ...extra.hosts].map((host) =>
+    secrets.some((secret) => sameAddress(secret, host))
+      ? { ...host, clauses: [SECRET_IN_PATH, ...host.clauses] }
+      : host,
+  );
+  const policy = { input, addresses, secrets, warnings: [...rules.warnings, ...extra.warnings] };
+  return { ...policy, warnings: [...policy.warnings, ...gaps(policy)] };
+}

@@ -1,0 +1,145 @@
+// Turns clauses, of which the first match wins, into OpenShell's allow and deny rules, of which a denial always wins.
+import { METHODS } from '../b2c/operation.js';
+import { renderShapes } from './glob/render.js';
+import { type Shape, shapesCover, shapesOf, shapesOverlap, subtractShapes } from './glob/shape.js';
+import type { Clause } from './model.js';
+
+/** One rule for OpenShell, and the clause that it comes from. */
+export interface FlatRule {
+  clause: Clause;
+  method: string;
+  path: string;
+}
+
+export interface Flattened {
+  allow: FlatRule[];
+  deny: FlatRule[];
+  /** Where a refusal could not be kept off what an earlier clause allows. */
+  losses: { allowed: Clause; refused: Clause }[];
+}
+
+/** One path of a clause. `cut` is what is left of it, once part has been taken out. */
+interface Region {
+  clause: Clause;
+  path: string;
+  cut?: Shape[];
+}
+
+const whole = ({ path }: Region): Shape[] => shapesOf(path);
+const remaining = (region: Region): Shape[] => region.cut ?? whole(region);
+const allows = ({ clause }: Region): boolean => clause.verdict === 'allow';
+const size = (cuts: (Shape[] | undefined)[]): number =>
+  cuts.reduce((sum, cut) => sum + (cut?.length ?? Infinity), 0);
+
+/** A rule that could not be told from a literal prefix to be apart from another costs a real comparison. */
+function meet(a: Region, b: Region): boolean {
+  const wild = /[*?[{\\]|$/;
+  const length = Math.min(a.path.search(wild), b.path.search(wild));
+  if (a.path.slice(0, length) !== b.path.slice(0, length)) return false;
+  return a.path === '/**' || b.path === '/**' || a.path === b.path || shapesOverlap(whole(a), whole(b));
+}
+
+function isWithin(inner: Region, outer: Region): boolean {
+  if (outer.clause.query || outer.cut) return false;
+  return outer.path === '/**' || (meet(inner, outer) && shapesCover(whole(outer), whole(inner)));
+}
+
+/** Leaves out what a later permission repeats, where no refusal stands between the two. */
+function withoutRepeats(regions: readonly Region[]): Region[] {
+  return regions.filter((region, index) => {
+    if (!allows(region)) return true;
+    const later = regions.slice(index + 1);
+    const cover = later.findIndex(
+      (other) => allows(other) && other.path.endsWith('/**') && isWithin(region, other),
+    );
+    return cover < 0 || later.slice(0, cover).some((other) => !allows(other) && meet(region, other));
+  });
+}
+
+/**
+ * One method's regions. A refusal matters only against later permissions, and must spare earlier ones. It becomes
+ * a deny rule with the earlier ones cut out or, if that is longer or impossible, is itself cut out of the later ones.
+ * `mustDeny` rules out the second way, for a method that another method's rules allow too.
+ */
+function flattenMethod(all: readonly Region[], mustDeny: boolean, losses: Flattened['losses']): Region[] {
+  const regions = withoutRepeats(all);
+  const denials: Region[] = [];
+  for (const [index, refusal] of regions.entries()) {
+    if (allows(refusal)) continue;
+    const later = regions
+      .slice(index + 1)
+      .filter((other) => allows(other) && other.cut?.length !== 0 && meet(refusal, other));
+    if (later.length === 0 && !mustDeny) continue;
+    if (denials.some((denial) => denial.clause.verdict !== 'allow' && isWithin(refusal, denial))) continue;
+    const earlier = regions.slice(0, index).filter((other) => allows(other) && meet(refusal, other));
+    if (earlier.length === 0) {
+      denials.push(refusal);
+      continue;
+    }
+
+    const spared = earlier.some(({ clause }) => clause.query)
+      ? undefined
+      : subtractShapes(whole(refusal), earlier.flatMap(whole));
+    const canTrim = !mustDeny && !refusal.clause.query && spared?.length !== 0;
+    const trimmed = canTrim
+      ? later.map((other) => subtractShapes(remaining(other), whole(refusal)))
+      : [undefined];
+    if (size(trimmed) < size([spared])) later.forEach((other, at) => (other.cut = trimmed[at]));
+    else if (spared) denials.push({ ...refusal, cut: spared });
+    else denials.push({ ...refusal, cut: spareSome(refusal, earlier, losses) });
+  }
+  return [...regions.filter(allows), ...denials];
+}
+
+/** Cuts out of a refusal those earlier permissions that can be, and records the rest as lost. */
+function spareSome(refusal: Region, earlier: readonly Region[], losses: Flattened['losses']): Shape[] {
+  let shapes = whole(refusal);
+  for (const other of earlier) {
+    const cut = other.clause.query ? undefined : subtractShapes(shapes, whole(other));
+    if (cut) shapes = cut;
+    else losses.push({ allowed: other.clause, refused: refusal.clause });
+  }
+  return shapes;
+}
+
+export function flatten(clauses: readonly Clause[]): Flattened {
+  const result: Flattened = { allow: [], deny: [], losses: [] };
+  const regionsFor = (method: string): Region[] =>
+    clauses
+      .filter(({ methods }) => methods.includes(method))
+      .flatMap((clause) => clause.paths.map((path) => ({ clause, path })));
+  // OpenShell applies a GET rule to HEAD too, so HEAD needs rules of its own only if a clause names it alone.
+  const headOnly = clauses.filter(({ methods }) => methods.includes('HEAD') && !methods.includes('GET'));
+  for (const method of METHODS) {
+    if (method === 'HEAD' && headOnly.length === 0) continue;
+    const regions = flattenMethod(regionsFor(method), method === 'HEAD', result.losses);
+    for (const region of regions) {
+      const paths = region.cut ? renderShapes(region.cut) : [region.path];
+      result[allows(region) ? 'allow' : 'deny'].push(
+        ...paths.map((path) => ({ clause: region.clause, method, path })),
+      );
+    }
+  }
+  for (const allowed of headOnly.filter(({ verdict }) => verdict === 'allow')) {
+    const lost = result.deny.filter(
+      (rule) =>
+        rule.method === 'GET' &&
+        clauses.indexOf(rule.clause) > clauses.indexOf(allowed) &&
+        allowed.paths.some((path) => meet({ clause: allowed, path }, rule)),
+    );
+    result.losses.push(...lost.map(({ clause }) => ({ allowed, refused: clause })));
+  }
+  return { ...result, deny: withWildcards(result.deny, result.allow) };
+}
+
+/** A denial of every method that could pass is one rule for `*`. */
+function withWildcards(deny: readonly FlatRule[], allow: readonly FlatRule[]): FlatRule[] {
+  return deny.flatMap((rule) => {
+    const twins = deny.filter(({ clause, path }) => clause === rule.clause && path === rule.path);
+    const isTotal =
+      rule.clause.methods.length === METHODS.length && rule.clause.origin === 'spelling'
+        ? true
+        : twins.length > 1 && allow.every(({ method }) => twins.some((twin) => twin.method === method));
+    return !isTotal ? rule : twins[0] === rule ? { ...rule, method: '*' } : [];
+  });
+}

@@ -1,0 +1,20 @@
+import type { Instance } from '../config/types.js';
+import type { Login, PolicyInput } from './model.js';
+
+/** The logins for which the configuration holds a whole credential. */
+export function loginsOf({ settings, secrets }: Instance): Login[] {
+  const logins: Login[] = [];
+  if (settings.clientId && secrets.clientSecret) logins.push('oauth');
+  if (settings.username && secrets.password) logins.push('webdav');
+  if (secrets.mrtApiKey) logins.push('mrt');
+  return logins;
+}
+
+export function policyInput(
+  instance: Instance,
+  choices: Pick<PolicyInput, 'level' | 'extraHosts' | 'model'> & { logins?: Login[] },
+): PolicyInput {
+  const { level, extraHosts, model, logins = loginsOf(instance) } = choices;
+  const { confirm, rules } = instance.safety;
+  return { settings: instance.settings, logins, level, confirm, rules, extraHosts, model };
+}
