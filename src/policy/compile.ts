@@ -2,7 +2,13 @@ import { formatAddress, sameAddress } from '../address.js';
 import { EFFECTS } from '../b2c/effects.js';
 import { TOKEN_PATH } from '../b2c/platform.js';
 import { UsageError } from '../errors.js';
-import type { Endpoint, NetworkRule, PolicyDocument, RequestRule } from './document.js';
+import {
+  BASELINE,
+  type Endpoint,
+  type NetworkRule,
+  type PolicyDocument,
+  type RequestRule,
+} from './document.js';
 import { type FlatRule, flatten } from './flatten.js';
 import type { AccessPolicy, Clause, HostPolicy, SecretBinding } from './model.js';
 import { unreachableReason } from './reachable.js';
@@ -19,12 +25,6 @@ export interface CompileOptions {
 
 /** OpenShell refuses a policy above 256 KiB once encoded, and its JSON is a little longer than that encoding. */
 const MAX_BYTES = 256 * 1024;
-
-/** OpenShell adds these at start and refuses a later policy that lacks them, so they are listed from the start. */
-export const BASELINE = {
-  read_only: ['/usr', '/lib', '/etc', '/app', '/var/log', '/proc', '/dev/urandom'],
-  read_write: ['/tmp', '/dev/null'],
-};
 
 function commentOn({ origin, rule, about, service, operation }: Clause): string {
   if (origin === 'spelling') return `Never: ${about}`;

@@ -42,6 +42,12 @@ export interface PolicyDocument {
   network_middlewares?: Record<string, unknown>;
 }
 
+/** OpenShell adds these at start and refuses a later policy that lacks them, so they are listed from the start. */
+export const BASELINE = {
+  read_only: ['/usr', '/lib', '/etc', '/app', '/var/log', '/proc', '/dev/urandom'],
+  read_write: ['/tmp', '/dev/null'],
+};
+
 /** An endpoint with the rule that it stands in. */
 export interface PlacedEndpoint {
   key: string;
