@@ -176,7 +176,8 @@ export async function openLog(name: string): Promise<ChainedLog> {
       await queue;
       for (const file of known ? [files.log, files.head] : []) {
         const handle = await open(file).catch(() => undefined);
-        await handle?.datasync().finally(() => handle.close());
+        await handle?.datasync();
+        await handle?.close();
       }
     },
   };

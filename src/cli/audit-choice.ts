@@ -90,8 +90,7 @@ export async function chooseLog(flags: SyncFlags): Promise<LogFiles> {
   );
   if (flags.sync && (hasOpenShell || flags.gateway) && /^[a-z0-9][a-z0-9-]{0,18}$/.test(name)) {
     const { syncIfUp } = await import('../openshell/sync.js');
-    const isSetUp = existsSync(join(flags.projectDirectory ?? '.', '.openshell', name));
-    await syncIfUp({ name, gateway: flags.gateway }, ui, isSetUp || flags.gateway !== undefined);
+    await syncIfUp({ name, gateway: flags.gateway }, ui);
   }
   return existingLog(name);
 }

@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import { sandboxName } from '../config/sandbox-name.js';
+import { EXIT } from '../errors.js';
 import { type SyncResult, describeSync, followLog, importFile, syncLog } from '../openshell/sync.js';
 import { printable } from '../text.js';
 import { type SyncFlags, chooseName, withGateway, withLogChoice } from './audit-choice.js';
@@ -17,7 +18,8 @@ function sync(name: string, { from, follow, gateway }: Flags): Promise<SyncResul
   const options = { name: sandboxName({ settings: {} }, name), gateway };
   if (!follow) return syncLog(options, ui);
   const stop = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => stop.abort());
+  const interrupt = (): void => (stop.signal.aborted ? process.exit(EXIT.interrupted) : stop.abort());
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, interrupt);
   return followLog(options, stop.signal, ui);
 }
 

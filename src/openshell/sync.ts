@@ -6,6 +6,7 @@ import { count } from '../text.js';
 import type { Ui } from '../ui.js';
 import { LOG_BUFFER_LINES, OpenShell } from './client.js';
 import { type SyncResult, emptyResult, importStretch } from './log-import.js';
+import { ProgramFailure } from './programs.js';
 
 export type { SyncResult };
 
@@ -107,14 +108,13 @@ export async function importFile(name: string, file: string, ui: Pick<Ui, 'warn'
 }
 
 /** Syncs before a question is answered. Where that fails, the answer comes from what is stored. */
-export async function syncIfUp(options: SyncOptions, ui: Ui, expected: boolean): Promise<void> {
-  let isUp = false;
+export async function syncIfUp(options: SyncOptions, ui: Ui): Promise<void> {
   try {
-    isUp = (await new OpenShell(options.gateway).sandbox(options.name)) !== undefined;
-    const result = isUp ? await syncLog(options, ui) : undefined;
-    if (result?.added) ui.step(`Synced ${options.name}: ${count(result.added, 'entry', 'entries')} added.`);
+    if (!(await new OpenShell(options.gateway).sandbox(options.name))) return;
+    const { added } = await syncLog(options, ui);
+    if (added > 0) ui.step(`Synced ${options.name}: ${count(added, 'entry', 'entries')} added.`);
   } catch (error) {
-    if (isUp || expected)
-      ui.warn(`The newest events may be missing, as the sync failed.\n${messageOf(error)}`);
+    if (error instanceof ProgramFailure && error.said.includes('No active gateway')) return;
+    ui.warn(`OpenShell's newest events may be missing, as the sync failed.\n${messageOf(error)}`);
   }
 }
