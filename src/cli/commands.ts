@@ -14,7 +14,11 @@ export const TOPICS: Record<string, { summary: string; commands: Record<string, 
   },
   policy: {
     summary: 'Question what a sandbox may do',
-    commands: {},
+    commands: {
+      check: () => import('./policy-check.js'),
+      show: () => import('./policy-show.js'),
+      diff: () => import('./policy-diff.js'),
+    },
   },
   audit: {
     summary: 'Keep and read the audit log',

@@ -3,6 +3,7 @@ import { compareRequests } from './diff-requests.js';
 import { opaqueChanges, settingGains } from './diff-settings.js';
 import type { PolicyDocument } from './document.js';
 import type { ProgramRequest, Verdict } from './evaluate.js';
+import { formatRequest } from './requests.js';
 
 export interface Change {
   what: string;
@@ -52,14 +53,6 @@ export function diffPolicies(before: PolicyDocument, after: PolicyDocument): Pol
       ...settingGains(after, before).map((loss) => ({ what: `no longer: ${loss}` })),
     ],
   };
-}
-
-export function formatRequest(request: ProgramRequest): string {
-  const pairs = Object.entries(request.query ?? {}).flatMap(([name, values]) =>
-    values.map((value): [string, string] => [name, value]),
-  );
-  const query = new URLSearchParams(pairs).toString();
-  return `${request.method} https://${formatAddress(request)}${request.path}${query && `?${query}`}`;
 }
 
 /** One line for each change, `+` for a widening and `-` for a narrowing, with its example below it. */
