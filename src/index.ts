@@ -3,3 +3,7 @@ export { type ActionOptions, SandboxContext } from './guard/context.js';
 export { SandboxError } from './guard/error.js';
 export { SandboxPolicy } from './guard/policy.js';
 export { InputValidator } from './guard/validator.js';
+export { DomainPort, EnvironmentVariable, FSAccess } from './mcp/access.js';
+export { MCPManifest } from './mcp/manifest.js';
+export { Permission, Registry } from './mcp/permissions.js';
+export { SandboxedMCPStdio, type SandboxedMCPStdioOptions } from './mcp/transport.js';

@@ -1,1 +1,1 @@
-export {};
+export { MCPServers } from './mcp/agent-servers.js';

@@ -31,6 +31,10 @@ export const TOPICS: Record<string, { summary: string; commands: Record<string, 
   },
   mcp: {
     summary: 'Run MCP servers confined by their manifest',
-    commands: {},
+    commands: {
+      run: () => import('./mcp-run.js'),
+      consents: () => import('./mcp-consents.js'),
+      revoke: () => import('./mcp-revoke.js'),
+    },
   },
 };

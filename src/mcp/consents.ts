@@ -1,0 +1,69 @@
+// The consents that a user has given. They are in the state folder, which no server can reach.
+import { rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { UsageError } from '../errors.js';
+import { entriesOf } from '../local/paths.js';
+import { readRecord, recordPath, writeRecord } from '../records.js';
+import { statePath } from '../state.js';
+import { didYouMean } from '../suggest.js';
+import type { Terms } from './terms.js';
+
+const KIND = 'mcp-consents';
+
+export interface Consent {
+  version: 1;
+  grantedAt: string;
+  terms: Terms;
+  /** The version that was first installed under this consent. */
+  installed?: string;
+}
+
+export interface StoredConsent extends Consent {
+  id: string;
+  file: string;
+}
+
+const fileOf = (terms: Terms): string => recordPath(KIND, JSON.stringify(terms));
+
+export function findConsent(terms: Terms): Consent | undefined {
+  return readRecord<Consent>(fileOf(terms), 1);
+}
+
+export function storeConsent(consent: Consent): void {
+  writeRecord(fileOf(consent.terms), consent);
+}
+
+function consentFiles(): string[] {
+  const names = entriesOf(statePath(KIND)).map(({ name }) => name);
+  return names.filter((name) => name.endsWith('.json')).map((name) => join(statePath(KIND), name));
+}
+
+/** Oldest first. */
+export function listConsents(): StoredConsent[] {
+  const consents = consentFiles().flatMap((file) => {
+    const consent = readRecord<Consent>(file, 1);
+    return consent ? { ...consent, id: basename(file).slice(0, 8), file } : [];
+  });
+  return consents.sort((a, b) => a.grantedAt.localeCompare(b.grantedAt));
+}
+
+/** Revokes the consent with this id, or those of the server with this name, or all. Gives how many. */
+export function revokeConsents(which?: string): number {
+  const files = which === undefined ? consentFiles() : matching(which);
+  for (const file of files) rmSync(file, { force: true });
+  return files.length;
+}
+
+function matching(which: string): string[] {
+  const consents = listConsents();
+  const wanted = which.trim().toLowerCase();
+  const found = consents.filter(
+    ({ id, terms }) => id === wanted || terms.manifest.name.toLowerCase() === wanted,
+  );
+  if (found.length > 0) return found.map(({ file }) => file);
+  const names = [...new Set(consents.map(({ terms }) => terms.manifest.name))];
+  throw new UsageError(
+    `No consent has the server or id "${which}".`,
+    names.length > 0 ? didYouMean(which, names) : 'No consent is stored.',
+  );
+}

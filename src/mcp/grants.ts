@@ -1,0 +1,145 @@
+// What the user gives a server, in one spelling, so that the same grants always find the same consent.
+import { existsSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { type Address, formatAddress, parseAddress } from '../address.js';
+import { UsageError } from '../errors.js';
+import { isWithin, realLocation } from '../guard/paths.js';
+import { cachePath, statePath } from '../state.js';
+import type { MCPManifest } from './manifest.js';
+import { Permission } from './permissions.js';
+
+/** Each includes those before it. */
+const LEVELS = ['read', 'write', 'delete'] as const;
+export type Level = (typeof LEVELS)[number];
+
+export interface FolderGrant {
+  /** The real path, and the one that the user wrote where that goes through a link. */
+  path: string;
+  alias?: string;
+  level: Level;
+}
+
+export interface Grants {
+  /** Outer folders come first. */
+  folders: FolderGrant[];
+  variables: string[];
+  hosts: Address[];
+  /** What the install may reach besides the registry. */
+  installHosts: Address[];
+}
+
+/** Grants as the flags have them. */
+export type GrantFlags = Partial<Record<Level | 'env' | 'allowHost' | 'installHost', readonly string[]>>;
+
+/** The sandbox sets these itself, or they would steer what runs before the server does. */
+const RESERVED =
+  /^(PATH|HOME|TMPDIR|IFS|ENV|BASH\w*|SHELLOPTS|PS4|LD_\w+|DYLD_\w+|PERL5\w+|PERLLIB|(HTTPS?|ALL|NO|https?|all|no)_(PROXY|proxy))$/;
+
+/** Our own folders: what is in them decides what this and other servers may do. */
+export function ownFolders(): string[] {
+  return [statePath(), cachePath()].map((folder) => realLocation(folder) ?? folder);
+}
+
+/** An MCP client starts us without a shell, so nothing has expanded `~`. */
+function absolute(path: string): string {
+  return resolve(path.replace(/^~(?=\/|$)/, () => homedir()));
+}
+
+function folderGrant(given: string, level: Level): FolderGrant {
+  const alias = absolute(given);
+  if (given === '' || !existsSync(alias)) {
+    throw new UsageError(
+      `--${level}: "${given && alias}" does not exist.`,
+      'Create it, or correct the path.',
+    );
+  }
+  const path = realpathSync(alias);
+  if (path === '/' || ['/proc', '/sys', '/dev', ...ownFolders()].some((own) => isWithin(path, own))) {
+    throw new UsageError(`--${level}: ${path} cannot be granted.`, 'Grant the folder that the work is in.');
+  }
+  return alias === path ? { path, level } : { path, alias, level };
+}
+
+function variable(given: string): string {
+  const name = given.trim();
+  if (!/^[A-Za-z_]\w*$/.test(name)) {
+    throw new UsageError(
+      '--env takes the name of a variable, without a value.',
+      'Set the variable in the environment, then pass its name.',
+    );
+  }
+  if (RESERVED.test(name))
+    throw new UsageError(`--env: ${name} belongs to the sandbox and cannot be granted.`);
+  return name;
+}
+
+function addresses(given: readonly string[] = [], flag: string): Address[] {
+  const names = new Set(given.map((text) => formatAddress(parseAddress(text, flag))));
+  return [...names].sort().map((name) => parseAddress(name, flag));
+}
+
+export function resolveGrants(flags: GrantFlags): Grants {
+  const all = LEVELS.flatMap((level) => (flags[level] ?? []).map((path) => folderGrant(path, level)));
+  const widest = new Map(all.map((grant) => [grant.path, grant]));
+  const folders = [...widest.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+  for (const { path } of folders.filter(({ level }) => level === 'write')) {
+    const outer = folders.find((other) => other.level === 'delete' && isWithin(path, other.path));
+    if (!outer) continue;
+    throw new UsageError(
+      `--write ${path} lies inside --delete ${outer.path}, and the right to delete reaches all below it.`,
+      'Leave one out, or use --read for the inner folder.',
+    );
+  }
+  return {
+    folders,
+    variables: [...new Set(flags.env?.map(variable))].sort(),
+    hosts: addresses(flags.allowHost, '--allow-host'),
+    installHosts: addresses(flags.installHost, '--install-host'),
+  };
+}
+
+/** Each grant as its flag, with the permissions that the manifest must list for it. */
+export function flagsOf(grants: Grants): { flag: string; value: string; needs: Permission[] }[] {
+  const hostAndPort = ({ host, port }: Address): string => `${formatAddress({ host, port: 443 })}:${port}`;
+  return [
+    ...grants.folders.map(({ path, level }) => ({
+      flag: level,
+      value: path,
+      needs: LEVELS.slice(0, LEVELS.indexOf(level) + 1).map((each) => `mcp.ac.filesystem.${each}` as const),
+    })),
+    ...grants.variables.map((value) => ({ flag: 'env', value, needs: [Permission.MCP_AC_SYSTEM_ENV_READ] })),
+    ...grants.hosts.map((address) => ({
+      flag: 'allow-host',
+      value: hostAndPort(address),
+      needs: [Permission.MCP_AC_NETWORK_CLIENT],
+    })),
+    ...grants.installHosts.map((address) => ({
+      flag: 'install-host',
+      value: hostAndPort(address),
+      needs: [],
+    })),
+  ];
+}
+
+/** A server gets only what is both granted and in its manifest. A grant beyond that is a mistake in one of them. */
+export function requireDeclared(manifest: MCPManifest, grants: Grants): void {
+  for (const { flag, value, needs } of flagsOf(grants)) {
+    const missing = needs.filter((permission) => !manifest.permissions.includes(permission));
+    if (missing.length === 0) continue;
+    throw new UsageError(
+      `--${flag} ${value} needs ${missing.join(' and ')}, which the manifest of ${manifest.name} does not list.`,
+      'Leave out the grant, or add the permission to the manifest.',
+    );
+  }
+}
+
+/** A sandbox holds real paths only, so an argument that names a grant through a link must name the real one. */
+export function withRealPaths(args: readonly string[], { folders }: Grants): string[] {
+  return args.map((arg) => {
+    const given = absolute(arg);
+    const grant = folders.find(({ alias }) => alias && isWithin(given, alias));
+    if (!grant || !existsSync(given)) return arg.startsWith('~/') ? given : arg;
+    return grant.path + given.slice(grant.alias?.length);
+  });
+}

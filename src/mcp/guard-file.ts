@@ -1,0 +1,96 @@
+import { dirname, isAbsolute, resolve } from 'node:path';
+import type * as z from 'zod';
+import { actionMatcher } from '../audit/glob.js';
+import { UsageError, messageOf } from '../errors.js';
+import { readText } from '../files.js';
+import type { Action } from '../guard/pipeline.js';
+import { type Rules, SandboxPolicy, rulesOf } from '../guard/policy.js';
+import { InputValidator, type Params, type Schema } from '../guard/validator.js';
+import { parseJson } from '../json.js';
+import { lookalikeKey, repeatsKey } from './relay/messages.js';
+import { guardSchema, parseWith } from './schemas.js';
+
+type GuardJson = z.infer<typeof guardSchema>;
+type ToolJson = NonNullable<GuardJson['tools']>[string];
+
+export interface Guard {
+  rules: Rules;
+  trustHints: boolean;
+  /** Every tool name or pattern in the file. */
+  patterns: string[];
+  /** What the file says about a tool. `readOnly` is undefined where it says nothing. */
+  tool(name: string): Pick<Action, 'readOnly' | 'paths' | 'validator'>;
+}
+
+function policyOf(json: GuardJson, folder: string): SandboxPolicy {
+  const policy = new SandboxPolicy().denyActions(json.denyActions ?? []).setReadOnly(json.readOnly ?? false);
+  if (json.allowActions) policy.allowActions(json.allowActions);
+  if (json.allowPaths) policy.allowPaths(json.allowPaths.map((path) => resolve(folder, path)));
+  if (json.timeoutMs !== undefined) policy.setTimeoutMs(json.timeoutMs);
+  if (json.maxActions !== undefined) policy.setMaxActions(json.maxActions);
+  return policy;
+}
+
+/** Refuses what the server may read otherwise than the guard does. Only it knows where a relative path starts. */
+function unambiguous(fields: string[], paths: string[]): Schema {
+  const isRelative = (path: unknown): boolean => typeof path === 'string' && !isAbsolute(path);
+  function validate(value: unknown): { value: unknown } | { issues: { message: string }[] } {
+    const lookalike = lookalikeKey(value, fields);
+    if (lookalike) return { issues: [{ message: `${lookalike} is in the wrong letter case` }] };
+    const relative = paths.find((field) => [(value as Params)[field]].flat().some(isRelative));
+    return relative ? { issues: [{ message: `${relative} must be an absolute path` }] } : { value };
+  }
+  return { '~standard': { validate } };
+}
+
+function combine(entries: ToolJson[], checksPaths: boolean): ReturnType<Guard['tool']> {
+  const paths = checksPaths ? entries.flatMap((entry) => entry.paths ?? []) : [];
+  const fields = entries.flatMap((entry) =>
+    Object.keys({ ...entry.requireString, ...entry.requireNumber, ...entry.forbidSubstrings }),
+  );
+  const validator = new InputValidator(unambiguous([...fields, ...paths], paths));
+  for (const { requireString = {}, requireNumber = {}, forbidSubstrings = {} } of entries) {
+    for (const [field, bounds] of Object.entries(requireString)) validator.requireString(field, bounds);
+    for (const [field, bounds] of Object.entries(requireNumber)) validator.requireNumber(field, bounds);
+    for (const [field, list] of Object.entries(forbidSubstrings)) validator.forbidSubstrings(field, list);
+  }
+  const claims = entries.flatMap((entry) => entry.readOnly ?? []);
+  return { readOnly: claims.length > 0 ? claims.every(Boolean) : undefined, paths, validator };
+}
+
+/** An empty object gives the guard that admits everything. */
+export function buildGuard(value: unknown, source = 'The guard', folder = '.'): Guard {
+  const json = parseWith(guardSchema, value, source);
+  const tools = Object.entries(json.tools ?? {}).map(([pattern, entry]) => {
+    try {
+      combine([entry], false);
+    } catch (error) {
+      throw new UsageError(`${source}: tools.${pattern}: ${messageOf(error)}`);
+    }
+    return { pattern, matches: actionMatcher(pattern), entry };
+  });
+  if (json.allowPaths && !tools.some(({ entry }) => entry.paths?.length)) {
+    throw new UsageError(
+      `${source}: allowPaths would check nothing, as no tool has "paths".`,
+      'Name the parameters that hold paths, such as "tools": { "*": { "paths": ["path"] } }.',
+    );
+  }
+  return {
+    rules: rulesOf(policyOf(json, folder)),
+    trustHints: json.trustHints ?? false,
+    patterns: [json.allowActions ?? [], json.denyActions ?? [], tools.map(({ pattern }) => pattern)].flat(),
+    tool(name) {
+      const entries = tools.filter(({ matches }) => matches(name)).map(({ entry }) => entry);
+      return combine(entries, json.allowPaths !== undefined);
+    },
+  };
+}
+
+export function readGuard(file: string): Guard {
+  const text = readText(file);
+  const value = parseJson(text, file);
+  if (repeatsKey(text, JSON.stringify(value))) {
+    throw new UsageError(`${file} has a key twice in one object, so a rule would be lost.`, 'Merge the two.');
+  }
+  return buildGuard(value, file, dirname(file));
+}

@@ -1,0 +1,107 @@
+// An install in the embedded sandbox. A step has either the registry's credentials or the package's code in it.
+import { existsSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { type Address, formatAddress } from '../../address.js';
+import { Failure } from '../../errors.js';
+import type { Confined } from '../../local/confinement.js';
+import { tunnelProxy } from '../../local/proxy/tunnel-proxy.js';
+import type { ServerRequest } from '../request.js';
+import { confineStep, readOnly } from '../runtime/embedded.js';
+import { packageSpec } from './package.js';
+import { type RegistrySettings, findNpm, npmSettings, pipSettings, withoutCredentials } from './registry.js';
+
+const PATIENCE_MINUTES = 15;
+
+/** Waits for a step of an install. If it fails, so does this, with the end of what the step printed. */
+export async function finish(step: Confined, what: string, hint: () => string | undefined): Promise<void> {
+  let said = '';
+  step.stdin?.end();
+  for (const stream of [step.stdout, step.stderr]) {
+    stream?.setEncoding('utf8').on('data', (chunk: string) => (said = (said + chunk).slice(-4000)));
+  }
+  const timer = setTimeout(() => {
+    said += `\nIt was stopped after ${PATIENCE_MINUTES} minutes.`;
+    step.kill('SIGKILL');
+  }, PATIENCE_MINUTES * 60_000);
+  const code = await step.exited.finally(() => clearTimeout(timer));
+  if (code === 0) return;
+  const lines = said
+    .replace(/:\/\/[^\s/]*@/g, '://')
+    .split('\n')
+    .filter((line) => line.trim());
+  throw new Failure([`${what} failed with exit code ${code}:`, ...lines.slice(-12)].join('\n'), hint());
+}
+
+export async function installConfined(
+  { manifest, grants }: ServerRequest,
+  folder: string,
+): Promise<string | undefined> {
+  const spec = packageSpec(manifest);
+
+  async function run(interpreter: string, command: string[], settings: RegistrySettings): Promise<void> {
+    const hosts = [...settings.hosts, ...grants.installHosts];
+    const refused = new Set<string>();
+    const note = (address: Address, allowed: boolean): unknown =>
+      allowed || refused.add(formatAddress(address));
+    const step = await confineStep({
+      command,
+      interpreter,
+      cwd: folder,
+      env: settings.env,
+      files: { npmrc: settings.npmrc },
+      fileVariables: { npm_config_userconfig: 'npmrc' },
+      mounts: [
+        ...[...settings.files, ...settings.privateFiles].map(readOnly),
+        { path: folder, access: 'delete' },
+      ],
+      proxy: tunnelProxy(hosts, note),
+    });
+    await finish(step, `Installing ${spec}`, () => {
+      const flags = [...refused].slice(0, 5).map((host) => `--install-host ${host}`);
+      return flags.length > 0
+        ? `It was refused a connection. To allow it, add ${flags.join(' ')}.`
+        : undefined;
+    });
+  }
+
+  if (manifest.registry === 'npm') {
+    const settings = await npmSettings();
+    const node = process.execPath;
+    const npm = (...args: string[]): string[] => [
+      findNpm() ?? 'npm',
+      ...args,
+      '--prefix',
+      folder,
+      '--no-update-notifier',
+    ];
+    // A dependency from git is built as it is fetched, with or without --ignore-scripts.
+    const flags = ['--ignore-scripts', '--git=false', '--no-package-lock', '--no-audit', '--no-fund'];
+    await run(node, npm('install', spec, ...flags), settings);
+    // It lists where each package came from, with any password in the registry's URL.
+    rmSync(join(folder, 'node_modules/.package-lock.json'), { force: true });
+    if (/^ignore-scripts=true$/m.test(settings.npmrc)) return undefined;
+    const prefix = dirname(dirname(node));
+    const headers = existsSync(join(prefix, 'include/node')) ? [`--nodedir=${prefix}`] : [];
+    const bare = withoutCredentials(settings);
+    await run(node, npm('rebuild', ...headers), { ...bare, hosts: [] });
+    return undefined;
+  }
+
+  const { python, ...settings } = await pipSettings();
+  const bare = withoutCredentials(settings);
+  const pip = [
+    join(folder, 'venv/bin/python'),
+    '-m',
+    'pip',
+    'install',
+    '--no-input',
+    '--disable-pip-version-check',
+    '-q',
+  ];
+  await run(python, [python, '-m', 'venv', 'venv'], { ...bare, hosts: [] });
+  // Installing a wheel runs none of its code. Building one does.
+  await run(python, [...pip, '--only-binary=:all:', spec], settings).catch(() =>
+    run(python, [...pip, spec], bare),
+  );
+  return python;
+}

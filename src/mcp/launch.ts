@@ -1,0 +1,141 @@
+// From a request to a running server: check, consent, install, start.
+import type { Readable, Writable } from 'node:stream';
+import type { AuditEvent } from '../audit/entry.js';
+import { openLog } from '../audit/log.js';
+import { requestRecorder } from '../audit/requests.js';
+import { Failure, UsageError } from '../errors.js';
+import type { Ui } from '../ui.js';
+import { type Consent, findConsent, storeConsent } from './consents.js';
+import { flagsOf, requireDeclared } from './grants.js';
+import { type Guard, buildGuard, readGuard } from './guard-file.js';
+import { type Installed, installOnce } from './install/cache.js';
+import { origins } from './manifest.js';
+import { type Session, startSession } from './relay/session.js';
+import type { ServerRequest } from './request.js';
+import { type Runtime, loadRuntime } from './runtime/runtime.js';
+import { askOnTerminal } from './terminal.js';
+import { type Terms, describeTerms, grantCommand } from './terms.js';
+
+export type Progress = Pick<Ui, 'step' | 'warn' | 'show'>;
+
+export interface Prepared {
+  request: ServerRequest;
+  guard: Guard;
+  runtime: Runtime;
+  installed?: Installed;
+}
+
+/** Servers that start together must not ask at the same time. */
+let lastQuestion: Promise<unknown> = Promise.resolve();
+
+async function obtainConsent(request: ServerRequest, lines: string[], ui: Progress): Promise<void> {
+  const heading = `MCP server ${request.manifest.name}`;
+  if (request.yes) return ui.show(heading, lines);
+  const asked = lastQuestion.then(() =>
+    askOnTerminal([heading, ...lines.map((line) => `  ${line}`)], 'Allow?'),
+  );
+  lastQuestion = asked.catch(() => undefined);
+  const answer = await asked;
+  if (answer) return;
+  if (answer === false) throw new Failure('You did not consent, so the server was not started.');
+  ui.show(heading, lines);
+  const command = grantCommand(request);
+  throw new UsageError(
+    `${request.manifest.name} needs your consent, and there is no terminal to ask on.`,
+    command
+      ? `If you agree, run this once:\n${command}`
+      : 'If you agree, run this program once in a terminal, or pass `yes: true`.',
+  );
+}
+
+function termsOf(
+  { manifest, grants, runtime, image }: ServerRequest,
+  { code, withholdsDelete }: Runtime,
+): Terms {
+  const writeDeletes = grants.folders.some(({ level }) => level === 'write') && !withholdsDelete();
+  const flags = flagsOf(grants).map(({ flag, value }) => ({ flag, value }));
+  return { manifest, grants: flags, runtime, image, code, writeDeletes: writeDeletes || undefined };
+}
+
+/** Does all that comes before the start. None of the package's code runs before the user has consented. */
+export async function prepare(request: ServerRequest, ui: Progress): Promise<Prepared> {
+  const { manifest, grants } = request;
+  for (const warning of origins.get(manifest)?.warnings ?? []) ui.warn(warning);
+  requireDeclared(manifest, grants);
+  const guard =
+    typeof request.guard === 'string' ? readGuard(request.guard) : buildGuard(request.guard ?? {});
+  const runtime = await loadRuntime(request);
+  const terms = termsOf(request, runtime);
+
+  async function ask(...news: string[]): Promise<Consent> {
+    await obtainConsent(request, [...news, ...describeTerms(terms, grants, runtime.withholdsDelete())], ui);
+    const given: Consent = { version: 1, grantedAt: new Date().toISOString(), terms };
+    storeConsent(given);
+    return given;
+  }
+  let consent = findConsent(terms) ?? (await ask());
+  await runtime.provide?.(ui);
+  const installed = manifest.command ? undefined : await installOnce(manifest, runtime, ui);
+  if (installed && consent.installed !== installed.version) {
+    if (consent.installed)
+      consent = await ask(`Its version was ${consent.installed}, and is now ${installed.version}.`);
+    storeConsent({ ...consent, installed: installed.version });
+  }
+  return { request, guard, runtime, installed };
+}
+
+/** `mcp-` and the server's name, as a word that is easy to type. */
+export function logNameOf(server: string): string {
+  const words = server.toLowerCase().match(/[a-z\d_.]+/g) ?? ['server'];
+  return `mcp-${words.join('-')}`;
+}
+
+function grantedEnvironment({ grants }: ServerRequest, ui: Progress): Record<string, string> {
+  const entries = grants.variables.flatMap((name) => {
+    const value = process.env[name];
+    if (value === undefined) ui.warn(`${name} is granted but not set, so the server does not get it.`);
+    return value === undefined ? [] : [[name, value] as const];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** A granted variable is most often a secret, and a server may well quote it in an error. */
+function withoutValues(event: AuditEvent, secrets: readonly string[]): AuditEvent {
+  let { params_json, outcome_detail } = event;
+  for (const secret of secrets) {
+    params_json = params_json.replaceAll(JSON.stringify(secret).slice(1, -1), '[redacted]');
+    outcome_detail = outcome_detail?.replaceAll(secret, '[redacted]') ?? null;
+  }
+  return { ...event, params_json, outcome_detail };
+}
+
+/** Starts the server, and relays between it and the client on these streams. */
+export async function serve(
+  { request, guard, runtime, installed }: Prepared,
+  client: { input: Readable; output: Writable },
+  ui: Progress,
+): Promise<Session> {
+  const { name } = request.manifest;
+  const env = grantedEnvironment(request, ui);
+  const secrets = Object.values(env).filter((value) => value.length >= 8);
+  const log = await openLog(logNameOf(name));
+  const connections = requestRecorder(log, { source: 'mcp', actor: name, secrets });
+  const server = await runtime.start({
+    installed,
+    env,
+    onConnection(address, allowed) {
+      const decision = allowed
+        ? ({ verdict: 'allow', reason: 'The host is granted.' } as const)
+        : ({ verdict: 'deny', reason: 'The host is not granted.' } as const);
+      connections.decided(address, decision).catch(() => server.kill('SIGKILL'));
+    },
+  });
+  const session = startSession(server, client, {
+    name,
+    guard,
+    folders: request.grants.folders.map(({ path }) => path),
+    record: (event) => log.append(withoutValues(event, secrets)),
+    warn: (message) => ui.warn(message),
+  });
+  return { ...session, ended: session.ended.finally(() => connections.close().finally(() => log.close())) };
+}

@@ -1,0 +1,76 @@
+// The command lines of the Docker runtime. templates/mcp/entrypoint.sh is their other end.
+import landlockScript from '../../../templates/landlock.pl.hbs';
+import { type Address, formatAddress } from '../../address.js';
+import type { Mount } from '../../local/confinement.js';
+import { deletableScratch } from '../../local/mount-plan.js';
+
+/** Where the entrypoint installs. */
+export const PACKAGE_FOLDER = '/opt/mcp';
+
+export const ENTRYPOINT_VARIABLES = [
+  ...['RUNTIME', 'PACKAGE', 'PRE_INSTALLED', 'EXE', 'ALLOWED_EGRESS', 'EXTRA_DNS', 'ALLOW_LOOPBACK'],
+  ...['INSTALL_ONLY', 'INSTALL_EGRESS', 'NPMRC', 'RUN_AS'],
+];
+
+/** What the entrypoint needs to set the firewall and then to drop all of these. */
+const CAPABILITIES = ['NET_ADMIN', 'NET_RAW', 'SETUID', 'SETGID', 'SETPCAP', 'CHOWN', 'KILL'];
+
+export interface Container {
+  name: string;
+  image: string;
+  /** For the entrypoint. Their values are in the argument list. */
+  settings: Record<string, string>;
+  /** Their values are not: the client reads them from its own environment. */
+  secretNames: readonly string[];
+  binds: readonly { source: string; target?: string; readOnly: boolean }[];
+  cwd?: string;
+  args?: readonly string[];
+}
+
+export function egress(addresses: readonly Address[]): string {
+  return addresses.map(({ host, port }) => `${formatAddress({ host, port: 443 })}:${port}`).join(' ');
+}
+
+/** `--mount` is CSV, so a comma in a path could otherwise add a field. */
+function field(name: string, path: string): string {
+  return `"${name}=${path.replaceAll('"', '""')}"`;
+}
+
+export function runArguments({
+  name,
+  image,
+  settings,
+  secretNames,
+  binds,
+  cwd,
+  args = [],
+}: Container): string[] {
+  const reachesHost = Object.values(settings).some((value) => value.includes('host.docker.internal:'));
+  return [
+    ...['run', '--rm', '--interactive', '--init', '--name', name, '--log-driver', 'none', '--user', '0:0'],
+    ...['--cap-drop', 'ALL', ...CAPABILITIES.flatMap((capability) => ['--cap-add', capability])],
+    ...['--security-opt', 'no-new-privileges', '--pids-limit', '1024'],
+    ...(reachesHost ? ['--add-host', 'host.docker.internal:host-gateway'] : []),
+    ...Object.entries(settings).flatMap(([key, value]) => ['--env', `${key}=${value}`]),
+    ...secretNames.flatMap((key) => ['--env', key]),
+    ...binds.flatMap(({ source, target = source, readOnly }) => [
+      '--mount',
+      [
+        'type=bind',
+        field('source', source),
+        field('target', target),
+        ...(readOnly ? ['readonly'] : []),
+      ].join(),
+    ]),
+    ...(cwd ? ['--workdir', cwd] : []),
+    ...['--', image, ...args],
+  ];
+}
+
+/** The command under Landlock, so that it can delete only where that is granted. */
+export function withholdingDelete(command: readonly string[], mounts: readonly Mount[]): string[] {
+  const scratch = deletableScratch(mounts);
+  const deletable = mounts.filter(({ access }) => access === 'delete').map(({ path }) => path);
+  const landlock = ['perl', '-e', landlockScript({}), ...scratch, ...deletable, '--'];
+  return ['env', `TMPDIR=${scratch[0] ?? '/tmp'}`, ...landlock, ...command];
+}

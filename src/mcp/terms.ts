@@ -1,0 +1,82 @@
+// What a user is told before they consent.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { shellCommand } from '../text.js';
+import { type Grants, flagsOf } from './grants.js';
+import { type MCPManifest, origins } from './manifest.js';
+import { Permission } from './permissions.js';
+import type { ServerRequest } from './request.js';
+
+/** All that a consent covers. A change to any of it needs a new one. */
+export interface Terms {
+  manifest: MCPManifest;
+  grants: { flag: string; value: string }[];
+  runtime: string;
+  image?: string;
+  /** The files of a command that is already installed. */
+  code: string[];
+  /** Set where a write grant lets the server delete too, because this machine cannot prevent it. */
+  writeDeletes?: true;
+}
+
+const LABELS: Record<string, string> = {
+  read: 'read',
+  write: 'read and write',
+  delete: 'read, write and delete',
+  env: 'see the variable',
+  'allow-host': 'connect to',
+  'install-host': 'while it installs, connect to',
+};
+
+const ENFORCED: Permission[] = [
+  Permission.MCP_AC_FILESYSTEM_READ,
+  Permission.MCP_AC_FILESYSTEM_WRITE,
+  Permission.MCP_AC_NETWORK_CLIENT,
+  Permission.MCP_AC_SYSTEM_ENV_READ,
+];
+
+export function describeSource({ command, registry, package_name, version }: MCPManifest): string {
+  if (command) return `the command ${shellCommand(command)}`;
+  return `${package_name} ${version ?? '(latest version)'} from ${registry}`;
+}
+
+export function describeGrants({ grants }: Terms): string[] {
+  return grants.map(({ flag, value }) => `${LABELS[flag]} ${value}`);
+}
+
+function secretFiles({ folders }: Grants): string[] {
+  const candidates = folders.flatMap(({ path }) =>
+    ['dw.json', '.env', '.ssh'].map((name) => join(path, name)),
+  );
+  return candidates.filter((file) => existsSync(file));
+}
+
+export function describeTerms(terms: Terms, grants: Grants, withholdsDelete: boolean): string[] {
+  const { manifest, runtime, image, code } = terms;
+  const enforced = withholdsDelete ? [...ENFORCED, Permission.MCP_AC_FILESYSTEM_DELETE] : ENFORCED;
+  const listed = (isEnforced: boolean): string =>
+    manifest.permissions.filter((name) => enforced.includes(name) === isEnforced).join(', ') || 'none';
+  const may = [...describeGrants(terms), ...code.map((path) => `load its code from ${path}`)];
+  return [
+    `It says of itself: ${manifest.description.slice(0, 300)}`,
+    `It runs ${describeSource(manifest)}, in ${runtime === 'docker' ? `Docker${image ? ` (${image})` : ''}` : 'the embedded sandbox'}.`,
+    ...(may.length > 0
+      ? ['It may:', ...may.map((line) => `  ${line}`), 'It gets no other file, host or variable of yours.']
+      : ['It gets no file, host or variable of yours.']),
+    `Permissions that this machine enforces: ${listed(true)}`,
+    `Permissions that are only declared, and change nothing: ${listed(false)}`,
+    ...(terms.writeDeletes ? ['Note: without Landlock, it can delete wherever it can write.'] : []),
+    ...secretFiles(grants).map((file) => `Note: it can read ${file}, which may hold secrets.`),
+  ];
+}
+
+/** The command that gives this consent from any folder. A manifest that was built in code has none. */
+export function grantCommand({ manifest, grants, runtime, image }: ServerRequest): string | undefined {
+  const file = origins.get(manifest)?.file;
+  const words = [
+    ...flagsOf(grants).flatMap(({ flag, value }) => [`--${flag}`, value]),
+    ...(runtime === 'docker' ? ['--runtime', runtime] : []),
+    ...(image ? ['--image', image] : []),
+  ];
+  return file && shellCommand(['b2c', 'mcp', 'run', file, ...words, '--prepare', '--yes']);
+}

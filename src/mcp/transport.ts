@@ -1,0 +1,128 @@
+import { PassThrough } from 'node:stream';
+import { formatAddress } from '../address.js';
+import { Failure } from '../errors.js';
+import { printable } from '../text.js';
+import { DomainPort, EnvironmentVariable, FSAccess, type RuntimePermission } from './access.js';
+import { type GrantFlags, resolveGrants } from './grants.js';
+import type { Progress } from './launch.js';
+import { MCPManifest, type ManifestFields } from './manifest.js';
+import { readLines } from './relay/lines.js';
+
+export interface SandboxedMCPStdioOptions {
+  /** A manifest, its fields, or the path of its file. */
+  manifest: MCPManifest | ManifestFields | string;
+  runtimeArgs?: readonly string[];
+  runtimePermissions?: readonly RuntimePermission[];
+  /** The path of a guard file, or what one would hold. */
+  guard?: string | object;
+  runtime?: 'embedded' | 'docker';
+  image?: string;
+  /** What the install may reach besides the registry, as `HOST` or `HOST:PORT`. */
+  installHosts?: readonly string[];
+  /** Consent without being asked, like `--yes`. */
+  yes?: boolean;
+}
+
+const tell = (...lines: string[]): void =>
+  void process.stderr.write(`${lines.map(printable).join('\n  ')}\n`);
+const STDERR: Progress = {
+  step: tell,
+  warn: (message) => tell(`Warning: ${message}`),
+  show: (heading, lines) => tell(heading, ...lines),
+};
+
+function flagOf(permission: RuntimePermission): [keyof GrantFlags, string] {
+  if (permission instanceof FSAccess) {
+    return [permission.delete ? 'delete' : permission.write ? 'write' : 'read', permission.path];
+  }
+  if (permission instanceof EnvironmentVariable) return ['env', permission.name];
+  if (permission instanceof DomainPort) {
+    return ['allowHost', formatAddress({ host: permission.domain, port: permission.port })];
+  }
+  throw new TypeError('runtimePermissions takes FSAccess, EnvironmentVariable and DomainPort.');
+}
+
+/** A confined MCP server, as a transport for the MCP SDK's client. It does what `b2c mcp run` does. */
+export class SandboxedMCPStdio {
+  readonly manifest: MCPManifest;
+  readonly #options: SandboxedMCPStdioOptions;
+  #running: Promise<{ write(line: string): void; close(): Promise<void> }> | undefined;
+
+  // As methods, these fit every release of the SDK without our naming its types.
+  onclose?(): void;
+  onerror?(error: Error): void;
+  onmessage?(message: object): void;
+
+  constructor(options: SandboxedMCPStdioOptions) {
+    const { manifest } = options;
+    this.#options = options;
+    if (typeof manifest === 'string') this.manifest = MCPManifest.fromFile(manifest);
+    else this.manifest = manifest instanceof MCPManifest ? manifest : new MCPManifest(manifest);
+  }
+
+  /** Asks for consent and installs, where that is still to do, then starts the server. A client calls this. */
+  async start(): Promise<void> {
+    if (this.#running) throw new Error(`${this.manifest.name} is running already.`);
+    this.#running = this.#launch();
+    try {
+      await this.#running;
+    } catch (error) {
+      this.#running = undefined;
+      if (error instanceof Failure && error.hint) error.message += `\n${error.hint}`;
+      throw error;
+    }
+  }
+
+  async send(message: object): Promise<void> {
+    if (!this.#running) throw new Error(`${this.manifest.name} is not running.`);
+    (await this.#running).write(`${JSON.stringify(message)}\n`);
+  }
+
+  /** Resolves once the server has ended and its audit log is on disk. */
+  async close(): Promise<void> {
+    await (await this.#running?.catch(() => undefined))?.close();
+  }
+
+  async #launch(): Promise<{ write(line: string): void; close(): Promise<void> }> {
+    const { runtimeArgs: args = [], runtimePermissions = [], runtime = 'embedded' } = this.#options;
+    const { guard, image, installHosts, yes } = this.#options;
+    const flags: GrantFlags = { installHost: installHosts };
+    for (const [flag, value] of runtimePermissions.map(flagOf)) flags[flag] = [...(flags[flag] ?? []), value];
+    const request = {
+      manifest: this.manifest,
+      args,
+      grants: resolveGrants(flags),
+      guard,
+      runtime,
+      image,
+      yes,
+    };
+
+    const { prepare, serve } = await import('./launch.js');
+    const [input, output] = [new PassThrough(), new PassThrough()];
+    const session = await serve(await prepare(request, STDERR), { input, output }, STDERR);
+    const onLine = (line: string): void => {
+      try {
+        this.onmessage?.(JSON.parse(line) as object);
+      } catch (cause) {
+        this.onerror?.(new Error('The client could not take a message.', { cause }));
+      }
+    };
+    readLines(output, onLine, () => this.onerror?.(new Error('A message was too long.')));
+    const closed = session.ended
+      .then(({ problem }) => problem && this.onerror?.(new Error(problem)))
+      .catch((error: Error) => this.onerror?.(error))
+      .then(() => {
+        this.#running = undefined;
+        this.onclose?.();
+      });
+    return {
+      write: (line) => void (input.writable && input.write(line)),
+      async close() {
+        input.end();
+        const impatience = setTimeout(() => session.stop('SIGTERM'), 2000);
+        await closed.finally(() => clearTimeout(impatience));
+      },
+    };
+  }
+}
