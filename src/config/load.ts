@@ -13,7 +13,7 @@ import { KEY_FILES, type Layer, PREFERENCES, SECRETS, SETTINGS, valueOf, valuesO
 import { misspeltKeys } from './keys.js';
 import { disagree, merge, secretWarnings, withDerived } from './merge.js';
 import { hostsFrom, readPackageJson } from './package-json.js';
-import { loadSafety, safetyFileOf } from './safety-mode.js';
+import { loadSafety, refuseMisspeltSafety, safetyFileOf } from './safety-mode.js';
 import { type Sources, dwJsonFiles, findSources, privateParts } from './sources.js';
 import type { Instance, InstanceOptions } from './types.js';
 import { mrtKeyFile, readMrtKey } from './user-files.js';
@@ -32,10 +32,16 @@ function findEntry(
   const seen: DwJson[] = [];
   for (const file of dwJsonFiles(sources)) {
     const entry = chooseEntry(file, name);
+    // A root may have been passed over only because its keys are misspelt.
+    const closest = entry ?? file.root;
+    refuseMisspeltSafety(closest);
+    warnings.push(...misspeltKeys(closest.json, closest.prefix));
     if (entry) {
       warnings.push(...choiceWarnings(file, entry, name));
       return entry;
     }
+    if (file.configs.length === 0 && isSet(file.root.json.safety))
+      warnings.push(`${file.root.prefix}safety is not used, because "active" is false.`);
     seen.push(file);
   }
   if (name !== undefined && seen.length > 0) throw unknownInstance(name, seen);
@@ -87,7 +93,6 @@ export function loadInstance(options: InstanceOptions = {}): Instance {
   const asked = flag(options, 'instance') ?? variables.get('SFCC_INSTANCE');
   const name = asked && text(asked);
   const entry = unlessForeign(findEntry(sources, name, overrides, warnings), overrides, warnings);
-  if (entry) warnings.push(...misspeltKeys(entry.json, entry.prefix));
   const dwJson = entry ? fieldsOf(entry) : {};
   const mrtKey = mrtKeyLayer(sources, { ...dwJson, ...overrides }, warnings);
   const packageJson = readPackageJson(projectDirectory, warnings);

@@ -32,12 +32,17 @@ function readSafety(json: Record<string, unknown>, prefix: string, warnings: str
   };
 }
 
-function fromEntry({ json, prefix }: Entry, warnings: string[]): Safety {
-  const shape = 'Write it as "safety": {"level": "READ_ONLY"}.';
+const SHAPE = 'Write it as "safety": {"level": "READ_ONLY"}.';
+
+/** Other unknown keys are ignored. A slip in this one would mean no restriction at all. */
+export function refuseMisspeltSafety({ json, prefix }: Entry): void {
   const slip = Object.keys(json).find((key) => key !== 'safety' && nearest(key, ['safety', 'safetyLevel']));
-  if (slip) throw new UsageError(`${prefix}${slip} is not a known key.`, shape);
+  if (slip) throw new UsageError(`${prefix}${slip} is not a known key.`, SHAPE);
+}
+
+function fromEntry({ json, prefix }: Entry, warnings: string[]): Safety {
   const safety = json.safety ?? {};
-  if (!isObject(safety)) throw new UsageError(`${prefix}safety is not an object.`, shape);
+  if (!isObject(safety)) throw new UsageError(`${prefix}safety is not an object.`, SHAPE);
   return readSafety(safety, `${prefix}safety.`, warnings);
 }
 

@@ -1,0 +1,84 @@
+import { expect, test } from 'vitest';
+import { loadInstance } from '../../src/config/load.js';
+import { DW_JSON } from '../support/cli.js';
+import { fault, project } from './support.js';
+
+const BLOCK = { method: 'DELETE', action: 'block' };
+const withSafety = (safety, options) => project({ 'dw.json': { ...DW_JSON, safety } }, options);
+const warnings = (options) => loadInstance(options).warnings.join('\n');
+
+test("the strictest level wins, any source turns confirm on, and the entry's rules come first", () => {
+  const allow = { job: 'export', action: 'allow' };
+  withSafety(
+    { level: 'no-delete', confirm: false, rules: [allow] },
+    {
+      env: { SFCC_SAFETY_LEVEL: 'NONE', SFCC_SAFETY_CONFIRM: '1' },
+      home: { '.config/b2c/safety.json': { level: 'NO_UPDATE', rules: [BLOCK] } },
+    },
+  );
+  expect(loadInstance().safety).toEqual({ level: 'NO_UPDATE', confirm: true, rules: [allow, BLOCK] });
+});
+
+test('no source, no level', () => {
+  withSafety(undefined);
+  expect(loadInstance().safety).toEqual({ level: undefined, confirm: false, rules: [] });
+});
+
+test.each([
+  [{ level: 'READONLY' }, /dw\.json: safety\.level: .* Did you mean READ_ONLY\?/],
+  [{ levle: 'READ_ONLY' }, /safety\.levle is not a known key. Did you mean level\?/],
+  ['READ_ONLY', /safety is not an object/],
+  [{ rules: BLOCK }, /safety\.rules is not a list/],
+  [{ rules: [{ ...BLOCK, action: 'deny' }] }, /rules\[0\]\.action: "deny" .* allow, block, confirm/],
+  [{ rules: [{ method: 'PUT' }] }, /rules\[0\] has no action/],
+  [{ rules: [{ method: 'POST', pth: '/s/**', action: 'allow' }] }, /rules\[0\]\.pth .* Did you mean path\?/],
+  [{ rules: [{ ...BLOCK, method: 'DELET' }] }, /Did you mean DELETE\?/],
+  [{ rules: [{ method: 'POST', path: '', action: 'allow' }] }, /path is empty/],
+])('a slip is an error, never NONE: %j', (safety, message) => {
+  withSafety(safety);
+  expect(fault()).toMatch(message);
+});
+
+test('so is a slip in the key itself, in the variable or in the name of the file', () => {
+  project({
+    'dw.json': { saftey: { level: 'READ_ONLY' } },
+    'a.env': 'SFCC_SAFETY_LEVEL=RO',
+    'b.env': 'SFCC_SAFETY_CONFIG=gone.json',
+    'empty.json': {},
+  });
+  expect(fault()).toMatch(/saftey is not a known key/);
+  expect(fault({ config: 'empty.json', dotenvFile: 'a.env' })).toMatch(/a\.env: SFCC_SAFETY_LEVEL/);
+  expect(fault({ config: 'empty.json', dotenvFile: 'b.env' })).toMatch(/gone\.json, which does not exist/);
+});
+
+test.each([
+  [{ path: '/code_versions/*' }, /can never match.*Try \/\*\*\/code_versions\/\*/],
+  [{ path: 'https://example.com/s/**' }, /can never match/],
+  [{ path: '/**/codes?delete=true' }, /can never match/],
+  [{ command: 'sandbox delete' }, /can never match/],
+  [{ method: 'PUT,POST' }, /can never match/],
+  [{}, /can never match/],
+  [{ job: 'import', method: 'POST' }, /goes by its job alone/],
+  [{ path: '/**/code_versions/*', method: '{put,patch}', description: 'No activation' }, /^$/],
+  [{ path: '/product/products/v1/**' }, /^$/],
+])('what a rule does not do is said: %j', (matchers, message) => {
+  withSafety({ rules: [{ ...matchers, action: 'block' }] });
+  expect(warnings()).toMatch(message);
+});
+
+test('settings that the official rules drop in silence draw a warning', () => {
+  const safety = { level: 'READ_ONLY' };
+  project(
+    {
+      'dw.json': { ...DW_JSON, safety, configs: [{ name: 'dev', hostname: 'dev.example.com' }] },
+      'more.env': 'SFCC_SAFETY_LEVEL=READ_ONLY\nSFCC_SAFETY_CONFIG=loose.json',
+      'loose.json': {},
+    },
+    { env: { SFCC_SAFETY_LEVEL: 'NONE' }, home: { '.config/b2c/safety.json': {} } },
+  );
+  expect(warnings({ instance: 'dev' })).toMatch(/safety at the root does not apply to dev/);
+  expect(warnings({ server: 'other.example.com' })).toMatch(/not even its safety settings/);
+  expect(warnings({ dotenvFile: 'more.env' })).toMatch(
+    /safety\.json is not used.*\n.*SFCC_SAFETY_LEVEL is not used/,
+  );
+});
