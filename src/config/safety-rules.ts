@@ -10,7 +10,7 @@ const MATCHERS = ['command', 'job', 'path', 'method'] as const;
 const METHODS = 'GET HEAD OPTIONS POST PUT PATCH DELETE PROPFIND PROPPATCH MKCOL COPY MOVE LOCK UNLOCK'.split(
   ' ',
 );
-const REMARKS = /^(\$schema|\$?comment|description|name|note|reason|[_/#].*)$/;
+const REMARKS = /^(\$schema|\$?comment|description|name|notes?|remarks?|reason|[_/#].*)$/;
 
 /** How paths start on B2C hosts: the instance, Account Manager, sandboxes and MRT, documentation, then SCAPI's families. */
 const PATH_ROOTS = `s dw on dwsso api docs b2c-developer-tooling
@@ -21,6 +21,11 @@ const PATH_ROOTS = `s dw on dwsso api docs b2c-developer-tooling
 export function refuseUnknownKeys(object: JsonObject, known: readonly string[], prefix: string): void {
   const key = Object.keys(object).find((name) => !known.includes(name) && !REMARKS.test(name));
   if (key !== undefined) throw new UsageError(`${prefix}${key} is not a known key.`, didYouMean(key, known));
+}
+
+/** A word that is neither a method nor a pattern. */
+function isUnknownMethod(method: string): boolean {
+  return /^[^*?[{(!]+$/.test(method) && !METHODS.includes(method.toUpperCase());
 }
 
 export function readRule({ value, where }: Found): SafetyRule {
@@ -39,8 +44,8 @@ export function readRule({ value, where }: Found): SafetyRule {
     if (rule[key] === '')
       throw new UsageError(`${where}.${key} is empty.`, 'Give a pattern, or remove the key.');
   }
-  const method = rule.method?.toUpperCase() ?? '';
-  if (/^[A-Z]+$/.test(method) && !METHODS.includes(method) && nearest(method, METHODS))
+  const method = rule.method ?? '';
+  if (isUnknownMethod(method) && nearest(method, METHODS))
     throw new UsageError(`${where}.method: "${rule.method}" is not a method.`, didYouMean(method, METHODS));
   return rule;
 }
@@ -60,7 +65,7 @@ function whyNeverMatches({ command, job, path, method }: SafetyRule): string | u
   if (command) return command.includes(' ') ? 'a command id has colons, as in sandbox:delete' : undefined;
   if (job) return job.includes('/') ? 'job is the id alone, not a path' : undefined;
   if (!path && !method) return 'it has no command, job, path or method';
-  if (method && /^[\w\s,|]+$/.test(method) && !METHODS.includes(method.toUpperCase()))
+  if (method && isUnknownMethod(method))
     return `no request has the method "${method}". Write several as {PUT,POST}`;
   return path && whyPathNeverMatches(path);
 }

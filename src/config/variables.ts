@@ -65,10 +65,13 @@ export function projectDirectoryOf(options: InstanceOptions): string {
   );
 }
 
-/** Node 20 takes an indent, or a line without `=`, for the start of the next name. */
+/**
+ * Node 20 takes an indent, or a line without `=`, for the start of the next name, so those go first.
+ * A line with a quote stays, as it may end a value of several lines.
+ */
 function parseDotenv(content: string): Values {
   const lines = content.split(/\r\n?|\n/).map((line) => line.trim());
-  return parseEnv(lines.filter((line) => /^[^#].*=/.test(line) || /["'`]$/.test(line)).join('\n'));
+  return parseEnv(lines.filter((line) => /^[^#].*=/.test(line) || /^[^#]*["'`]/.test(line)).join('\n'));
 }
 
 export function readVariables(options: InstanceOptions, projectDirectory: string): Variables {

@@ -34,6 +34,13 @@ describe('files as people save them', () => {
     expect([settings.cipHost, safety.level, warnings]).toEqual([undefined, 'READ_ONLY', []]);
   });
 
+  test('a value of several lines in .env hides nothing after it', () => {
+    project({
+      '.env': `KEY="one\n  two\nthree" # key\nEMPTY=\n# it's "old"\nSFCC_SITE_ID="a"\n#SFCC_SITE_ID=b`,
+    });
+    expect(loadInstance().settings).toEqual({ siteId: 'a' });
+  });
+
   test('UTF-16 is refused by name', () => {
     project({ '.env': Buffer.from('\ufeffSFCC_SITE_ID=a', 'utf16le') });
     expect(fault()).toMatch(/\.env is not UTF-8/);
