@@ -10,7 +10,10 @@ export const TOPICS: Record<string, { summary: string; commands: Record<string, 
   },
   agent: {
     summary: 'Run a command confined, and look after your sandboxes',
-    commands: {},
+    commands: {
+      run: () => import('./agent-run.js'),
+      approve: () => import('./agent-approve.js'),
+    },
   },
   policy: {
     summary: 'Question what a sandbox may do',

@@ -1,0 +1,57 @@
+import { Command } from 'commander';
+import { UsageError } from '../errors.js';
+import { CONFIRM_SECONDS } from '../local/approvals.js';
+import type { RunOptions } from '../local/plan.js';
+import { withExamples } from './help.js';
+import { withInstanceOptions } from './instance-options.js';
+import { ui } from './terminal.js';
+
+const MAX_SECONDS = 86_400;
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function seconds(flag: string): (text: string) => number {
+  return (text) => {
+    const value = Number(text);
+    if (value > 0 && value <= MAX_SECONDS) return value;
+    throw new UsageError(`${flag}: "${text}" is not a number of seconds above 0 and up to ${MAX_SECONDS}.`);
+  };
+}
+
+export function command(): Command {
+  const run = new Command('run')
+    .description(
+      'Run a command with no secrets, only B2C in reach, and the safety level enforced from outside',
+    )
+    .usage('[options] -- <command> [args...]')
+    .argument('<command...>', 'the command and its arguments')
+    .passThroughOptions();
+  withInstanceOptions(run)
+    .option(
+      '--name <name>',
+      "the sandbox's name, which picks its home and audit log (default: from the instance)",
+    )
+    .option('--env <name>', 'pass this variable of yours to the command (repeatable)', collect)
+    .option('--read <path>', 'also show this folder or file, read-only (repeatable)', collect)
+    .option('-y, --yes', "agree to what the project's files have changed since the last run")
+    .option(
+      '--confirm-timeout <seconds>',
+      `how long a request waits for "b2c agent approve" (default: ${CONFIRM_SECONDS})`,
+      seconds('--confirm-timeout'),
+    )
+    .option(
+      '--upstream-timeout <seconds>',
+      'how long a server may stay silent (default: 60 for reads, else 300)',
+      seconds('--upstream-timeout'),
+    )
+    .action(async (words: string[], options: RunOptions) => {
+      const { runAgent } = await import('../local/run.js');
+      process.exitCode = await runAgent(words, options, ui);
+    });
+  return withExamples(
+    run,
+    'b2c agent run --safety-level READ_ONLY -- b2c code list',
+    'b2c agent run --safety-level NO_DELETE --allow-host api.example.com --env CI -- npm run deploy',
+    'b2c agent run --instance staging -- bash',
+  );
+}

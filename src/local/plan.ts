@@ -1,0 +1,102 @@
+// All that can be settled, or refused, before anything starts.
+import { resolve } from 'node:path';
+import type { Address } from '../address.js';
+import { hostsOf } from '../b2c/hosts.js';
+import { loadInstance } from '../config/load.js';
+import { credentialsOf } from '../config/sandbox-env.js';
+import { sandboxName } from '../config/sandbox-name.js';
+import type { Instance, InstanceOptions } from '../config/types.js';
+import { UsageError } from '../errors.js';
+import { buildPolicy } from '../policy/access.js';
+import { loginsOf, policyInput } from '../policy/input.js';
+import type { AccessPolicy, ModelAccess } from '../policy/model.js';
+import { unrequestedChanges } from '../policy/trust.js';
+import { type SafetyLevel, chooseLevel } from '../safety.js';
+import { passedVariables } from './environment.js';
+import { lastInput } from './last-run.js';
+import { realPath } from './paths.js';
+import type { UpstreamOptions } from './proxy/upstream.js';
+import type { HostSecrets } from './secrets/credentials.js';
+import { clientCertificate, jwtKey } from './secrets/keys.js';
+
+export interface RunOptions extends InstanceOptions {
+  name?: string;
+  safetyLevel?: SafetyLevel;
+  allowHost?: Address[];
+  env?: string[];
+  read?: string[];
+  yes?: boolean;
+  /** In seconds. */
+  confirmTimeout?: number;
+  upstreamTimeout?: number;
+  /** A coding agent's model API. Its key gets a placeholder like any secret. */
+  model?: { access: ModelAccess; key: string };
+}
+
+export interface RunPlan {
+  name: string;
+  /** Without links. */
+  project: string;
+  instance: Instance;
+  policy: AccessPolicy;
+  secrets: HostSecrets;
+  upstream: UpstreamOptions;
+  passed: Record<string, string>;
+  readable: string[];
+  /** What needs the user's consent. */
+  changes: string[];
+  warnings: string[];
+}
+
+function existing(path: string, flag: string): string {
+  const real = realPath(resolve(path));
+  if (real === undefined) throw new UsageError(`${flag}: ${path} does not exist.`);
+  return real;
+}
+
+export function planRun(options: RunOptions): RunPlan {
+  const instance = loadInstance(options);
+  const project = existing(instance.projectDirectory, '--project-directory');
+  const name = sandboxName(instance, options.name);
+  const last = lastInput(project, name, instance, options);
+  const levels = { flag: options.safetyLevel, configured: instance.safety.level, last: last?.level };
+  const { level, warnings } = chooseLevel(levels);
+  if (Object.values(levels).every((chosen) => chosen === undefined)) {
+    warnings.push(
+      'No safety level is set, so it is NONE and the command may delete. Choose one with --safety-level.',
+    );
+  }
+
+  const { model, allowHost = [], upstreamTimeout } = options;
+  const values: Record<string, string> = Object.fromEntries(
+    credentialsOf(instance).map(({ variable, value }) => [variable, value]),
+  );
+  if (model) values[model.access.secretVariable] = model.key;
+  const secrets = { values, jwtKey: jwtKey(instance) };
+  const logins = [...(secrets.jwtKey ? (['oauth'] as const) : []), ...loginsOf(instance)];
+  if (logins.length === 0)
+    warnings.push(`No B2C credential is configured in ${project}, so no B2C host is reachable.`);
+  const input = policyInput(instance, { level, extraHosts: allowHost, logins, model: model?.access });
+  const policy = buildPolicy(input);
+
+  const context = clientCertificate(instance);
+  const hosts = hostsOf(instance.settings);
+  const identity = context && {
+    context,
+    addresses: [hosts.webdav, hosts.instance].flatMap((host) => host ?? []),
+  };
+  const known = [...instance.knownSecrets, ...Object.values(values)];
+  const passed = passedVariables(options.env ?? [], known, (message) => warnings.push(message));
+  return {
+    name,
+    project,
+    instance,
+    policy,
+    secrets,
+    upstream: { identity, silenceMs: upstreamTimeout && upstreamTimeout * 1000 },
+    passed,
+    readable: (options.read ?? []).map((path) => existing(path, '--read')),
+    changes: unrequestedChanges(last, input, { ...options, agent: model }, instance.packageJsonHosts),
+    warnings: [...instance.warnings, ...warnings, ...policy.warnings],
+  };
+}

@@ -1,0 +1,35 @@
+import { count } from '../text.js';
+import type { DecisionEvent } from './proxy/gate.js';
+
+const MAX_LISTED = 5;
+const MAX_WIDTH = 200;
+
+/** Counts a run's decisions for its closing summary. */
+export class Tally {
+  #allowed = 0;
+  #denied = 0;
+  readonly #listed = new Map<string, { times: number; why: string }>();
+
+  add({ action, decision }: DecisionEvent): void {
+    if (decision.verdict === 'allow') return void (this.#allowed += 1);
+    this.#denied += 1;
+    const known = this.#listed.get(action);
+    if (known) known.times += 1;
+    else if (this.#listed.size < MAX_LISTED) this.#listed.set(action, { times: 1, why: decision.reason });
+  }
+
+  summary(sandbox: string, level: string): { heading: string; lines: string[] } {
+    const cut = (text: string): string => (text.length > MAX_WIDTH ? `${text.slice(0, MAX_WIDTH)}…` : text);
+    const lines = [...this.#listed].flatMap(([action, { times, why }]) => [
+      `${cut(action)}${times > 1 ? ` (${times} times)` : ''}`,
+      `  ${cut(why)}`,
+    ]);
+    const unlisted = [...this.#listed.values()].reduce((rest, { times }) => rest - times, this.#denied);
+    if (unlisted > 0) lines.push(`and ${unlisted} more`);
+    if (this.#denied > 0) lines.push(`To see what would allow them: b2c policy suggest --name ${sandbox}`);
+    return {
+      heading: `Sandbox ${sandbox} at ${level}: ${count(this.#allowed + this.#denied, 'request')}, ${this.#allowed} allowed, ${this.#denied} denied.`,
+      lines,
+    };
+  }
+}
