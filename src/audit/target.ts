@@ -34,11 +34,9 @@ const ACTION = /^(?:CONNECT |(\S+) (https?):\/\/)(\[[^\]]*\]|[^/:\s]+)(?::(\d+))
 
 /** Gives `undefined` for an action of another kind, such as a tool call. */
 export function parseTarget(action: string): Target | undefined {
-  const [, method, scheme, name, port, path] = ACTION.exec(action) ?? [];
+  const [, method, scheme, name, digits, path = '/'] = ACTION.exec(action) ?? [];
   if (name === undefined) return undefined;
-  const address = {
-    host: name.replace(/^\[|\]$/g, ''),
-    port: Number(port ?? (scheme === 'http' ? 80 : 443)),
-  };
-  return method ? { ...address, method, path: path ?? '/' } : address;
+  const host = name.startsWith('[') ? name.slice(1, -1) : name;
+  const port = Number(digits ?? (scheme === 'http' ? 80 : 443));
+  return method ? { host, port, method, path } : { host, port };
 }

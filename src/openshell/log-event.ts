@@ -38,6 +38,10 @@ function shorten(detail: string): string {
   return verdict === 'audit' ? `passed in audit mode: ${text}` : text;
 }
 
+function label(text: string | undefined): string | undefined {
+  return text?.slice(0, 256);
+}
+
 export function toAuditEvent(seen: Observation, sandbox: string): AuditEvent {
   const { time, kind, denied, target, binary, policy, engine, uid } = seen;
   const withoutUrl = kind.startsWith('HTTP:') ? `${kind.slice(5)} (no URL was logged)` : kind;
@@ -47,9 +51,12 @@ export function toAuditEvent(seen: Observation, sandbox: string): AuditEvent {
     source: SOURCE,
     actor: scrub(binary || sandbox),
     action: scrub(target ? formatTarget(target) : withoutUrl),
-    params_json: JSON.stringify({ event: kind, policy, engine, uid }, (_, value: unknown) =>
-      typeof value === 'string' ? scrub(value) : value,
-    ),
+    params_json: JSON.stringify({
+      event: label(kind),
+      policy: label(policy),
+      engine: label(engine),
+      uid: label(uid),
+    }),
     duration_ms: 0,
     outcome: denied ? 'denied' : /:(FAIL|ERROR)/.test(kind) ? 'error' : 'success',
     outcome_detail: detail || null,

@@ -1,4 +1,5 @@
 // One line of `openshell logs`, of the supervisor's own log, or of the OCSF export.
+import type { Target } from '../audit/target.js';
 import { isTime } from '../audit/time.js';
 import { type Observation, schemeOf } from './log-event.js';
 import { parseJsonRecord } from './log-json.js';
@@ -14,7 +15,7 @@ const SUPERVISOR_LINE = /^(\d{4}-\d\d-\d\dT[\d:.]+Z)\s+(OCSF-JSON|OCSF|TRACE|DEB
 const EVENT =
   /^([A-Z]+(?::[^[\]]+?)?) \[(?:INFO|LOW|MED|HIGH|CRIT|FATAL)\] ?(?:(ALLOWED|DENIED|BLOCKED|OTHER)\b ?)?(.*)$/s;
 const PROGRAM = /^(?!\S+ \w+:\/\/)(.+?)\(\d+\)(?: -> |$)/s;
-const REQUEST = /^(\S+)(?: +\w+:\/\/([^/?#\s]+)(.*))?$/s;
+const REQUEST = /^(\S+) +(\w+):\/\/([^/?#\s]+)(.*)$/s;
 const DESTINATION = /^\[?([^\s/]+?)\]?(?::(\d{1,5}))?(?:\/\w+)?$/;
 
 function parseDestination(text: string, defaultPort: number): { host: string; port: number } | undefined {
@@ -22,25 +23,25 @@ function parseDestination(text: string, defaultPort: number): { host: string; po
   return host === undefined ? undefined : { host: host.toLowerCase(), port: Number(port ?? defaultPort) };
 }
 
+/** `METHOD URL`. The URL is missing where a credential was misdirected. */
+function parseRequest(subject: string): Target | undefined {
+  const [, method, scheme, authority = '', path] = REQUEST.exec(subject) ?? [];
+  const address = parseDestination(authority, scheme === 'http' ? 80 : 443);
+  return address && { host: address.host, port: address.port, method, path, scheme: schemeOf(address.port) };
+}
+
 /** `[program(pid) -> ]subject [policy:KEY engine:NAME] [reason:TEXT]`, in which the reason can hold brackets. */
-function parseDecision(seen: Observation, text: string): Observation | undefined {
+function parseDecision({ time, kind, denied }: Observation, text: string): Observation | undefined {
   const contextAt = text.search(/(?:^| )\[[a-z_]+:|$/);
   const context = text.slice(contextAt);
   const [program = '', binary] = PROGRAM.exec(text.slice(0, contextAt)) ?? [];
   const subject = text.slice(program.length, contextAt).trim();
   const [, policy, engine] = /^ ?\[policy:(\S*) engine:([^\s\]]*)\]/.exec(context) ?? [];
   const detail = /[[ ]reason:(.*)/s.exec(context)?.[1]?.replace(/\][^\]]*$/, '');
-  const decision = { ...seen, binary, policy, engine, detail };
-  if (seen.kind.startsWith('NET:')) {
-    const target = parseDestination(subject, 443);
-    return target || subject === '' ? { ...decision, target } : undefined;
-  }
-  const [, method, authority, path] = REQUEST.exec(subject) ?? [];
-  if (method === undefined) return undefined;
-  const address = authority && parseDestination(authority, subject.startsWith(`${method} http:`) ? 80 : 443);
-  return address
-    ? { ...decision, target: { ...address, method, path, scheme: schemeOf(address.port) } }
-    : decision;
+  const target = kind.startsWith('NET:') ? parseDestination(subject, 443) : parseRequest(subject);
+  // A denial is kept even if its subject makes no sense, so that no odd spelling keeps one out of the log.
+  if (!target && !denied && subject.includes(' ')) return undefined;
+  return { time, kind, denied, target, binary, policy, engine, detail };
 }
 
 function parseEvent(time: number, message: string): Observation | undefined {

@@ -1,0 +1,40 @@
+import { resolve } from 'node:path';
+import { Command } from 'commander';
+import type { Link } from '../audit/chain.js';
+import { type Filter, findEntries } from '../audit/query.js';
+import { parseKeptHead, verifyLog } from '../audit/verify.js';
+import { EXIT } from '../errors.js';
+import { renderReport } from '../report/html.js';
+import { printable } from '../text.js';
+import { type SyncFlags, chooseLog, withLogChoice, withSyncFirst } from './audit-choice.js';
+import { withFilters } from './audit-filter.js';
+import { output } from './audit-output.js';
+import { withExamples } from './help.js';
+import { print, ui } from './terminal.js';
+
+interface Flags extends SyncFlags, Filter {
+  head?: Link;
+  output: string;
+}
+
+export function command(): Command {
+  const base = new Command('report').description(
+    'Write one HTML page of what was allowed, changed and denied',
+  );
+  return withExamples(
+    withSyncFirst(withFilters(withLogChoice(base)))
+      .option('--head <head>', 'a head from `audit verify`, which the log must still hold', parseKeptHead)
+      .option('-o, --output <file>', 'where to write the page; - is standard output', 'audit-report.html'),
+    'b2c audit report',
+    'b2c audit report --since 7d --output last-week.html',
+  ).action(async (flags: Flags) => {
+    const log = await chooseLog(flags);
+    const verification = verifyLog(log, flags.head);
+    const entries = verification.kind === 'deleted' ? [] : findEntries(log, flags, ui);
+    await output([renderReport(entries, { name: log.name, filter: flags, verification })], flags.output);
+    if (flags.output !== '-') print(printable(resolve(flags.output)));
+    if (verification.ok) return;
+    ui.warn(`${log.name} does not verify. ${verification.problem}`);
+    process.exitCode = EXIT.verdict;
+  });
+}

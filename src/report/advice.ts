@@ -1,0 +1,64 @@
+// What would admit one denied entry, or why nothing is suggested for it.
+import { formatAddress } from '../address.js';
+import type { AuditEntry } from '../audit/entry.js';
+import { paramsOf } from '../audit/query.js';
+import { type Target, parseTarget } from '../audit/target.js';
+import { EFFECTS } from '../b2c/effects.js';
+import { isB2cDomain } from '../b2c/hosts.js';
+import { describeRequest, remedyFor } from '../policy/describe.js';
+import { unreachableReason } from '../policy/reachable.js';
+import type { SafetyLevel, SafetyRule } from '../safety.js';
+import { describeEntry } from './digest.js';
+import { reasonOf } from './reasons.js';
+
+/** `deletes` holds the rules for all that only level NONE allows, and for every DELETE. */
+export type Advice =
+  | { kind: 'rules' | 'deletes'; rule: SafetyRule; does: string }
+  | { kind: 'allowHosts'; host: string }
+  | { kind: 'levels'; host: string; level: SafetyLevel }
+  | { kind: 'others'; reason: string };
+
+/** The deciders, in the embedded sandbox, that a rule or a flag can overrule. */
+const OVERRULABLE = /^(level |default$|host list$|Safety Mode rule )/;
+const PLAIN_HOST = /^([\w][\w.-]*|[\da-f:.]+)$/i;
+
+function none(reason: string): Advice {
+  return { kind: 'others', reason };
+}
+
+function forHost(entry: AuditEntry, { host, port }: Target, b2cHosts: ReadonlySet<string>): Advice {
+  if (isB2cDomain(host) || b2cHosts.has(host)) {
+    return none(
+      'A B2C host is open only if it is configured, and under OpenShell only to the B2C CLI and MCP server.',
+    );
+  }
+  if (!PLAIN_HOST.test(host) || port < 1 || port > 65_535) return none('That is no host name.');
+  const why = unreachableReason(host);
+  if (why && (entry.source === 'openshell' || !why.includes('loopback')))
+    return none(`The host stays closed: ${why}.`);
+  return { kind: 'allowHosts', host: formatAddress({ host, port }) };
+}
+
+/** `b2cHosts` are the hosts that the log shows to be the instance's, whatever their domain. */
+export function adviceFor(entry: AuditEntry, b2cHosts: ReadonlySet<string>): Advice {
+  const target = parseTarget(entry.action);
+  const reason = reasonOf(entry, target);
+  const { rule: recorded } = paramsOf(entry);
+  const decider = typeof recorded === 'string' ? recorded : 'default';
+  if (!target || reason.noRemedy || !OVERRULABLE.test(decider)) return none(reason.text);
+  const { host, port, method, path = '/' } = target;
+  if (method === undefined || decider === 'host list') return forHost(entry, target, b2cHosts);
+  if (/\[redacted\]|…$/.test(path)) return none('The log does not hold the whole path.');
+
+  const request = { host, port, method, path };
+  const { effect = 'unknown' } = describeEntry(entry, target);
+  const { rule, allowHost, level, text } = remedyFor(request);
+  // An override lies in a header, a body or a query value, so a rule for the logged method and path would miss it.
+  if (effect === 'hidden' && describeRequest(request).effect !== 'hidden') return none(reason.text);
+  if (rule) {
+    const isGrave = method === 'DELETE' || EFFECTS[effect].level === 'NONE';
+    return { kind: isGrave ? 'deletes' : 'rules', rule, does: EFFECTS[effect].does };
+  }
+  if (!allowHost) return none(text);
+  return level ? { kind: 'levels', host: allowHost, level } : forHost(entry, target, b2cHosts);
+}

@@ -1,0 +1,133 @@
+import { readFileSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { suggest } from '../../src/report/suggestions.js';
+import { auditWorkspace, event, jsonLines, logLine, requestLine } from '../support/audit.js';
+import { DW_JSON, writeFiles } from '../support/cli.js';
+
+const DAV = '/on/demandware.servlet/webdav/Sites';
+const DATA = '/s/-/dw/data/v25_6';
+const request = (method, path, host = DW_JSON.hostname) => ({ host, method, path });
+const WRITES = [
+  request('PUT', `${DAV}/Impex/a%20b.xml`),
+  request('PUT', `${DAV}/Impex/*`),
+  request('PUT', `${DAV}/Impex/**/+(a)`),
+  request('PUT', `${DAV}/Impex/{c,d}[e]`),
+  request('PATCH', `${DATA}/code_versions/v2`),
+  request('POST', `${DATA}/jobs/reindex/executions`),
+  request('POST', '/api/projects/shop/builds/', 'cloud.mobify.com'),
+  request(
+    'PATCH',
+    '/product/products/v1/organizations/f_ecom_abcd_001/products/1',
+    'kv7kzm78.api.commercecloud.salesforce.com',
+  ),
+];
+const DELETES = [request('DELETE', `${DATA}/code_versions/v1`), request('MOVE', `${DAV}/Impex/old`)];
+const NEIGHBOURS = [
+  request('PUT', `${DAV}/Impex/other.xml`),
+  request('PUT', `${DAV}/Impex/x/a`),
+  request('PUT', `${DAV}/Impex/ce`),
+  request('DELETE', `${DAV}/Impex/a%20b.xml`),
+  request('DELETE', `${DATA}/code_versions/v2`),
+  request('POST', `${DATA}/jobs/other/executions`),
+  request('GET', '/', 'docs.example.com'),
+];
+
+test('the suggestions admit the denied requests and not their neighbours, and deletes only when chosen', async () => {
+  const lines = [...WRITES, ...DELETES, ...WRITES].map(({ method, path, host }, index) =>
+    requestLine(index, method, path, 'DENIED', host),
+  );
+  lines.push(
+    logLine(50, 'NET:REFUSE [MED] DENIED docs.example.com [reason:policy_dns_ineligible]'),
+    logLine(
+      51,
+      'NET:OPEN [MED] DENIED /bin/curl(0) -> docs.example.com:8443 [reason:transparent_tcp_policy_denied]',
+    ),
+  );
+  const { b2c, project } = auditWorkspace({ 'dw.json': DW_JSON, 'saved.log': lines.join('\n') });
+  await b2c(['audit', 'sync', '--from', 'saved.log']);
+  const before = [readdirSync(project), readFileSync(join(project, 'dw.json'), 'utf8')];
+  const { rules, deletes, allowHosts } = JSON.parse((await b2c(['policy', 'suggest', '--json'])).stdout);
+  expect([rules.length, deletes.length, allowHosts]).toEqual([
+    WRITES.length,
+    DELETES.length,
+    ['docs.example.com:8443'],
+  ]);
+  const [safe, grave] = (await b2c(['policy', 'suggest'])).stdout.split('Deletes and the like');
+  for (const rule of rules) expect(safe).toContain(JSON.stringify(rule));
+  for (const rule of deletes) expect(grave).toContain(JSON.stringify(rule));
+  expect([readdirSync(project), readFileSync(join(project, 'dw.json'), 'utf8')]).toEqual(before);
+
+  const wanted = [...WRITES, { ...request('GET', '/', 'docs.example.com'), port: 8443 }];
+  const all = [...wanted, ...DELETES, ...NEIGHBOURS];
+  async function admitted(chosen, hosts) {
+    const safety = { level: 'READ_ONLY', rules: chosen };
+    writeFiles(project, {
+      'dw.json': { ...DW_JSON, safety },
+      'requests.jsonl': all.map((one) => JSON.stringify(one)).join('\n'),
+    });
+    const { stdout } = await b2c([
+      'policy',
+      'check',
+      '--requests',
+      'requests.jsonl',
+      '--json',
+      ...hosts.flatMap((host) => ['--allow-host', host]),
+    ]);
+    const verdicts = jsonLines(stdout);
+    return all.filter((_, index) => verdicts[index].allowed);
+  }
+  expect(await admitted([], [])).toEqual([]);
+  expect(await admitted(rules, allowHosts)).toEqual(wanted);
+  expect(await admitted([...rules, ...deletes], allowHosts)).toEqual([...wanted, ...DELETES]);
+});
+
+const denial = (action, params = {}, fields = {}) =>
+  event({ action, outcome: 'denied', params_json: JSON.stringify(params), ...fields });
+const openshell = (outcome_detail) => ({ source: 'openshell', outcome_detail });
+
+test.each([
+  ['a B2C host', denial(`CONNECT ${DW_JSON.hostname}:443`)],
+  [
+    'the instance under another domain',
+    denial('CONNECT shop.example.com:443', {}, openshell('transparent_tcp_policy_denied')),
+  ],
+  ['a link-local address', denial('CONNECT 169.254.1.1:80')],
+  ['a name with shell syntax', denial('CONNECT $(id):443')],
+  [
+    'a policy that had just changed',
+    denial('CONNECT 198.18.0.3:443', {}, openshell('transparent_tcp_mapping_denied')),
+  ],
+  [
+    'a misdirected secret',
+    denial('GET https://x.example.com', {}, openshell('credential_endpoint_mismatch')),
+  ],
+  [
+    'a missing credential',
+    denial('GET https://cloud.mobify.com/api/projects/', { rule: 'missing credential' }),
+  ],
+  [
+    'a method override',
+    denial(`POST https://shop.example.com${DATA}/job_execution_search`, {
+      rule: 'level READ_ONLY',
+      effect: 'hidden',
+    }),
+  ],
+  ['a path that was cut', denial(`PUT https://shop.example.com${DAV}/Impex/a…`)],
+  ['a tool call', denial('delete_all', {}, { source: 'mcp' })],
+])('suggests nothing for %s, and says why', (_, entry) => {
+  const found = suggest([[event({ action: `GET https://shop.example.com${DATA}/sites` }), entry]]);
+  expect(found).toMatchObject({
+    rules: [],
+    deletes: [],
+    allowHosts: [],
+    levels: [],
+    others: [{ example: entry.action }],
+  });
+});
+
+test('a write to an extra host needs a level, and a flood of hosts is bounded', () => {
+  const hosts = Array.from({ length: 600 }, (_, index) => denial(`CONNECT h${index}.example.com:443`));
+  const found = suggest([[denial('POST https://x.example.com/a', { rule: 'level READ_ONLY' }), ...hosts]]);
+  expect(found).toMatchObject({ levels: [{ host: 'x.example.com', level: 'NO_UPDATE' }], omitted: 100 });
+});
