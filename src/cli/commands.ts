@@ -6,7 +6,7 @@ type Loader = () => Promise<{ command(): Command }>;
 export const TOPICS: Record<string, { summary: string; commands: Record<string, Loader> }> = {
   setup: {
     summary: 'Create an OpenShell sandbox from your B2C configuration',
-    commands: {},
+    commands: { openshell: () => import('./setup-openshell.js') },
   },
   agent: {
     summary: 'Run a command confined, and look after your sandboxes',

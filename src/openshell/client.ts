@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../errors.js';
 import { shellCommand } from '../text.js';
 import {
@@ -16,7 +17,8 @@ export interface Sandbox {
   name: string;
   phase: string;
   labels?: Record<string, string>;
-  current_policy_version?: number;
+  /** Of its main process, once that has ended. */
+  exit_code?: number | null;
   policy_source?: string;
 }
 
@@ -84,21 +86,46 @@ export class OpenShell {
     return this.ifFound('sandbox', this.json<Sandbox>('sandbox', 'get', name));
   }
 
-  /** Every sandbox, from all pages. */
-  async sandboxes(): Promise<Sandbox[]> {
-    const all: Sandbox[] = [];
+  /** Asks after a sandbox until the answer is `done`. `until` ends the sentence "It was not …" of a timeout. */
+  async waitFor(
+    name: string,
+    done: (sandbox?: Sandbox) => boolean,
+    { seconds, until }: { seconds: number; until: string },
+  ): Promise<Sandbox | undefined> {
+    const deadline = Date.now() + seconds * 1000;
+    for (let pause = 100; Date.now() < deadline; pause = Math.min(pause * 2, 2000)) {
+      const sandbox = await this.sandbox(name);
+      if (done(sandbox)) return sandbox;
+      await sleep(pause);
+    }
+    throw new Failure(
+      `The sandbox ${name} was not ${until} after ${seconds} s.`,
+      `See why with \`openshell sandbox get ${name}\`, and run this again.`,
+    );
+  }
+
+  private async allPages<T>(kind: 'sandbox' | 'provider', key: 'sandboxes' | 'providers'): Promise<T[]> {
+    const all: T[] = [];
     let token: string | undefined;
     do {
       const paging = token ? ['--page-token', token] : [];
-      const page = await this.json<{ sandboxes: Sandbox[]; next_page_token?: string }>(
-        'sandbox',
+      const page = await this.json<Record<typeof key, T[]> & { next_page_token?: string }>(
+        kind,
         'list',
         ...paging,
       );
-      all.push(...page.sandboxes);
+      all.push(...page[key]);
       token = page.next_page_token;
     } while (token);
     return all;
+  }
+
+  sandboxes(): Promise<Sandbox[]> {
+    return this.allPages('sandbox', 'sandboxes');
+  }
+
+  async providerNames(): Promise<string[]> {
+    return (await this.allPages<{ name: string }>('provider', 'providers')).map(({ name }) => name);
   }
 
   /** The names of the providers that are attached to a sandbox. It can have 32, so they fit one page. */

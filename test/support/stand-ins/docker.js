@@ -35,6 +35,14 @@ const commands = {
     },
   },
   tag: { changes: true, operands: [2, 2], run: ({ operands: [from, to] }) => save(to, image(from)) },
+  pull: {
+    changes: true,
+    operands: [1, 1],
+    run({ operands: [name] }) {
+      if (!store.config().publicImages?.includes(name)) throw new Refusal(`pull access denied for ${name}`);
+      save(name, {});
+    },
+  },
   push: {
     changes: true,
     operands: [1, 1],

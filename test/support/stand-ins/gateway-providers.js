@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { cliError, exists, invalid, notFound, precondition } from './gateway-errors.js';
 import { onlyFields, readYaml } from './gateway-policy.js';
-import { Refusal, text, texts } from './store.js';
+import { Refusal, page, text, texts } from './store.js';
 
 const output = { ...text, short: 'o' };
 const file = { ...text, short: 'f' };
@@ -113,6 +113,19 @@ export function providerCommands(store) {
         console.log(
           `  Credential keys: ${Object.keys(provider.credentials).join(', ')}\n  Config keys: <none>`,
         );
+      },
+    },
+    'provider list': {
+      options: { output, 'page-token': text },
+      run({ flags }) {
+        const { items, next_page_token } = page(store, store.names('providers'), flags);
+        const providers = items
+          .flatMap((name) => store.get('providers', name) ?? [])
+          .map(({ credentials, ...provider }) => ({
+            ...provider,
+            credential_keys: Object.keys(credentials),
+          }));
+        console.log(JSON.stringify({ providers, next_page_token }, null, 2));
       },
     },
     'provider delete': {

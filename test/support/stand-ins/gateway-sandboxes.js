@@ -4,7 +4,7 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { cliError, invalid, notFound } from './gateway-errors.js';
 import { checkLiveChange, checkPolicy, readYaml, withBaseline } from './gateway-policy.js';
-import { flag, text, texts } from './store.js';
+import { flag, page, text, texts } from './store.js';
 
 const output = { ...text, short: 'o' };
 const LABEL_PART = '[A-Za-z0-9]([\\w.-]{0,61}[A-Za-z0-9])?';
@@ -119,11 +119,10 @@ export function sandboxCommands(store) {
         const all = store
           .all('sandboxes')
           .filter(({ labels }) => selector.every(([k, v]) => labels[k] === v));
-        const start = Number(flags['page-token'] ?? 0);
-        const end = start + Number(flags['page-size'] ?? store.config().pageSize ?? 100);
-        const sandboxes = all.slice(start, end).map(listed);
+        const { items, next_page_token } = page(store, all, flags);
+        const sandboxes = items.map(listed);
         if (flags.names) for (const { name } of sandboxes) console.log(name);
-        else print({ sandboxes, next_page_token: end < all.length ? String(end) : '' });
+        else print({ sandboxes, next_page_token });
       },
     },
     'sandbox start': {

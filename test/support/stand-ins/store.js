@@ -45,6 +45,13 @@ export function openStore(folder) {
   };
 }
 
+/** One page of a list. */
+export function page(store, all, flags) {
+  const start = Number(flags['page-token'] ?? 0);
+  const end = start + Number(flags['page-size'] ?? store.config().pageSize ?? 100);
+  return { items: all.slice(start, end), next_page_token: end < all.length ? String(end) : '' };
+}
+
 export class Refusal extends Error {
   constructor(message, exitCode = 1) {
     super(message);

@@ -1,0 +1,77 @@
+import { Command, Option } from 'commander';
+import { type Address, parseAddress } from '../address.js';
+import { loadInstance } from '../config/load.js';
+import { type SetupFlags, type TextOption, parseTextOption } from '../openshell/options.js';
+import { setUp } from '../openshell/setup.js';
+import { withExamples } from './help.js';
+import { type InstanceFlags, withInstanceOptions } from './instance-options.js';
+import { printFleet, printSetup } from './setup-output.js';
+import { ui } from './terminal.js';
+
+type Flags = InstanceFlags & SetupFlags & { allInstances?: boolean; json?: boolean };
+
+const textOf = (option: TextOption, flag: string) => (text: string) => parseTextOption(option, text, flag);
+
+async function run(flags: Flags): Promise<void> {
+  if (!flags.allInstances) return printSetup(await setUp(loadInstance(flags), flags, ui), flags);
+  const { setUpAll } = await import('../openshell/fleet.js');
+  printFleet(await setUpAll(flags, ui), flags);
+}
+
+export function command(): Command {
+  const setup = withInstanceOptions(new Command('openshell'))
+    .summary('Generate .openshell/<name>/ and create the sandbox')
+    .description(
+      'Create an OpenShell sandbox with the secrets on the gateway, only B2C Commerce reachable, and the safety level ' +
+        'enforced from outside. Run it again to apply changes. Options are remembered for each sandbox.',
+    )
+    .option(
+      '--remove-host <host[:port]>',
+      'take back an --allow-host (repeatable)',
+      (text, earlier: Address[] = []) => [...earlier, parseAddress(text, '--remove-host')],
+    )
+    .option('--name <name>', "the sandbox's name (default: b2c-<instance>)")
+    .option('--mcp', 'add the B2C DX MCP server to the image')
+    .option('--no-mcp', 'take back --mcp')
+    .option(
+      '--cli-version <version>',
+      'pin the B2C CLI in the image; "latest" takes it back',
+      textOf('cliVersion', '--cli-version'),
+    )
+    .option('--image <image>', 'use this image, and build nothing', textOf('image', '--image'))
+    .option('--no-image', 'take back --image')
+    .option(
+      '--gateway <name>',
+      "the OpenShell gateway (default: OpenShell's active one)",
+      textOf('gateway', '--gateway'),
+    )
+    .option('--no-gateway', 'take back --gateway')
+    .option(
+      '--push <repository>',
+      'push the image there, for a gateway on another machine',
+      textOf('push', '--push'),
+    )
+    .option('--no-push', 'take back --push')
+    .option('--ocsf', "turn on OpenShell's own OCSF JSON export")
+    .option('--no-ocsf', 'take back --ocsf')
+    .addOption(
+      new Option('--all-instances', 'set up every instance that has a safety level').conflicts([
+        'instance',
+        'name',
+        'server',
+      ]),
+    )
+    .option('--dry-run', 'write the files and print the commands; needs neither Docker nor OpenShell')
+    .option('--force', 'regenerate an edited policy.yaml, and keep it as a backup')
+    .option('--recreate', 'store the secrets and rebuild the sandbox; the files inside go with it')
+    .option('-y, --yes', 'agree to changes that no flag asks for')
+    .option('--json', 'print the result as JSON')
+    .action(run);
+  return withExamples(
+    setup,
+    'b2c setup openshell --safety-level READ_ONLY --dry-run',
+    'b2c setup openshell --instance dev --safety-level NO_DELETE --mcp --allow-host api.example.com',
+    'b2c setup openshell --recreate',
+    'b2c setup openshell --all-instances --gateway team --push registry.example.com/team/b2c-openshell',
+  );
+}

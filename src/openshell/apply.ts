@@ -1,0 +1,185 @@
+import { lock } from 'proper-lockfile';
+import { openLog } from '../audit/log.js';
+import { credentialsOf } from '../config/sandbox-env.js';
+import type { Instance } from '../config/types.js';
+import { Failure, codeOf, messageOf } from '../errors.js';
+import { sha256, writeRecord } from '../records.js';
+import { privateFolder, statePath } from '../state.js';
+import { type Ui, requireConsent } from '../ui.js';
+import { OpenShell } from './client.js';
+import { type Change, liveDifference, needsConsent } from './consent.js';
+import { needsRebuild } from './drift.js';
+import { requireUnchanged } from './folder.js';
+import type { Generated } from './generate.js';
+import { ownerLabels, userLabel, userName } from './labels.js';
+import { observe } from './observe.js';
+import type { SetupFlags } from './options.js';
+import { type Observed, hasWantedImage, isLeftover, plan } from './plan.js';
+import { type Gateway, checkDocker, checkGateway, checkVersion } from './preflight.js';
+import { type Agreed, type Applied, agreedPath, appliedPath, readAgreed, readApplied } from './records.js';
+import { runStep } from './run-step.js';
+import type { SharedWork } from './shared-work.js';
+import type { Step } from './steps.js';
+import type { Wanted } from './wanted.js';
+
+const LOCK_PATIENCE_SECONDS = 1800;
+
+/** Lets one run at a time work on the sandboxes of one name. */
+export async function withSandboxLock<T>(name: string, ui: Ui, work: () => Promise<T>): Promise<T> {
+  const take = (seconds: number): Promise<() => Promise<void>> =>
+    lock(`${privateFolder(statePath('locks'))}/${name}`, {
+      realpath: false,
+      retries: { retries: seconds * 5, factor: 1, minTimeout: 200 },
+      onCompromised: () => ui.warn(`Another run may be working on ${name} too.`),
+    });
+  const release = await take(0).catch((error: unknown) => {
+    if (codeOf(error) !== 'ELOCKED') throw error;
+    ui.step(`Waiting for another run that works on ${name}`);
+    return take(LOCK_PATIENCE_SECONDS);
+  });
+  try {
+    return await work();
+  } finally {
+    await release().catch(() => undefined);
+  }
+}
+
+/** Stops a run that could only end without a usable sandbox. */
+function requireWorkable(
+  wanted: Wanted,
+  { live, applied }: Observed,
+  gateway: Gateway,
+  flags: SetupFlags,
+  ui: Ui,
+): void {
+  const { name, image } = wanted;
+  if (live && !flags.recreate && !isLeftover(live.sandbox, applied)) {
+    const { phase } = live.sandbox;
+    const stuck = live.policyFailed && live.hasWantedPolicy;
+    if (['Ready', 'Stopped'].includes(phase) && !stuck) return;
+    throw new Failure(
+      stuck
+        ? `The sandbox ${name} could not load its policy.`
+        : `The sandbox ${name} is in the phase ${phase}.`,
+      `See why with \`openshell logs ${name}\`. To rebuild it, add --recreate; the files inside go with it.`,
+    );
+  }
+  if (!gateway.remote || image.reference !== image.build?.tag) return;
+  const problem = `The gateway is on another machine, which may not have the local image ${image.reference}.`;
+  const fix = 'Add --push REPOSITORY, with a repository that it can pull from.';
+  if (live?.sandbox.phase === 'Ready' && !hasWantedImage(wanted, live.sandbox))
+    throw new Failure(problem, fix);
+  ui.warn(`${problem} ${fix}`);
+}
+
+async function agree(change: Change, ui: Ui): Promise<void> {
+  const { instance, wanted, flags } = change;
+  const { name, options, access, policy } = wanted;
+  const [difference, questions] = [liveDifference(change), needsConsent(change)];
+  if (difference.length > 0) ui.show(`The policy of ${name} changes:`, difference);
+  if (questions.length > 0) {
+    ui.show('No flag of this run asks for this, and project files are not trusted:', questions);
+    await requireConsent(ui, `Apply this to ${name}?`, flags.yes);
+  }
+  const { projectDirectory } = instance;
+  writeRecord<Agreed>(agreedPath(projectDirectory, name), {
+    version: 1,
+    ...{ projectDirectory, name, instance: instance.name, options },
+    ...{ input: access.input, policy: policy.text, edited: policy.edited },
+  });
+}
+
+/** Notes the outcome in the sandbox's audit log. A log that cannot be opened stops the work before it starts. */
+async function audited(
+  { name, level, policy, image }: Wanted,
+  steps: Step[],
+  work: () => Promise<void>,
+): Promise<void> {
+  const log = await openLog(name);
+  const started = Date.now();
+  const params = {
+    user: userName(),
+    level,
+    policy_sha256: sha256(policy.text),
+    edited: policy.edited,
+    image: image.reference,
+  };
+  const record = (problem?: string): Promise<void> =>
+    log.append({
+      timestamp_ms: started,
+      source: 'setup',
+      actor: params.user,
+      action: 'setup openshell',
+      params_json: JSON.stringify({
+        ...params,
+        steps: steps.map(({ kind, subject }) => `${kind} ${subject}`),
+      }),
+      duration_ms: Date.now() - started,
+      outcome: problem === undefined ? 'success' : 'error',
+      outcome_detail: problem ?? null,
+    });
+  try {
+    await work().then(
+      () => record(),
+      async (error: unknown) => {
+        await record(messageOf(error).split('\n')[0]);
+        throw error;
+      },
+    );
+  } finally {
+    await log.close();
+  }
+}
+
+/** Brings the gateway to what was generated, and gives the steps that it took. */
+export async function apply(
+  instance: Instance,
+  generated: Generated,
+  flags: SetupFlags,
+  shared: SharedWork,
+  ui: Ui,
+): Promise<Step[]> {
+  const { wanted, folder } = generated;
+  const { name, options } = wanted;
+  const secrets = credentialsOf(instance);
+  const client = new OpenShell(options.gateway, secrets);
+  if (wanted.image.build) await shared.once(['docker'], () => checkDocker(secrets));
+  await shared.once(['version'], () => checkVersion(client));
+  const gateway = await shared.once(['gateway', options.gateway], () => checkGateway(client));
+
+  const owner = ownerLabels(instance.settings, userLabel(userName()));
+  const applied = readApplied(gateway.id, name);
+  const observed = await observe(wanted, { client, owner, applied, secrets, shared, ui });
+  const { live } = observed;
+  requireWorkable(wanted, observed, gateway, flags, ui);
+  await agree(
+    { instance, flags, wanted, live, applied, agreed: readAgreed(instance.projectDirectory, name) },
+    ui,
+  );
+  if (live && flags.recreate)
+    ui.warn(`--recreate deletes the sandbox ${name}, and the files inside go with it.`);
+
+  const steps = plan(wanted, observed, { folder, owner, recreate: flags.recreate });
+  const note = (facts?: Partial<Applied>): void =>
+    facts && writeRecord(appliedPath(gateway.id, name), Object.assign(applied, facts));
+  await audited(wanted, steps, async () => {
+    for (const step of steps) {
+      const run = (): Promise<void> => runStep(step, { client, secrets, ui, yes: flags.yes });
+      requireUnchanged(generated.directory, generated.files);
+      note(step.before);
+      const key = [step.kind, step.subject, step.sharedBy === 'gateway' ? gateway.id : undefined];
+      await (step.sharedBy ? shared.once(key, run) : run());
+      note(step.after);
+    }
+    note({ unfinished: undefined, policy: wanted.policy.text, projectDirectory: instance.projectDirectory });
+  });
+
+  const stale =
+    live && !steps.some(({ kind }) => kind === 'create-sandbox') ? needsRebuild(wanted, live, applied) : [];
+  if (stale.length > 0) {
+    ui.warn(
+      `A running sandbox cannot take a change of ${stale.join('; ')}. To rebuild ${name}, add --recreate.`,
+    );
+  }
+  return steps;
+}

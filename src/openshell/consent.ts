@@ -1,0 +1,107 @@
+// Project files are not trusted: what they change, and no flag of this run asks for, needs the user's consent.
+import { formatAddress } from '../address.js';
+import type { Instance, InstanceOptions } from '../config/types.js';
+import { diffPolicies, formatDiff } from '../policy/diff.js';
+import type { PolicyDocument } from '../policy/document.js';
+import { parsePolicy } from '../policy/parse.js';
+import { unrequestedChanges } from '../policy/trust.js';
+import { sameNetwork } from './live-policy.js';
+import type { SetupFlags } from './options.js';
+import { type Live, withNetworkOf } from './plan.js';
+import type { Agreed, Applied } from './records.js';
+import { type Wanted, wantedSandbox } from './wanted.js';
+
+export interface Change {
+  instance: Instance;
+  flags: SetupFlags & InstanceOptions;
+  wanted: Wanted;
+  agreed?: Agreed;
+  live?: Live;
+  applied: Partial<Applied>;
+}
+
+/** The options that say where secrets go, or which programs get to use them. */
+const GUARDED_OPTIONS = { gateway: 'The gateway', image: 'The image', push: 'The repository' } as const;
+
+function widenings(from: PolicyDocument, to: PolicyDocument): string[] {
+  const { widened } = diffPolicies(from, to);
+  return widened.length > 0 ? formatDiff({ widened, narrowed: [] }) : [];
+}
+
+/** The official CLI's flags that name a host, with the setting that each one gives. */
+const HOST_FLAGS = {
+  server: 'hostname',
+  webdavServer: 'webdavHostname',
+  accountManagerHost: 'accountManagerHost',
+  shortCode: 'shortCode',
+  tenantId: 'tenantId',
+  tenant: 'tenantId',
+  sandboxApiHost: 'sandboxApiHost',
+  cipHost: 'cipHost',
+  cloudOrigin: 'mrtOrigin',
+} as const;
+
+function changedInput({ instance, flags, wanted, agreed }: Change): string[] {
+  const { input } = wanted.access;
+  const last = agreed && structuredClone(agreed.input);
+  for (const [flag, setting] of Object.entries(HOST_FLAGS)) {
+    if (last && flags[flag as keyof typeof HOST_FLAGS]) last.settings[setting] = input.settings[setting];
+  }
+  const firstHosts = last ? [] : unaskedHosts(wanted, flags);
+  return [
+    ...unrequestedChanges(last, input, flags, instance.packageJsonHosts),
+    ...firstHosts.map((host) => `sandbox.json adds the host ${host}`),
+  ];
+}
+
+function unaskedHosts({ options }: Wanted, flags: SetupFlags): string[] {
+  const asked = (flags.allowHost ?? []).map(formatAddress);
+  return options.allowHosts.filter((host) => !asked.includes(host));
+}
+
+function changedOptions({ flags, wanted, agreed }: Change): string[] {
+  return (Object.keys(GUARDED_OPTIONS) as (keyof typeof GUARDED_OPTIONS)[]).flatMap((key) => {
+    const [was, is] = [agreed?.options[key], wanted.options[key]];
+    if (flags[key] !== undefined || was === is) return [];
+    return `${GUARDED_OPTIONS[key]} is ${is ?? 'the default one'} in sandbox.json, not ${was ?? 'the default one'}`;
+  });
+}
+
+/** What an edit allows beyond the policy last agreed to, or what the loss of an edit does. */
+function editedWidenings({ instance, flags, wanted, agreed }: Change): string[] {
+  const { edited, text, document } = wanted.policy;
+  if (text === agreed?.policy || !(edited || (agreed?.edited && !flags.force))) return [];
+  const last = agreed
+    ? parsePolicy(agreed.policy, 'The last policy')
+    : wantedSandbox(instance, wanted.name, wanted.options).policy.document;
+  return widenings(last, document);
+}
+
+/** For a live policy that this project did not set: what we would add to it, less all that the flags could explain. */
+function liveWidenings({ instance, flags, wanted, agreed, live, applied }: Change): string[] {
+  if (!live?.policy || live.hasWantedPolicy) return [];
+  const ours = agreed && applied.projectDirectory === instance.projectDirectory && applied.policy;
+  if (ours && sameNetwork(live.policy, parsePolicy(ours, 'The last policy'))) return [];
+  const { options } = wanted;
+  const unasked = wanted.policy.edited
+    ? wanted
+    : wantedSandbox(instance, wanted.name, {
+        ...options,
+        safetyLevel: flags.safetyLevel ? 'READ_ONLY' : options.safetyLevel,
+        allowHosts: unaskedHosts(wanted, flags),
+        image: flags.image ? undefined : options.image,
+      });
+  return widenings(live.policy, withNetworkOf(unasked.policy.document, live.policy));
+}
+
+/** The lines to show before asking. None means that there is nothing to ask. */
+export function needsConsent(change: Change): string[] {
+  const lines = [...changedInput(change), ...changedOptions(change), ...editedWidenings(change)];
+  return lines.length > 0 ? lines : liveWidenings(change);
+}
+
+/** How the policy of a live sandbox is about to change. */
+export function liveDifference({ wanted, live }: Change): string[] {
+  if (!live?.policy || live.hasWantedPolicy) return [];
+  return formatDiff(diffPolicies(live.policy, withNetworkOf(wanted.policy.document, live.policy)));
+}

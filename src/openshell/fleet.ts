@@ -1,0 +1,76 @@
+import { listInstanceNames, loadInstance } from '../config/load.js';
+import { sandboxName } from '../config/sandbox-name.js';
+import type { InstanceOptions } from '../config/types.js';
+import { Failure, UsageError, messageOf } from '../errors.js';
+import type { Ui } from '../ui.js';
+import { folderPath, readFolder } from './folder.js';
+import { optionsFor } from './generate.js';
+import type { SetupFlags } from './options.js';
+import { type Setup, setUp } from './setup.js';
+import { SharedWork } from './shared-work.js';
+
+const AT_A_TIME = 4;
+
+export type FleetResult = { instance: string } & (
+  | { outcome: 'done'; setup: Setup }
+  | { outcome: 'skipped'; name: string }
+  | { outcome: 'failed'; error: Failure }
+);
+
+/** Gives each instance a `Ui` that names it. Questions take turns, each with what was shown for it. */
+function namingUis(terminal: Ui): (instance: string) => Ui {
+  let turn: Promise<unknown> = Promise.resolve();
+  const inTurn = <T>(work: () => T | Promise<T>): Promise<T> => {
+    const result = turn.then(work);
+    turn = result;
+    return result;
+  };
+  return (instance) => ({
+    step: (message) => void inTurn(() => terminal.step(`${instance}: ${message}`)),
+    warn: (message) => void inTurn(() => terminal.warn(`${instance}: ${message}`)),
+    show: (heading, lines) => void inTurn(() => terminal.show(`${instance}: ${heading}`, lines)),
+    ask: (question) => inTurn(() => terminal.ask(`${instance}: ${question}`)),
+  });
+}
+
+async function setUpOne(
+  instanceName: string,
+  flags: SetupFlags & InstanceOptions,
+  ui: Ui,
+  shared: SharedWork,
+): Promise<FleetResult> {
+  try {
+    const instance = loadInstance({ ...flags, instance: instanceName });
+    const name = sandboxName(instance);
+    const { options } = optionsFor(
+      instance,
+      name,
+      flags,
+      readFolder(folderPath(instance.projectDirectory, name)),
+    );
+    // NONE is a fair default for the one instance in front of you, but not for a list that may hold production.
+    if (!options.safetyLevel) return { instance: instanceName, outcome: 'skipped', name };
+    return { instance: instanceName, outcome: 'done', setup: await setUp(instance, flags, ui, shared) };
+  } catch (error) {
+    return {
+      instance: instanceName,
+      outcome: 'failed',
+      error: error instanceof Failure ? error : new Failure(messageOf(error)),
+    };
+  }
+}
+
+/** Sets up every named instance, several at a time. One that fails stops no other. */
+export async function setUpAll(flags: SetupFlags & InstanceOptions, terminal: Ui): Promise<FleetResult[]> {
+  const names = listInstanceNames(flags);
+  if (names.length === 0) {
+    throw new UsageError('--all-instances found no named instance.', 'Give each entry of dw.json a "name".');
+  }
+  const [shared, uiFor, queue] = [new SharedWork(), namingUis(terminal), names.entries()];
+  const results: FleetResult[] = [];
+  const work = async (): Promise<void> => {
+    for (const [index, name] of queue) results[index] = await setUpOne(name, flags, uiFor(name), shared);
+  };
+  await Promise.all(Array.from({ length: AT_A_TIME }, work));
+  return results;
+}

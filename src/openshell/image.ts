@@ -1,0 +1,56 @@
+import renderDockerfile from '../../templates/Dockerfile.hbs';
+import { sha256 } from '../records.js';
+import type { SandboxOptions } from './options.js';
+import { isOlder } from './versions.js';
+
+const PREFIX = '/opt/b2c';
+/** The copy of Node that runs the B2C CLI and MCP server, and nothing else. */
+const B2C_NODE = `${PREFIX}/libexec/node`;
+/** Where the official Node image and Linux distributions put Node. */
+const COMMON_NODES = ['/usr/local/bin/node', '/usr/bin/node'];
+/** Earlier releases of the B2C CLI form-encode a placeholder, which OpenShell then does not recognise. */
+const OLDEST_CLI = '1.23.2';
+
+export interface Image {
+  /** What the gateway is told to run. */
+  reference: string;
+  /** Unset for the user's own image. */
+  build?: { tag: string; dockerfile: string };
+  /** The programs that may reach B2C hosts. */
+  b2cBinaries: string[];
+  warnings: string[];
+}
+
+function ownImage(reference: string, { mcp, cliVersion, push }: SandboxOptions): Image {
+  const idle = Object.entries({ '--mcp': mcp, '--cli-version': cliVersion, '--push': push });
+  const warnings = idle.flatMap(([flag, set]) =>
+    set ? `${flag} has no effect with --image, which builds nothing.` : [],
+  );
+  warnings.push(
+    `With --image, B2C hosts are open to all that runs on ${COMMON_NODES.join(' or ')}, not only to the B2C CLI.`,
+  );
+  return { reference, b2cBinaries: [B2C_NODE, ...COMMON_NODES], warnings };
+}
+
+/** The tag follows the Dockerfile's content, so an unchanged image is never built twice. */
+export function imageFor(options: SandboxOptions): Image {
+  if (options.image) return ownImage(options.image, options);
+  const { cliVersion = 'latest', mcp, push } = options;
+  const tools = [
+    { package: `@salesforce/b2c-cli@${cliVersion}`, command: 'b2c' },
+    ...(mcp ? [{ package: '@salesforce/b2c-dx-mcp@latest', command: 'b2c-dx-mcp' }] : []),
+  ];
+  const dockerfile = renderDockerfile({ prefix: PREFIX, node: B2C_NODE, tools });
+  const digest = sha256(dockerfile).slice(0, 12);
+  const tag = `b2c-openshell:${digest}`;
+  return {
+    reference: push ? `${push}:${digest}` : tag,
+    build: { tag, dockerfile },
+    b2cBinaries: [B2C_NODE],
+    warnings: isOlder(cliVersion, OLDEST_CLI)
+      ? [
+          `B2C CLI ${cliVersion} mangles the client secret's placeholder, as 1.23.1 and all older releases do, so it gets no access token. Use --cli-version latest.`,
+        ]
+      : [],
+  };
+}

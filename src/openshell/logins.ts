@@ -1,0 +1,50 @@
+import { credentialsOf } from '../config/sandbox-env.js';
+import type { Instance } from '../config/types.js';
+import { UsageError } from '../errors.js';
+
+const WHEN_MISSING = {
+  SFCC_CLIENT_SECRET: {
+    missing: 'No API client (client-id and client-secret)',
+    closes: 'Account Manager, OCAPI, SCAPI, on-demand sandboxes and analytics stay closed',
+  },
+  SFCC_PASSWORD: {
+    missing: 'No WebDAV credentials (hostname, username and password)',
+    closes: 'the script debugger stays closed, and WebDAV needs the API client',
+  },
+  MRT_API_KEY: { missing: 'No Managed Runtime key (mrt-api-key)', closes: 'Managed Runtime stays closed' },
+};
+
+/** The configured logins that need more than a secret which the gateway can put into a request. */
+function unusableLogins({ settings, secrets, keyFiles, preferences }: Instance): string[] {
+  const jwt = keyFiles.jwtCert ?? keyFiles.jwtKey;
+  const asksForBrowser = /implicit|user|pkce/.test(preferences.authMethods ?? '');
+  const fallsToBrowser = settings.clientId && !secrets.clientSecret && !jwt;
+  return [
+    (asksForBrowser || fallsToBrowser) &&
+      'Browser login cannot work under OpenShell: the sandbox has no browser. It needs a client-secret.',
+    jwt &&
+      'JWT login cannot work under OpenShell: its private key would have to be inside. It needs a client-secret.',
+    keyFiles.certificate &&
+      'A client certificate (mTLS) cannot work under OpenShell, which ends TLS itself: a WebDAV host that demands one will refuse the sandbox.',
+    secrets.slasClientSecret &&
+      'A SLAS private client cannot work under OpenShell: its secret is not stored, so `b2c slas token` fails inside.',
+  ].filter((warning) => typeof warning === 'string' && warning !== '') as string[];
+}
+
+/** What the sandbox cannot sign in to, and why. It is an error if that is everything. */
+export function loginWarnings(instance: Instance): string[] {
+  const unusable = unusableLogins(instance);
+  const present: string[] = credentialsOf(instance).map(({ variable }) => variable);
+  if (present.length === 0) {
+    throw new UsageError(
+      [
+        'The configuration has no credential that works under OpenShell.',
+        ...unusable,
+        ...instance.warnings,
+      ].join('\n'),
+      'Put one of these in dw.json: client-id and client-secret; hostname, username and password; or mrt-api-key.',
+    );
+  }
+  const missing = Object.entries(WHEN_MISSING).filter(([variable]) => !present.includes(variable));
+  return [...unusable, ...missing.map(([, { missing, closes }]) => `${missing}: ${closes}.`)];
+}

@@ -1,0 +1,78 @@
+import { type Address, formatAddress } from '../address.js';
+import { UsageError } from '../errors.js';
+import type { SafetyLevel } from '../safety.js';
+
+/** The choices that are remembered for a sandbox. What is unset has its default. */
+export interface SandboxOptions {
+  /** Unset while no one has chosen a level. */
+  safetyLevel?: SafetyLevel;
+  allowHosts: string[];
+  mcp?: boolean;
+  image?: string;
+  cliVersion?: string;
+  ocsf?: boolean;
+  gateway?: string;
+  push?: string;
+}
+
+/** What one run asks for. `false` takes an option back. */
+export interface SetupFlags {
+  name?: string;
+  safetyLevel?: SafetyLevel;
+  allowHost?: Address[];
+  removeHost?: Address[];
+  mcp?: boolean;
+  image?: string | false;
+  cliVersion?: string;
+  ocsf?: boolean;
+  gateway?: string | false;
+  push?: string | false;
+  dryRun?: boolean;
+  force?: boolean;
+  recreate?: boolean;
+  yes?: boolean;
+}
+
+/** These values reach a Dockerfile, a script or an argument list, so each has a narrow form. */
+const FORMS = {
+  image: { form: /^\w[\w./:@-]{0,511}$/, is: 'an image reference, such as registry.example.com/agent:1' },
+  cliVersion: { form: /^(latest|\d+\.\d+\.\d+(-[\da-z.-]+)?)$/i, is: 'a release number or "latest"' },
+  gateway: { form: /^\w[\w.-]{0,127}$/, is: 'the name of a gateway, as `openshell gateway list` shows it' },
+  push: {
+    form: /^([a-z0-9][a-z0-9.-]*(:\d+)?\/)?[a-z0-9][a-z0-9._/-]{0,254}(?<![./_-])$/,
+    is: 'a repository without a tag, such as registry.example.com/team/b2c-openshell',
+  },
+};
+
+export type TextOption = keyof typeof FORMS;
+export const TEXT_OPTIONS = Object.keys(FORMS) as TextOption[];
+
+/** `where` names the flag or key for the error. */
+export function parseTextOption(option: TextOption, value: unknown, where: string): string {
+  const { form, is } = FORMS[option];
+  if (typeof value === 'string' && form.test(value.trim())) return value.trim();
+  throw new UsageError(`${where}: ${JSON.stringify(value)} is not ${is}.`);
+}
+
+/** Lays this run's flags over what was remembered. The level is chosen apart, as the configuration has a say in it. */
+export function chooseOptions(
+  remembered: SandboxOptions | undefined,
+  flags: SetupFlags,
+  safetyLevel: SafetyLevel | undefined,
+): { options: SandboxOptions; warnings: string[] } {
+  const pick = <K extends TextOption | 'mcp' | 'ocsf'>(key: K): SandboxOptions[K] =>
+    ((flags[key] ?? remembered?.[key]) || undefined) as SandboxOptions[K];
+  const hosts = new Set([...(remembered?.allowHosts ?? []), ...(flags.allowHost ?? []).map(formatAddress)]);
+  const notRemoved = (flags.removeHost ?? []).map(formatAddress).filter((host) => !hosts.delete(host));
+  const options = {
+    safetyLevel,
+    allowHosts: [...hosts].sort(),
+    mcp: pick('mcp'),
+    image: pick('image'),
+    cliVersion: flags.cliVersion === 'latest' ? undefined : pick('cliVersion'),
+    ocsf: pick('ocsf'),
+    gateway: pick('gateway'),
+    push: pick('push'),
+  };
+  return { options, warnings: notRemoved.map((host) => `--remove-host: ${host} was not an extra host.`) };
+}

@@ -1,0 +1,61 @@
+// What the state folder, which no sandbox can reach, remembers about OpenShell sandboxes.
+import { createHmac, randomBytes } from 'node:crypto';
+import type { PolicyInput } from '../policy/model.js';
+import { readRecord, recordPath } from '../records.js';
+import type { SandboxOptions } from './options.js';
+
+/** What the user last agreed to, for one project and sandbox. */
+export interface Agreed {
+  version: 1;
+  projectDirectory: string;
+  name: string;
+  /** The name of the instance's entry, if it has one. */
+  instance?: string;
+  options: SandboxOptions;
+  input: PolicyInput;
+  policy: string;
+  edited: boolean;
+}
+
+/** What this machine has put on one gateway for one sandbox, where the gateway cannot be asked. */
+export interface Applied {
+  version: 1;
+  salt: string;
+  /** Set from the start of `sandbox create` until the sandbox has been ready. */
+  unfinished?: boolean;
+  /** The project of the last run that finished. Two checkouts can share a sandbox. */
+  projectDirectory?: string;
+  policy?: string;
+  env?: Record<string, string>;
+  /** The digest of the uploaded safety.json. */
+  safety?: string;
+  ocsf?: boolean;
+  /** The fingerprint of each stored secret, by its variable. */
+  [secret: `secret:${string}`]: string | undefined;
+}
+
+export function agreedPath(projectDirectory: string, name: string): string {
+  return recordPath('openshell-agreed', projectDirectory, name);
+}
+
+export function readAgreed(projectDirectory: string, name: string): Agreed | undefined {
+  return readRecord<Agreed>(agreedPath(projectDirectory, name), 1);
+}
+
+/** `gatewayId` is what `checkGateway` gives. */
+export function appliedPath(gatewayId: string, name: string): string {
+  return recordPath('openshell-applied', gatewayId, name);
+}
+
+export function readApplied(gatewayId: string, name: string): Applied {
+  return (
+    readRecord<Applied>(appliedPath(gatewayId, name), 1) ?? {
+      version: 1,
+      salt: randomBytes(16).toString('hex'),
+    }
+  );
+}
+
+export function fingerprint({ salt }: Applied, secret: string): string {
+  return createHmac('sha256', salt).update(secret).digest('hex');
+}

@@ -1,0 +1,45 @@
+import { sandboxName } from '../config/sandbox-name.js';
+import type { Instance } from '../config/types.js';
+import type { Ui } from '../ui.js';
+import { type Generated, generate } from './generate.js';
+import { ownerLabels, userLabel, userName } from './labels.js';
+import type { SetupFlags } from './options.js';
+import { EMPTY_GATEWAY, plan } from './plan.js';
+import { SharedWork } from './shared-work.js';
+import type { Step } from './steps.js';
+
+export interface Setup extends Generated {
+  /** The steps that were taken or, in a dry run, those that an empty gateway needs. */
+  steps: Step[];
+  warnings: string[];
+}
+
+/** Generates a sandbox's folder and, unless it is a dry run, applies it. */
+export async function setUp(
+  instance: Instance,
+  flags: SetupFlags,
+  terminal: Ui,
+  shared = new SharedWork(),
+): Promise<Setup> {
+  const name = sandboxName(instance, flags.name);
+  const warnings: string[] = [];
+  const ui: Ui = {
+    ...terminal,
+    warn(message) {
+      if (!warnings.includes(message)) terminal.warn(message);
+      warnings.push(message);
+    },
+  };
+  const run = async (stepsFor: (generated: Generated) => Step[] | Promise<Step[]>): Promise<Setup> => {
+    const generated = await generate(instance, name, flags);
+    for (const warning of generated.wanted.warnings) ui.warn(warning);
+    return { ...generated, steps: await stepsFor(generated), warnings: [...new Set(warnings)] };
+  };
+
+  if (flags.dryRun) {
+    const owner = ownerLabels(instance.settings, userLabel(userName()));
+    return run(({ wanted, folder }) => plan(wanted, EMPTY_GATEWAY, { folder, owner }));
+  }
+  const { apply, withSandboxLock } = await import('./apply.js');
+  return withSandboxLock(name, ui, () => run((generated) => apply(instance, generated, flags, shared, ui)));
+}

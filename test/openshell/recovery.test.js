@@ -1,0 +1,94 @@
+import { expect, test, vi } from 'vitest';
+import { WEBDAV_ONLY, project } from './project.js';
+
+const CREATION = [
+  'docker build',
+  'profile import',
+  'provider create',
+  'sandbox create',
+  'sandbox upload',
+  'settings set',
+];
+const REBUILD = ['policy set', 'sandbox delete', 'provider update', 'sandbox create'];
+const faults = (calls) => calls.flatMap((call) => ['before', 'after'].map((when) => [when, call]));
+
+let reference;
+/** The state that an undisturbed run leaves. */
+async function undisturbed() {
+  if (!reference) {
+    const p = project(WEBDAV_ONLY);
+    await p.succeed('--ocsf', '--safety-level', 'READ_ONLY');
+    reference = p.snapshot();
+  }
+  return reference;
+}
+
+const called = (p, text) =>
+  vi.waitFor(() => expect(p.gateway.changes().join('\n')).toContain(text), { timeout: 60_000 });
+
+test.each(faults(CREATION))(
+  'a failure %s `%s` is recovered by a second run without flags',
+  async (when, call) => {
+    const p = project(WEBDAV_ONLY);
+    p.gateway.failOnce(call, when);
+    expect((await p.setup(['--ocsf', '--safety-level', 'READ_ONLY'])).exitCode).toBe(1);
+    await p.succeed();
+    expect(p.snapshot()).toEqual(await undisturbed());
+  },
+);
+
+test.each(faults(REBUILD))('a failure %s `%s` in a rebuild is recovered too', async (when, call) => {
+  const p = project({ ...WEBDAV_ONLY, password: 'old-s3cr3t' });
+  await p.succeed('--ocsf');
+  p.configure(WEBDAV_ONLY);
+  p.gateway.failOnce(call, when);
+  expect((await p.setup(['--recreate', '--safety-level', 'READ_ONLY'])).exitCode).toBe(1);
+  await p.succeed('--recreate');
+  expect(p.snapshot()).toEqual(await undisturbed());
+});
+
+test('a sandbox that failed to start gets the Docker Desktop fix, and the next run replaces it', async () => {
+  const p = project(WEBDAV_ONLY);
+  p.gateway.configure({
+    createError: 'the supervisor of this sandbox stopped, as it failed to connect to OpenShell server',
+  });
+  const { stderr } = await p.setup(['--ocsf', '--safety-level', 'READ_ONLY']);
+  expect(stderr).toMatch(
+    /host networking[^]*\[openshell.drivers.docker\][^]*grpc_endpoint[^]*brew services restart/,
+  );
+  p.gateway.configure({ createError: undefined, pendingDeletePolls: 1 });
+  await p.succeed();
+  expect(p.snapshot()).toEqual(await undisturbed());
+});
+
+test('after Ctrl-C the next run finishes the job', async () => {
+  const p = project(WEBDAV_ONLY);
+  p.gateway.failOnce('sandbox create', 'hang');
+  const run = p.setup(['--ocsf', '--safety-level', 'READ_ONLY']);
+  await called(p, 'sandbox create');
+  await vi.waitFor(() => expect(p.gateway.store.get('control', 'fault')).toBeUndefined());
+  run.kill('SIGINT');
+  expect((await run).signal).toBe('SIGINT');
+  await p.succeed();
+  expect(p.snapshot()).toEqual(await undisturbed());
+});
+
+test('two runs at once take turns', async () => {
+  const p = project(WEBDAV_ONLY);
+  const runs = await Promise.all([1, 2].map(() => p.setup(['--ocsf', '--safety-level', 'READ_ONLY'])));
+  expect(runs.map((run) => run.exitCode)).toEqual([0, 0]);
+  expect(p.gateway.changes()).toHaveLength(CREATION.length);
+  expect(p.snapshot()).toEqual(await undisturbed());
+});
+
+test('a policy that is swapped during the run does not reach the gateway', async () => {
+  const p = project();
+  const run = p.setup(['--safety-level', 'READ_ONLY']);
+  await called(p, 'docker build');
+  p.edit('policy.yaml', (text) => text.replaceAll('enforcement: enforce', 'enforcement: audit'));
+  expect(await run).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('changed while the setup ran'),
+  });
+  expect(p.sandbox()).toBeUndefined();
+});

@@ -1,0 +1,101 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'yaml';
+import { expect, test } from 'vitest';
+import { DW_JSON } from '../support/cli.js';
+import { SECRETS, filesIn, project } from './project.js';
+
+test('no planted secret is in any file, argument list or output, and each reaches one child only', async () => {
+  const p = project({ ...DW_JSON, 'slas-client-id': 'abc', 'slas-client-secret': 'slas-s3cr3t' });
+  Object.assign(p.env, SECRETS, { SFCC_OAUTH_USER_PASSWORD: 'other-s3cr3t' });
+  const runs = [await p.setup(['--dry-run']), await p.setup(['--dry-run', '--json']), await p.script()];
+  p.gateway.failOnce('provider update', 'before', `Error: cannot store ${SECRETS.SFCC_CLIENT_SECRET}`);
+  runs.push(await p.setup(['--json']), await p.setup(), await p.setup(['--recreate']));
+  expect(runs.map((run) => run.exitCode)).toEqual([0, 0, 0, 1, 0, 0]);
+
+  const calls = p.gateway.calls();
+  const seen = [
+    runs.map((run) => run.stdout + run.stderr),
+    calls.map((call) => call.argv),
+    p.snapshot().sandboxes,
+  ];
+  expect(JSON.stringify([...seen, filesIn(p.folder), filesIn(p.home)])).not.toContain('s3cr3t');
+  for (const { argv, env } of calls) {
+    const held = Object.keys(env).filter((variable) => env[variable].includes('s3cr3t'));
+    expect(held, argv.join(' ')).toEqual(argv.includes('--credential') ? [argv.at(-1)] : []);
+  }
+});
+
+const KEYS = [
+  ...[
+    'name',
+    'hostname',
+    'webdav-hostname',
+    'code-version',
+    'username',
+    'password',
+    'client-id',
+    'client-secret',
+  ],
+  ...[
+    'account-manager-host',
+    'short-code',
+    'tenant-id',
+    'site-id',
+    'sandbox-api-host',
+    'cip-host',
+    'mrt-api-key',
+  ],
+  ...[
+    'mrt-project',
+    'mrt-environment',
+    'mrt-origin',
+    'oauth-scopes',
+    'cartridges',
+    'catalogs',
+    'api-backend',
+  ],
+];
+const ONE_LINE = `a'b"$(touch ran)\`touch ran\`{{name}} #\\;$owner`;
+
+test.each(KEYS)('quotes, $(), {{ }} and newlines in %s are refused or stay text', async (key) => {
+  for (const value of [ONE_LINE, `${ONE_LINE}\ntouch ran\nRUN touch ran`]) {
+    const p = project({ ...DW_JSON, [key]: value });
+    const { exitCode, stdout, stderr } = await p.setup(['--dry-run', '--json', '--name', 'b2c-abcd-001']);
+    if (exitCode !== 0) {
+      expect([exitCode, stderr]).toEqual([2, expect.stringContaining(key)]);
+      continue;
+    }
+    const { env } = JSON.parse(stdout);
+    expect(p.read('Dockerfile')).not.toContain('touch');
+    expect(Object.keys(parse(p.read('policy.yaml')))).toContain('network_policies');
+    if (!p.read('setup.sh').includes('touch')) continue;
+    expect((await p.script()).exitCode).toBe(0);
+    expect(p.sandbox().env).toEqual(env);
+    expect(existsSync(join(p.folder, 'ran'))).toBe(false);
+  }
+});
+
+test('they stay text in Safety Mode rules, and in a secret that setup.sh passes on', async () => {
+  const value = `${ONE_LINE}\nversion: 2`;
+  const rules = [
+    { command: ONE_LINE, action: 'block' },
+    { job: ONE_LINE, action: 'block' },
+    { path: `/**/${ONE_LINE}`, action: 'block' },
+  ];
+  const p = project({ ...DW_JSON, safety: { rules } });
+  await p.succeed('--dry-run');
+  expect(JSON.parse(p.read('safety.json')).rules).toContainEqual(rules[0]);
+  expect((await p.script({ ...SECRETS, SFCC_PASSWORD: value })).exitCode).toBe(0);
+  expect(p.gateway.store.get('providers', 'b2c-abcd-001-webdav').credentials).toEqual({
+    SFCC_PASSWORD: value,
+  });
+  expect(existsSync(join(p.folder, 'ran'))).toBe(false);
+});
+
+test.each(['--name', '--image', '--cli-version', '--gateway', '--push', '--allow-host'])(
+  'they are refused in %s',
+  async (flag) => {
+    expect(await project().refuse(2, '--dry-run', flag, ONE_LINE)).toContain(flag);
+  },
+);
