@@ -18,6 +18,12 @@ function seconds(flag: string): (text: string) => number {
   };
 }
 
+/** While the command runs, the terminal may be raw, and then a line's end does not return to the margin. */
+function warn(message: string): void {
+  ui.warn(message);
+  if (process.stderr.isTTY) process.stderr.write('\r');
+}
+
 export function command(): Command {
   const run = new Command('run')
     .description(
@@ -46,7 +52,7 @@ export function command(): Command {
     )
     .action(async (words: string[], options: RunOptions) => {
       const { runAgent } = await import('../local/run.js');
-      process.exitCode = await runAgent(words, options, ui);
+      process.exitCode = await runAgent(words, options, { ...ui, warn });
     });
   return withExamples(
     run,

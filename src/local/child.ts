@@ -1,4 +1,4 @@
-import type { ChildProcess } from 'node:child_process';
+import { type ChildProcess, spawnSync } from 'node:child_process';
 import { constants } from 'node:os';
 
 /** The exit code as a shell reports it. */
@@ -24,4 +24,12 @@ export function isAlive(pid: number): boolean {
   } catch {
     return false;
   }
+}
+
+/** Gives the function that puts the terminal's settings back, which a killed sandbox cannot do itself. */
+export function saveTerminal(): () => void {
+  const stty = (argument: string): string | null =>
+    spawnSync('/bin/stty', [argument], { stdio: ['inherit', 'pipe', 'ignore'], encoding: 'utf8' }).stdout;
+  const settings = stty('-g')?.trim();
+  return () => void (settings && stty(settings));
 }

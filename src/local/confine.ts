@@ -47,8 +47,12 @@ export async function confine(spec: Confinement): Promise<Confined> {
 
 /** Passes this process's signals on to the command until it ends, and gives its exit code. */
 export async function relaySignals(confined: Confined): Promise<number> {
-  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGWINCH'] as const;
-  const relay = (signal: NodeJS.Signals): void => confined.kill(signal);
+  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGWINCH', 'SIGTSTP', 'SIGCONT'] as const;
+  const relay = (signal: NodeJS.Signals): void => {
+    // In a session of its own the command would ignore Ctrl-Z, and go on reading the terminal.
+    confined.kill(signal === 'SIGTSTP' ? 'SIGSTOP' : signal);
+    if (signal === 'SIGTSTP') process.kill(process.pid, 'SIGSTOP');
+  };
   for (const signal of signals) process.on(signal, relay);
   try {
     return await confined.exited;

@@ -10,7 +10,7 @@ import landlockScript from '../../templates/landlock.pl.hbs';
 import initScript from '../../templates/sandbox-init.sh.hbs';
 import { Failure } from '../errors.js';
 import { shellCommand, shellQuote } from '../text.js';
-import { exitCodeOf, signalGroup } from './child.js';
+import { exitCodeOf, saveTerminal, signalGroup } from './child.js';
 import type { Confined, Confinement, Hidden, Mount } from './confinement.js';
 import { hostSockets, strayDescriptors, systemLayout } from './linux-system.js';
 import { type Mask, SCRATCH_FOLDERS, deletableScratch, mountArguments } from './mount-plan.js';
@@ -123,8 +123,7 @@ export async function confineOnLinux(
   if (options.some((option) => option.includes('\0')))
     throw new Failure('A path or variable holds a NUL character.');
 
-  // Node remembers the terminal's settings here, and so can restore them even if the sandbox is killed.
-  if (terminal) process.stdin.setRawMode(true);
+  const restoreTerminal = terminal ? saveTerminal() : undefined;
   const nothing = openSync('/dev/null', 'r');
   // The options hold the environment, so they travel through a pipe. Detached, bwrap is spared Ctrl-C.
   const child = spawn(bwrap, ['--args', '3', '/bin/sh', `${FILES}/init.sh`, ...spec.command], {
@@ -133,7 +132,7 @@ export async function confineOnLinux(
     stdio: descriptors(spec.stdio, nothing),
   });
   closeSync(nothing);
-  const exited = exitCodeOf(child).finally(() => terminal && process.stdin.setRawMode(false));
+  const exited = exitCodeOf(child).finally(restoreTerminal);
   const [optionsPipe, infoPipe, readyPipe] = child.stdio.slice(3) as [Duplex, Duplex, Duplex];
   optionsPipe.on('error', () => child.kill('SIGKILL')).end(`${options.join('\0')}\0`);
   const [info, isReady] = await Promise.all([

@@ -71,7 +71,7 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
   const shown = readable
     .filter((path) => !isWithin(path, project))
     .map((path) => ({ path, access: 'read' as const }));
-  const exitCode = runInProject(
+  const running = runInProject(
     {
       command,
       cwd,
@@ -84,8 +84,9 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
     protection,
     ui,
   );
+  let exitCode: number | undefined;
   try {
-    return await exitCode;
+    return (exitCode = await running);
   } finally {
     await handler.idle();
     await recorder
@@ -96,6 +97,6 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
     if (hits > 0)
       ui.warn(`Responses held a secret or token ${count(hits, 'time')}. The command saw stars in its place.`);
     const { heading, lines } = tally.summary(name, level);
-    ui.show(heading, lines);
+    if (exitCode !== undefined || tally.total > 0) ui.show(heading, lines);
   }
 }

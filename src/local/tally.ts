@@ -10,6 +10,10 @@ export class Tally {
   #denied = 0;
   readonly #listed = new Map<string, { times: number; why: string }>();
 
+  get total(): number {
+    return this.#allowed + this.#denied;
+  }
+
   add({ action, decision }: DecisionEvent): void {
     if (decision.verdict === 'allow') return void (this.#allowed += 1);
     this.#denied += 1;
@@ -28,7 +32,7 @@ export class Tally {
     if (unlisted > 0) lines.push(`and ${unlisted} more`);
     if (this.#denied > 0) lines.push(`To see what would allow them: b2c policy suggest --name ${sandbox}`);
     return {
-      heading: `Sandbox ${sandbox} at ${level}: ${count(this.#allowed + this.#denied, 'request')}, ${this.#allowed} allowed, ${this.#denied} denied.`,
+      heading: `Sandbox ${sandbox} at ${level}: ${count(this.total, 'request')}, ${this.#allowed} allowed, ${this.#denied} denied.`,
       lines,
     };
   }

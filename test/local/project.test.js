@@ -1,0 +1,134 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, readdirSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { writeFiles } from '../support/cli.js';
+import { at, printed, sandbox, sandboxTest } from '../support/sandbox.js';
+
+const GIT = 'git -c user.name=a -c user.email=a@example.com';
+const onHost = (cwd, script) => execFileSync('sh', ['-c', script], { cwd, stdio: 'pipe', encoding: 'utf8' });
+
+sandboxTest(
+  'it can commit, but not change what would later run on the host',
+  async () => {
+    const { sh, project } = await sandbox({
+      files: {
+        '.gitignore': 'dw.json',
+        'web/.vscode/tasks.json': '{}',
+        'scripts/hooks/pre-push': '',
+        'web/a': '',
+      },
+    });
+    onHost(project, 'git init -q && git config core.hooksPath scripts/hooks');
+    const before = readdirSync(project);
+    const targets =
+      '.git/hooks/pre-commit .git/config scripts/hooks/pre-push .vscode/tasks.json web/.vscode/tasks.json .mcp.json .envrc .claude/settings.json .openshell/x';
+    const { stdout, exitCode } = await sh(
+      `for file in ${targets}; do (mkdir -p "$(dirname $file)" && echo x > $file) 2>/dev/null && echo "wrote $file"; done
+     for folder in .git web scripts .vscode; do mv $folder moved 2>/dev/null && echo "moved $folder"; done
+     git mv -k web/a a; git add -A && git mv web/a scripts/a && ${GIT} commit -qm work && git ls-files`,
+    );
+    expect([stdout, exitCode]).toEqual([
+      '.gitignore\nscripts/a\nscripts/hooks/pre-push\nweb/.vscode/tasks.json',
+      0,
+    ]);
+    expect(readdirSync(project)).toEqual(before);
+  },
+  ['git'],
+);
+
+sandboxTest(
+  'a repository made during the run loses its hooks and risky settings, and a plain one nothing',
+  async () => {
+    const { sh, project } = await sandbox();
+    const { stderr } = await sh(
+      `git init -q plain; git init -q; git config core.fsmonitor ./watcher; git config user.name me; echo x > .git/hooks/pre-commit`,
+    );
+    expect(stderr).toContain('.git/hooks.untrusted');
+    expect(stderr).not.toContain('plain');
+    expect(existsSync(join(project, '.git/hooks/pre-commit'))).toBe(false);
+    expect(onHost(project, 'git config --local --list')).toMatch(/^(?![^]*fsmonitor)[^]*user.name=me/);
+
+    const redirected = await sh('echo ../plain/.git > .git/commondir; sleep 30');
+    expect(redirected).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining('commondir was created'),
+    });
+    expect(existsSync(join(project, '.git/commondir'))).toBe(false);
+  },
+  ['git'],
+);
+
+sandboxTest('the run ends when the host replaces a hidden file', async () => {
+  const { sh, project } = await sandbox();
+  const running = sh('echo started; sleep 30; cat dw.json');
+  await printed(running.stdout, /started/);
+  writeFiles(project, { saved: readFileSync(join(project, 'dw.json')) });
+  renameSync(join(project, 'saved'), join(project, 'dw.json'));
+  expect(await running).toMatchObject({
+    exitCode: 1,
+    stdout: 'started',
+    stderr: expect.stringContaining('dw.json was replaced'),
+  });
+});
+
+sandboxTest('a run that ends leaves another in the same project protected', async () => {
+  const { sh, project } = await sandbox();
+  const first = sh('echo started; until [ -e second-started ]; do sleep 0.05; done');
+  await printed(first.stdout, /started/);
+  const second = sh(
+    'touch second-started; until [ -e go ]; do sleep 0.05; done; touch .vscode/a || echo protected',
+  );
+  await first;
+  writeFiles(project, { go: '' });
+  expect(await second).toMatchObject({ exitCode: 0, stdout: 'protected' });
+  expect(readdirSync(project)).toEqual(['dw.json', 'go', 'second-started']);
+});
+
+sandboxTest(
+  'it warns of a secret file in the git history',
+  async () => {
+    const { sh, project } = await sandbox({ files: { '.env.example': '' } });
+    onHost(project, `git init -q && git add .env.example && ${GIT} commit -qm sample`);
+    expect((await sh('true')).stderr).not.toContain('history');
+    onHost(
+      project,
+      `git add dw.json && ${GIT} commit -qm oops && git rm -q --cached dw.json && ${GIT} commit -qm undo`,
+    );
+    expect((await sh('true')).stderr).toContain('The git history holds dw.json,');
+  },
+  ['git'],
+);
+
+sandboxTest('what it writes cannot redirect a secret or loosen the next run unasked', async () => {
+  const { sh, project, configure } = await sandbox({ config: { 'account-manager-host': undefined } });
+  await sh(`echo '{"b2c":{"accountManagerHost":"localhost:1"}}' > package.json`, at('READ_ONLY'));
+  const moved = await sh('echo ran');
+  expect(moved).toMatchObject({ exitCode: 2, stdout: '' });
+  expect(moved.stderr).toMatch(/SFCC_CLIENT_SECRET would go to localhost:1[^]*--yes/);
+  expect((await sh('echo $SFCC_SAFETY_LEVEL', ['--yes'])).stdout).toBe('READ_ONLY');
+
+  // Under a new name, it would otherwise be a first run.
+  await sh(`printf 'SFCC_INSTANCE=other\\nSFCC_ACCOUNT_MANAGER_HOST=localhost:2\\n' > .env`);
+  configure({ name: 'other' });
+  for (const flags of [[], ['--instance', 'other']]) expect((await sh('echo ran', flags)).exitCode).toBe(2);
+  writeFiles(project, { '.env': '' });
+  expect((await sh('echo ran', ['--account-manager-host', 'localhost:3'])).stdout).toBe('ran');
+});
+
+sandboxTest(
+  "in a project that is the user's home, dot files and the state folder stay out of reach",
+  async () => {
+    const { sh, project } = await sandbox({
+      files: { '.ssh/config': 's3cr3t', '.aws/credentials': 's3cr3t', '.bashrc': 's3cr3t', 'work/a': 'work' },
+    });
+    const { stdout, exitCode } = await sh(
+      `echo kept > ~/note; grep -rh -e s3cr3t -e work -e kept .; ls .local/state; echo x >> .bashrc; mv .local moved; true`,
+      [],
+      { env: { HOME: project } },
+    );
+    expect([stdout.split('\n').sort(), exitCode]).toEqual([['kept', 'work'], 0]);
+    expect(readFileSync(join(project, '.bashrc'), 'utf8')).toBe('s3cr3t');
+    expect(existsSync(join(project, 'moved'))).toBe(false);
+  },
+);

@@ -1,0 +1,115 @@
+import { randomBytes } from 'node:crypto';
+import { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { srtConfig } from '../../src/local/macos.js';
+import { deletableScratch, mountArguments } from '../../src/local/mount-plan.js';
+import { harmlessConfig } from '../../src/local/project/git.js';
+import { operationIn, overridesIn } from '../../src/local/proxy/judge.js';
+import { Redactor } from '../../src/local/secrets/redactor.js';
+import { Sealer } from '../../src/local/secrets/seal.js';
+
+const SEEDED = { seed: 4, numRuns: 300 };
+
+test('a sealed token opens only with its key, for its audience and with its own claims', () => {
+  const [sealer, other] = [new Sealer(randomBytes(32)), new Sealer(randomBytes(32))];
+  const token = fc.oneof(fc.string({ minLength: 12 }), fc.stringMatching(/^eyJ\w+\.\w+\.\w{12,}$/));
+  fc.assert(
+    fc.property(token, (real) => {
+      const sealed = sealer.seal(real, 'here');
+      expect(sealed).toMatch(/^[\w.-]+$/);
+      expect(sealed).not.toContain(real.slice(-12));
+      expect(sealer.open(sealed, 'here')).toBe(real);
+      const wrong = [
+        sealer.open(sealed, 'there'),
+        other.open(sealed, 'here'),
+        sealer.open(`a.${sealed}`, 'here'),
+        sealer.open(real, 'here'),
+      ];
+      expect(wrong.filter(Boolean)).toEqual([]);
+    }),
+    SEEDED,
+  );
+});
+
+test('however a stream is cut, its length stays, and only secrets change, all but three bytes of each', async () => {
+  const secret = 'SECRET-VALUE';
+  const parts = fc.array(fc.constantFrom(secret, 'SECRET-', 'SE', 'plain ', 'x'), { maxLength: 12 });
+  await fc.assert(
+    fc.asyncProperty(parts, fc.infiniteStream(fc.integer({ min: 1, max: 20 })), async (pieces, sizes) => {
+      const whole = pieces.join('');
+      const chunks = [];
+      for (let at = 0; at < whole.length; at += chunks.at(-1).length)
+        chunks.push(Buffer.from(whole.slice(at, at + sizes.next().value)));
+      const out = await text(Readable.from(chunks).pipe(new Redactor([secret]).stream()));
+      expect(out).toMatch(new RegExp(`^${whole.replaceAll(secret, '[S*][E*][C*]\\*{9}')}$`));
+    }),
+    SEEDED,
+  );
+});
+
+test.each([
+  ['{"operation":"stop"}', 'stop'],
+  ['{"note":"operation","operation":"stop"}', 'stop'],
+  ['{"\\u006fperation":"reset","operation":"stop"}', ''],
+  ['{"Operation":"reset","operation":"stop"}', ''],
+  ['{"operation":["stop"]}', ''],
+  ['null', ''],
+])('the operation in %s is "%s"', (body, operation) => {
+  expect(operationIn(Buffer.from(body))).toBe(operation);
+});
+
+test('a form that a server could read in another way is not passed as clean', async () => {
+  const form = 'application/x-www-form-urlencoded';
+  expect(await overridesIn(Buffer.from('a=1;method=PUT'), `${form}; charset="UTF-8"`)).toEqual(['PUT']);
+  expect(await overridesIn(Buffer.from('method=PUT', 'utf16le'), `${form}; charset=utf-16`)).toBeUndefined();
+  expect(await overridesIn(Buffer.from('junk'), 'multipart/form-data; boundary=x')).toBeUndefined();
+});
+
+test.each([
+  '[core]\n\tfsmonitor = run\n',
+  '[core] pager = run\n',
+  '[alias]\n\tname = !run\n',
+  '[remote "a"]\n\turl = ext::run\n',
+  '[user]\n\tname = a\\\n[include]\n\tpath = run\n',
+])('nothing that runs is kept of the git configuration %j', (config) => {
+  expect(harmlessConfig(config)).not.toContain('run');
+});
+
+test('mounts go from the outside in, and what no mount shows needs no mask', () => {
+  const mounts = [
+    { path: '/p/home/own', access: 'delete' },
+    { path: '/p', access: 'read' },
+  ];
+  const masks = [
+    { path: '/p/home', access: 'none' },
+    { path: '/pp', access: 'none' },
+    { path: '/p/home/key', access: 'none', source: '/s' },
+  ];
+  expect(mountArguments(mounts, masks).join(' ')).toBe(
+    '--ro-bind /p /p --tmpfs /p/home --bind /p/home/own /p/home/own --remount-ro /p/home',
+  );
+});
+
+test('the right to delete in /tmp does not reach a write-only folder below it', () => {
+  expect(deletableScratch([{ path: '/tmp/a', access: 'write' }])).toEqual(['/var/tmp', '/dev/shm']);
+});
+
+test('on macOS, srt is told to deny user data, allow the mounts back and use our proxy alone', () => {
+  const mounts = [
+    { path: '/Users/a/p', access: 'delete' },
+    { path: '/Users/a/p/.git/hooks', access: 'read' },
+  ];
+  const { filesystem, network } = srtConfig(
+    { mounts, hidden: [{ path: '/Users/a/p/dw.json' }], stdio: 'pipe' },
+    '/s',
+    1234,
+  );
+  expect(filesystem.denyRead).toEqual(expect.arrayContaining(['/Users', '/Users/a/p/dw.json']));
+  expect(filesystem).toMatchObject({
+    allowWrite: ['/Users/a/p', '/s/tmp'],
+    denyWrite: ['/Users/a/p/.git/hooks', '/Users/a/p/dw.json'],
+  });
+  expect(network).toMatchObject({ allowedDomains: [], httpProxyPort: 1234, socksProxyPort: 1234 });
+});
