@@ -9,7 +9,7 @@ import {
   type PolicyDocument,
   type RequestRule,
 } from './document.js';
-import { type FlatRule, flatten } from './flatten.js';
+import { type FlatRule, flatten, isBelow } from './flatten.js';
 import type { AccessPolicy, Clause, HostPolicy, SecretBinding } from './model.js';
 import { unreachableReason } from './reachable.js';
 import { type Comments, toYaml } from './yaml-text.js';
@@ -30,29 +30,25 @@ function commentOn({ origin, rule, about, service, operation }: Clause): string 
   if (origin === 'spelling') return `Never: ${about}`;
   if (origin === 'guard') return `Could get around ${rule}: ${about}`;
   if (origin === 'login') return `${service}: no credential for it`;
-  return operation ? `${service} ${EFFECTS[operation.effect].does}${about ? `: ${about}` : ''}` : rule;
+  return operation ? `${service}: ${EFFECTS[operation.effect].does}${about ? ` (${about})` : ''}` : rule;
 }
 
 /** Rules in the order of their clauses, each clause's first with a comment. */
 function listRules<T extends object>(
   host: HostPolicy,
-  rules: FlatRule[],
+  rules: (FlatRule & { repeats?: boolean })[],
   wrap: (rule: RequestRule) => T,
   comments: Comments,
 ): T[] {
   const sorted = rules.toSorted((a, b) => host.clauses.indexOf(a.clause) - host.clauses.indexOf(b.clause));
   let lastComment = '';
-  return sorted.map(({ clause, method, path }) => {
+  return sorted.map(({ clause, method, path, repeats }) => {
     const item = wrap({ method, path, ...(clause.query && { query: { ...clause.query } }) });
-    const comment = commentOn(clause);
+    const comment = repeats ? 'As on the whole host' : commentOn(clause);
     if (comment !== lastComment) comments.set(item, comment);
     lastComment = comment;
     return item;
   });
-}
-
-function isWithin(glob: string, { path }: SecretBinding): boolean {
-  return glob === path || (path.endsWith('/**') && glob.startsWith(path.slice(0, -2)));
 }
 
 /** One endpoint for each place of a secret, as only an endpoint's `path` bounds a secret, and one for the rest. */
@@ -74,10 +70,10 @@ function endpointsFor(
     rules: listRules(host, allowed, (rule) => ({ allow: rule }), comments),
     ...(denied.length > 0 && { deny_rules: listRules(host, denied, (rule) => rule, comments) }),
   });
-  const unbound = allow.filter(({ path }) => !bindings.some((binding) => isWithin(path, binding)));
+  const unbound = allow.filter(({ path }) => !bindings.some((binding) => isBelow(path, binding.path)));
   const bound = bindings.map((binding) => {
     const { path, provider, variable } = binding;
-    const own = allow.filter((rule) => isWithin(rule.path, binding));
+    const own = allow.filter((rule) => isBelow(rule.path, path));
     const settings = {
       path,
       credential_binding: { provider },
@@ -85,8 +81,11 @@ function endpointsFor(
       ...(path === TOKEN_PATH && { request_body_credential_rewrite: true }),
     };
     // An endpoint needs a rule. Repeating one adds nothing, as the rules of all a host's endpoints count together.
-    const rules = own.length > 0 ? own : [allow.find((rule) => rule.path === '/**') ?? anyRule];
-    const item = endpoint(settings, rules, unbound.length > 0 ? [] : deny);
+    const reads = allow
+      .filter((rule) => rule.path === '/**' && rule.method === 'GET')
+      .map((rule) => ({ ...rule, path, repeats: true }));
+    const rules = [...reads, ...own];
+    const item = endpoint(settings, rules.length > 0 ? rules : [anyRule], unbound.length > 0 ? [] : deny);
     comments.set(item, `${variable} may be sent here.`);
     return item;
   });

@@ -5,11 +5,21 @@ import {
   type PolicyDocument,
   type RequestRule,
   endpointsOf,
+  isInspected,
   portsOf,
   queryGlobsOf,
 } from './document.js';
 import { Evaluator, type ProgramRequest, type Route, type Verdict } from './evaluate.js';
-import { type Budget, HOSTS, type Language, PATHS, PROGRAMS, VALUES, examplesOf } from './glob/examples.js';
+import {
+  type Budget,
+  HOSTS,
+  type Language,
+  PATHS,
+  PATHS_WITH_ANY_ESCAPE,
+  PROGRAMS,
+  VALUES,
+  examplesOf,
+} from './glob/examples.js';
 import { dotted } from './glob/syntax.js';
 
 /** A request that exactly one of two policies allows. */
@@ -20,7 +30,7 @@ export interface Difference {
 }
 
 /** About half a second's work. */
-const BUDGET = 30_000_000;
+const BUDGET = 8_000_000;
 const COST_OF_A_VERDICT = 100;
 const MAX_QUERIES = 512;
 
@@ -67,6 +77,36 @@ function valuesFor(globs: string[], budget: Budget): string[] {
   return known.get(key) ?? [];
 }
 
+/**
+ * One path for each kind that the routes tell apart. A deny rule that both have can only hide a difference, so
+ * its glob joins in only once an example has run into it. That keeps the kinds few.
+ */
+function samplePaths(routes: readonly Route[], budget: Budget): string[] {
+  const [first = [], second = []] = routes.map(({ rules }) =>
+    rules.filter(({ kind, source }) => kind === 'deny' && !source.query),
+  );
+  const identity = ({ source, placed }: Route['rules'][number]): string =>
+    JSON.stringify([source, placed.endpoint.path]);
+  const ofSecond = new Set(second.map(identity));
+  const shared = new Set(first.map(identity).filter((each) => ofSecond.has(each)));
+  const globs = new Set(
+    routes.flatMap((route) => [
+      ...route.endpointGlobs,
+      ...route.rules.flatMap((rule) => (shared.has(identity(rule)) ? [] : (rule.source.path ?? ''))),
+    ]),
+  );
+  const takesSlashes = routes.every(({ endpoints }) =>
+    endpoints.every(({ endpoint }) => isInspected(endpoint) && endpoint.allow_encoded_slash),
+  );
+  for (;;) {
+    const known = globs.size;
+    const paths = examplesOf([...globs], takesSlashes ? PATHS_WITH_ANY_ESCAPE : PATHS, budget);
+    for (const { source } of paths.flatMap((path) => routes[0]?.at(path).rules ?? []))
+      globs.add(source.path ?? '');
+    if (globs.size === known || budget.left <= 0) return paths;
+  }
+}
+
 /** Requests without a host, one for each kind that the routes tell apart. */
 function* probes(
   routes: readonly Route[],
@@ -78,11 +118,7 @@ function* probes(
   let other = 'TRACE';
   while (named.includes(other)) other += 'X';
   const methods = [...new Set([...METHODS, ...named, other])];
-  for (const path of examplesOf(
-    routes.flatMap(({ globs }) => globs),
-    PATHS,
-    budget,
-  )) {
+  for (const path of samplePaths(routes, budget)) {
     const rules = routes.flatMap((route) => route.at(path).rules);
     for (const method of methods) {
       const relevant = rules.filter(

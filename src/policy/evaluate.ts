@@ -56,8 +56,8 @@ function methodMatches(rule: string, method: string): boolean {
 /** All that applies to one program's connections to one host and port. */
 export class Route {
   readonly rules: Rule[];
-  /** Every glob that a path is matched against: the rules', then each endpoint's strict one, then its loose ones. */
-  readonly globs: string[];
+  /** Each endpoint's `path` as a strict glob, then as loose ones. */
+  readonly endpointGlobs: string[];
   private readonly inspected: PlacedEndpoint[];
   private readonly looseOwners: PlacedEndpoint[];
   private readonly paths: GlobSet;
@@ -69,12 +69,11 @@ export class Route {
       ...allowRulesOf(placed.endpoint).map((source) => toRule('allow', placed, source)),
     ]);
     this.looseOwners = this.inspected.flatMap((placed) => looseGlobs(placed.endpoint.path).map(() => placed));
-    this.globs = [
-      ...this.rules.map(({ source }) => source.path ?? ''),
+    this.endpointGlobs = [
       ...this.inspected.map(({ endpoint }) => endpoint.path || '**'),
       ...this.inspected.flatMap(({ endpoint }) => looseGlobs(endpoint.path)),
     ];
-    this.paths = new GlobSet(this.globs);
+    this.paths = new GlobSet([...this.rules.map(({ source }) => source.path ?? ''), ...this.endpointGlobs]);
   }
 
   /** For a canonical path: the rules whose paths match, and the endpoint whose settings count. */

@@ -1,7 +1,8 @@
 // Turns clauses, of which the first match wins, into OpenShell's allow and deny rules, of which a denial always wins.
 import { METHODS } from '../b2c/operation.js';
+import { memoize } from '../memoize.js';
 import { renderShapes } from './glob/render.js';
-import { type Shape, shapesCover, shapesOf, shapesOverlap, subtractShapes } from './glob/shape.js';
+import { type Shape, shapesOf, shapesOverlap, subtractShapes } from './glob/shape.js';
 import type { Clause } from './model.js';
 
 /** One rule for OpenShell, and the clause that it comes from. */
@@ -31,27 +32,32 @@ const allows = ({ clause }: Region): boolean => clause.verdict === 'allow';
 const size = (cuts: (Shape[] | undefined)[]): number =>
   cuts.reduce((sum, cut) => sum + (cut?.length ?? Infinity), 0);
 
-/** A rule that could not be told from a literal prefix to be apart from another costs a real comparison. */
-function meet(a: Region, b: Region): boolean {
-  const wild = /[*?[{\\]|$/;
-  const length = Math.min(a.path.search(wild), b.path.search(wild));
-  if (a.path.slice(0, length) !== b.path.slice(0, length)) return false;
-  return a.path === '/**' || b.path === '/**' || a.path === b.path || shapesOverlap(whole(a), whole(b));
+const literalStart = memoize((path: string): string => path.slice(0, path.search(/[*?[{\\]|$/)));
+
+/** Compares the globs' texts first, which settles most pairs and keeps each run's start short. */
+const pathsMeet = memoize((a: string) =>
+  memoize((b: string): boolean => {
+    if (!literalStart(a).startsWith(literalStart(b)) && !literalStart(b).startsWith(literalStart(a)))
+      return false;
+    return isBelow(a, b) || isBelow(b, a) || shapesOverlap(shapesOf(a), shapesOf(b));
+  }),
+);
+
+/** Whether a glob's text shows that it lies within another. */
+export function isBelow(inner: string, outer: string): boolean {
+  return inner === outer || (outer.endsWith('/**') && inner.startsWith(outer.slice(0, -2)));
 }
 
-function isWithin(inner: Region, outer: Region): boolean {
-  if (outer.clause.query || outer.cut) return false;
-  return outer.path === '/**' || (meet(inner, outer) && shapesCover(whole(outer), whole(inner)));
-}
+const meet = (a: Region, b: Region): boolean => pathsMeet(a.path)(b.path);
+const isWithin = (inner: Region, outer: Region): boolean =>
+  !outer.clause.query && !outer.cut && isBelow(inner.path, outer.path);
 
 /** Leaves out what a later permission repeats, where no refusal stands between the two. */
 function withoutRepeats(regions: readonly Region[]): Region[] {
   return regions.filter((region, index) => {
     if (!allows(region)) return true;
     const later = regions.slice(index + 1);
-    const cover = later.findIndex(
-      (other) => allows(other) && other.path.endsWith('/**') && isWithin(region, other),
-    );
+    const cover = later.findIndex((other) => allows(other) && isWithin(region, other));
     return cover < 0 || later.slice(0, cover).some((other) => !allows(other) && meet(region, other));
   });
 }
@@ -65,18 +71,18 @@ function flattenMethod(all: readonly Region[], mustDeny: boolean, losses: Flatte
   const regions = withoutRepeats(all);
   const denials: Region[] = [];
   for (const [index, refusal] of regions.entries()) {
-    if (allows(refusal)) continue;
-    const later = regions
-      .slice(index + 1)
-      .filter((other) => allows(other) && other.cut?.length !== 0 && meet(refusal, other));
-    if (later.length === 0 && !mustDeny) continue;
-    if (denials.some((denial) => denial.clause.verdict !== 'allow' && isWithin(refusal, denial))) continue;
-    const earlier = regions.slice(0, index).filter((other) => allows(other) && meet(refusal, other));
+    if (allows(refusal) || denials.some((denial) => isWithin(refusal, denial))) continue;
+    const clashes = (other: Region): boolean =>
+      allows(other) && other.cut?.length !== 0 && meet(refusal, other);
+    const after = regions.slice(index + 1);
+    if (!mustDeny && !after.findLast(clashes)) continue;
+    const earlier = regions.slice(0, index).filter(clashes);
     if (earlier.length === 0) {
       denials.push(refusal);
       continue;
     }
 
+    const later = after.filter(clashes);
     const spared = earlier.some(({ clause }) => clause.query)
       ? undefined
       : subtractShapes(whole(refusal), earlier.flatMap(whole));

@@ -1,7 +1,8 @@
 // Finds one short text for each combination of globs that some text matches. Whatever holds for these examples
 // holds for every text, which is what lets two policies be compared by meaning.
+import { memoize } from '../../memoize.js';
 import { LITERALS, encodeByte } from '../canonical.js';
-import { GlobSet, type State } from './glob-set.js';
+import { GlobSet, type State, kindOf } from './glob-set.js';
 import { dotted } from './syntax.js';
 
 /** A kind of text, made of units. `next` gives the phase after a unit, or nothing where the unit cannot follow. */
@@ -19,6 +20,7 @@ export interface Budget {
   left: number;
 }
 
+const COST_OF_A_STATE = 100;
 const BYTES = Array.from({ length: 224 }, (_, index) => String.fromCharCode(index + 32));
 const LETTERS = ['x', ...LITERALS];
 const PRINTABLE = BYTES.slice(0, 95);
@@ -43,6 +45,12 @@ export const PATHS: Language = {
   },
   ending: (phase) => (phase.endsWith('.') ? undefined : phase.startsWith('%') ? '%' : ''),
   spell: (text) => text.replace('openshell:resolve:env:KEY', '[CREDENTIAL]'),
+};
+
+/** Canonical paths, where no rule but a glob tells an encoded slash from another escape. */
+export const PATHS_WITH_ANY_ESCAPE: Language = {
+  ...PATHS,
+  next: (phase, unit) => PATHS.next(phase, unit)?.replace('%', ''),
 };
 
 /** Names without an empty part, such as hosts and the paths of programs. */
@@ -71,47 +79,53 @@ export const VALUES: Language = {
   spell: dotted,
 };
 
-/** One unit for each way in which the globs and the language can treat a unit. */
-function distinctUnits(set: GlobSet, language: Language): { unit: string; bytes: string }[] {
-  const sets = [...set.charSets];
-  const kinds = new Map<string, string>();
-  const kindOf = (byte: string): string => {
-    if (!kinds.has(byte))
-      kinds.set(byte, sets.map((chars) => (chars >> BigInt(byte.charCodeAt(0))) & 1n).join(''));
-    return kinds.get(byte) ?? '';
-  };
-  const seen = new Set<string>();
-  return language.units.flatMap((unit) => {
-    const bytes = language.spell(unit);
-    const kind = `${language.next('', unit)} ${[...bytes].map(kindOf).join()}`;
-    return seen.size < seen.add(kind).size ? { unit, bytes } : [];
+interface Move {
+  unit: string;
+  bytes: string;
+  phase: string;
+}
+
+/** From each phase, one move for each way in which the globs and the language can treat a unit. */
+function movesFrom(set: GlobSet, language: Language): (phase: string) => Move[] {
+  const tables = [...set.tables];
+  const kindOfByte = memoize((byte: string) => kindOf(byte.charCodeAt(0), tables));
+  return memoize((from) => {
+    const moves = new Map<string, Move>();
+    for (const unit of language.units) {
+      const [bytes, phase] = [language.spell(unit), language.next(from, unit)];
+      const kind = `${phase} ${[...bytes].map(kindOfByte).join()}`;
+      if (phase !== undefined && !moves.has(kind)) moves.set(kind, { unit, bytes, phase });
+    }
+    return [...moves.values()];
   });
 }
 
 /** The examples, shortest first. If the budget runs out, some are missing. */
 export function examplesOf(globs: readonly string[], language: Language, budget: Budget): string[] {
   const set = new GlobSet([...new Set(globs)]);
-  const units = distinctUnits(set, language);
+  const moves = movesFrom(set, language);
   const examples = new Map<string, string>();
   const queue = [
     { state: set.read(set.start, language.spell(language.first)), phase: '', text: language.first },
   ];
-  const seen = new Map<State, string[]>();
+  const seen = memoize<string, Set<State>>(() => new Set());
   for (const { state, phase, text } of queue) {
     const ending = language.ending(phase);
     const kind = `${ending} ${state.matches.join()}`;
     if (ending !== undefined && !examples.has(kind)) examples.set(kind, text);
-    const before = set.work;
-    for (const { unit, bytes } of budget.left > 0 ? units : []) {
-      const nextPhase = language.next(phase, unit);
-      if (nextPhase === undefined) continue;
-      const next = set.read(state, bytes);
-      const phases = seen.get(next) ?? [];
-      if (phases.includes(nextPhase)) continue;
-      seen.set(next, [...phases, nextPhase]);
-      queue.push({ state: next, phase: nextPhase, text: text + unit });
+    let last: { state?: State; phase?: string } = {};
+    for (const move of moves(phase)) {
+      if (budget.left <= 0) break;
+      const before = set.work;
+      const next = set.read(state, move.bytes);
+      budget.left -= set.work - before + 1;
+      if (next === last.state && move.phase === last.phase) continue;
+      last = { state: next, phase: move.phase };
+      if (seen(move.phase).has(next)) continue;
+      seen(move.phase).add(next);
+      budget.left -= COST_OF_A_STATE;
+      queue.push({ state: next, phase: move.phase, text: text + move.unit });
     }
-    budget.left -= set.work - before + units.length;
   }
   return [...examples.values()];
 }

@@ -1,3 +1,4 @@
+import { memoize } from '../../memoize.js';
 import { LITERALS } from '../canonical.js';
 import { RUN } from './sequence.js';
 import type { Segment, Shape } from './shape.js';
@@ -22,20 +23,15 @@ function members(chars: Chars): string {
     .replace('abcdefghijklmnopqrstuvwxyz', 'a-z');
 }
 
-const written = new Map<Chars, string>();
+const renderChars = memoize((chars: Chars): string => {
+  const text = members(chars & OTHER ? ~chars : chars);
+  // A negated class would match a slash too.
+  if (chars & OTHER) return text === '' ? '?' : `[!${text}/]`;
+  // A class of nothing is written with a character that no path holds.
+  return /^[^*,]$/.test(text) ? text : `[${text || '#'}]`;
+});
 
-function renderChars(chars: Chars): string {
-  let text = written.get(chars);
-  if (text !== undefined) return text;
-  text = members(chars & OTHER ? ~chars : chars);
-  // A negated class would match a slash too. One of nothing is written as a character that no path holds.
-  if (chars & OTHER) text = text === '' ? '?' : `[!${text}/]`;
-  else if (!/^[^*,]$/.test(text)) text = `[${text || '#'}]`;
-  written.set(chars, text);
-  return text;
-}
-
-export function renderSegment(segment: Segment): string {
+function renderSegment(segment: Segment): string {
   return segment
     .filter((item, index) => item !== RUN || segment[index - 1] !== RUN)
     .map((item) => (item === RUN ? '*' : renderChars(item)))

@@ -7,8 +7,8 @@ export type Pattern<Item> = readonly (Item | typeof RUN)[];
 export interface Items<Item> {
   /** The item that matches every element. */
   any: Item;
-  overlap(a: Item, b: Item): boolean;
-  covers(outer: Item, inner: Item): boolean;
+  overlap: (a: Item, b: Item) => boolean;
+  covers: (outer: Item, inner: Item) => boolean;
   /** An item within `a` that holds all that the two share. */
   narrow(a: Item, b: Item): Item;
   /** Items for exactly what `a` matches and `b` does not, if such items exist. */
@@ -18,40 +18,52 @@ export interface Items<Item> {
 /** Beyond this many patterns, a difference counts as one that cannot be written. */
 const MAX_PIECES = 1000;
 
-/** Whether a walk through both patterns, by the moves that `moves` offers at each pair of positions, can end both. */
-function walk(
-  lengthA: number,
-  lengthB: number,
-  moves: (i: number, j: number) => [number, number][],
+/** Whether the items of `pattern` fit those of `subject` one by one, with each run standing for any stretch. */
+function fits<Item>(
+  pattern: Pattern<Item>,
+  subject: Pattern<Item>,
+  fit: (item: Item, other: Item) => boolean,
 ): boolean {
-  const width = lengthB + 1;
-  const reached = new Set([0]);
-  for (const position of reached) {
-    const [i, j] = [Math.floor(position / width), position % width];
-    if (i === lengthA && j === lengthB) return true;
-    for (const [nextI, nextJ] of moves(i, j))
-      if (nextI <= lengthA && nextJ <= lengthB) reached.add(nextI * width + nextJ);
+  let at = 0;
+  let lastRun = -1;
+  let retryFrom = 0;
+  for (let position = 0; position < subject.length;) {
+    const item = pattern[at];
+    const other = subject[position];
+    if (item === RUN) {
+      lastRun = at++;
+      retryFrom = position;
+    } else if (item !== undefined && other !== undefined && other !== RUN && fit(item, other)) {
+      at++;
+      position++;
+    } else if (lastRun < 0) return false;
+    else {
+      at = lastRun + 1;
+      position = ++retryFrom;
+    }
   }
-  return false;
+  while (pattern[at] === RUN) at++;
+  return at === pattern.length;
 }
 
 export function overlap<Item>(items: Items<Item>, a: Pattern<Item>, b: Pattern<Item>): boolean {
-  return walk(a.length, b.length, (i, j) => {
-    const [x, y] = [a[i], b[j]];
-    // prettier-ignore
-    if (x === RUN || y === RUN) return [[i + 1, j], [i, j + 1]];
-    return x !== undefined && y !== undefined && items.overlap(x, y) ? [[i + 1, j + 1]] : [];
-  });
+  if (!a.includes(RUN)) return fits(b, a, items.overlap);
+  if (!b.includes(RUN)) return fits(a, b, items.overlap);
+  // With a run on each side, only what comes before the first and after the last can disagree.
+  const agree = (start: number, step: number): boolean => {
+    for (let at = start; ; at += step) {
+      const x = a.at(at) ?? RUN;
+      const y = b.at(at) ?? RUN;
+      if (x === RUN || y === RUN) return true;
+      if (!items.overlap(x, y)) return false;
+    }
+  };
+  return agree(0, 1) && agree(-1, -1);
 }
 
 /** True only if `outer` matches all that `inner` does. It can miss that, which costs brevity and never safety. */
 export function covers<Item>(items: Items<Item>, outer: Pattern<Item>, inner: Pattern<Item>): boolean {
-  return walk(outer.length, inner.length, (i, j) => {
-    const [x, y] = [outer[i], inner[j]];
-    // prettier-ignore
-    if (x === RUN) return [[i + 1, j], [i, j + 1]];
-    return x !== undefined && y !== undefined && y !== RUN && items.covers(x, y) ? [[i + 1, j + 1]] : [];
-  });
+  return fits(outer, inner, items.covers);
 }
 
 /** Patterns for exactly what `from` matches and none of `holes` does, or `undefined` if they cannot be written. */

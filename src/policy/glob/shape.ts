@@ -1,5 +1,6 @@
+import { memoize } from '../../memoize.js';
 import { type Items, type Pattern, RUN, covers, overlap, subtractAll } from './sequence.js';
-import { type Chars, NOT_SLASH, SLASH, type Token, parseGlob } from './syntax.js';
+import { type Chars, NOT_SLASH, parseGlob } from './syntax.js';
 
 export type Segment = Pattern<Chars>;
 /** A set of paths, segment by segment. A path that ends in a slash ends in an empty segment. */
@@ -17,12 +18,8 @@ export const ANY_SEGMENT: Segment = [RUN];
 
 const SEGMENTS: Items<Segment> = {
   any: ANY_SEGMENT,
-  overlap: (a, b) => {
-    const [[x], [y]] = [a, b];
-    // Most segments differ in their first character.
-    return !(typeof x === 'bigint' && typeof y === 'bigint' && !(x & y)) && overlap(CHARS, a, b);
-  },
-  covers: (outer, inner) => covers(CHARS, outer, inner),
+  overlap: (a, b) => a === b || overlap(CHARS, a, b),
+  covers: (outer, inner) => outer === inner || covers(CHARS, outer, inner),
   narrow: (a, b) => (covers(CHARS, a, b) ? b : a),
   subtract: (a, b) => subtractAll(CHARS, [a], [b]),
 };
@@ -31,10 +28,6 @@ export const EVERY_PATH: Shape = [ANY_SEGMENT, RUN];
 
 export function shapesOverlap(a: readonly Shape[], b: readonly Shape[]): boolean {
   return a.some((x) => b.some((y) => overlap(SEGMENTS, x, y)));
-}
-
-export function shapesCover(outer: readonly Shape[], inner: readonly Shape[]): boolean {
-  return inner.every((y) => outer.some((x) => covers(SEGMENTS, x, y)));
 }
 
 /** Whether a canonical path can have this shape: it has a segment, and none but the last is empty. */
@@ -47,35 +40,27 @@ export function subtractShapes(from: readonly Shape[], holes: readonly Shape[]):
   return subtractAll(SEGMENTS, from, holes)?.filter(isPossible);
 }
 
-function withoutBraces(tokens: readonly Token[]): Token[][] {
-  let variants: Token[][] = [[]];
-  for (const token of tokens) {
-    if (token.kind === 'either') {
-      const branches = token.branches.flatMap(withoutBraces);
-      variants = variants.flatMap((start) => branches.map((branch) => [...start, ...branch]));
-    } else for (const variant of variants) variant.push(token);
-  }
-  return variants;
+/** Spells out braces, which our own globs neither nest nor escape. */
+function withoutBraces(glob: string): string[] {
+  const open = glob.indexOf('{');
+  if (open < 0) return [glob];
+  const close = glob.indexOf('}', open);
+  const rests = withoutBraces(glob.slice(close + 1));
+  const branches = glob.slice(open + 1, close).match(/(?:\[[^\]]*\]|\\.|[^,])+/g) ?? [];
+  return branches.flatMap((branch) => rests.map((rest) => glob.slice(0, open) + branch + rest));
 }
 
-function toShape(tokens: readonly Token[]): Shape {
-  const shape: (Segment | typeof RUN)[] = [];
-  let segment: (Chars | typeof RUN)[] = [];
-  for (const token of tokens) {
-    if (token.kind === 'star') segment.push(RUN);
-    else if (token.kind === 'trailing') shape.push(...EVERY_PATH);
-    else if (token.kind === 'middle') shape.push(RUN, (segment = []));
-    else if (token.kind === 'one' && token.chars === SLASH) shape.push((segment = []));
-    else if (token.kind === 'one') segment.push(token.chars);
-  }
-  return shape;
-}
-
-const known = new Map<string, Shape[]>();
+const readSegment = memoize((text: string): Segment | typeof RUN =>
+  text === '**' ? RUN : parseGlob(text).map((token) => (token.kind === 'one' ? token.chars : RUN)),
+);
 
 /** The shapes of a glob of our own making, which starts with a slash and has no class that matches one. */
-export function shapesOf(glob: string): Shape[] {
-  const shapes = known.get(glob) ?? withoutBraces(parseGlob(glob)).map(toShape);
-  known.set(glob, shapes);
-  return shapes;
-}
+export const shapesOf = memoize((glob: string): Shape[] =>
+  withoutBraces(glob).map((text) => {
+    const shape = text
+      .slice(1)
+      .split(/\/(?!\])/)
+      .map(readSegment);
+    return shape.at(-1) === RUN ? [...shape.slice(0, -1), ...EVERY_PATH] : shape;
+  }),
+);

@@ -1,4 +1,5 @@
 // Globs as OpenShell reads them, which is neither as minimatch nor as OPA does.
+import { memoize } from '../../memoize.js';
 
 /** A set of bytes: bit n stands for byte n. */
 export type Chars = bigint;
@@ -19,7 +20,7 @@ export function charsOf(text: string): Chars {
   return [...text].reduce((chars, char) => chars | (1n << BigInt(char.charCodeAt(0))), 0n);
 }
 
-export function rangeOf(from: string, to: string): Chars {
+function rangeOf(from: string, to: string): Chars {
   return (2n << BigInt(to.charCodeAt(0))) - (1n << BigInt(from.charCodeAt(0)));
 }
 
@@ -69,12 +70,12 @@ function addGlobstar(
   return after === '/';
 }
 
-function oneChar(lexeme: string): Chars {
+const oneChar = memoize((lexeme: string): Chars => {
   if (lexeme === '?') return NOT_SLASH;
   if (lexeme === '\\') throw new GlobError('it ends in a backslash');
   if (/^\[([!^]?\])?$/.test(lexeme)) throw new GlobError('a [ is not closed');
   return lexeme.startsWith('[') ? classChars(lexeme.slice(1, -1)) : charsOf(lexeme.slice(-1));
-}
+});
 
 export function parseGlob(glob: string): Token[] {
   const lexemes = toBytes(glob).match(LEXEME) ?? [];
