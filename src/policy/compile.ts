@@ -9,7 +9,7 @@ import {
   type PolicyDocument,
   type RequestRule,
 } from './document.js';
-import { type FlatRule, flatten, isBelow } from './flatten.js';
+import { type FlatRule, type Flattened, flatten, isBelow } from './flatten.js';
 import type { AccessPolicy, Clause, HostPolicy, SecretBinding } from './model.js';
 import { unreachableReason } from './reachable.js';
 import { type Comments, toYaml } from './yaml-text.js';
@@ -106,6 +106,18 @@ function reachWarnings(policy: AccessPolicy): string[] {
   });
 }
 
+/** One warning for each rule that OpenShell honours only in part. */
+function lossWarnings(losses: Flattened['losses']): string[] {
+  return [...new Set(losses.map(({ allowed }) => allowed.rule))].map((rule) => {
+    const refusals = losses
+      .filter(({ allowed }) => allowed.rule === rule)
+      .map(({ refused }) =>
+        refused.origin === 'level' ? `the refusal of ${refused.about ?? refused.service}` : refused.rule,
+      );
+    return `OpenShell cannot except ${rule} from ${[...new Set(refusals)].join(', or from ')}. A request that matches both is denied. A path that is spelt from its start, without a leading /**, can be excepted.`;
+  });
+}
+
 const HEADER = (level: string): string[] => [
   `What this sandbox may do, at safety level ${level}. Made by \`b2c setup openshell\`.`,
   'A request passes if an allow rule matches it and no deny rule does. A GET rule covers HEAD.',
@@ -118,21 +130,14 @@ export function compilePolicy(
   policy: AccessPolicy,
   options: CompileOptions,
 ): { document: PolicyDocument; yaml: string; warnings: string[] } {
-  const warnings = new Set(reachWarnings(policy));
+  const unreachable = reachWarnings(policy);
+  const losses: Flattened['losses'] = [];
   const comments: Comments = new Map();
   const network: Record<string, Required<NetworkRule>> = {};
   const binaries = { b2c: options.b2cBinaries, model: options.agentBinaries ?? [], extra: ['/**'] };
   for (const host of policy.addresses) {
     const rules = flatten(host.clauses);
-    for (const { allowed, refused } of rules.losses) {
-      const what =
-        refused.origin === 'level'
-          ? `${refused.rule} refuses (${commentOn(refused)})`
-          : `${refused.rule} refuses`;
-      warnings.add(
-        `OpenShell cannot except ${allowed.rule} from what ${what}, so requests that match both are denied. Spell the allowed path from its start, with no ** before its end.`,
-      );
-    }
+    losses.push(...rules.losses);
     const bindings = policy.secrets.flatMap((secret) => {
       const provider = options.providers[secret.variable];
       return provider && !secret.embeddedOnly && sameAddress(secret, host) ? { ...secret, provider } : [];
@@ -162,5 +167,9 @@ export function compilePolicy(
       'Use fewer rules, or fewer exceptions to block rules.',
     );
   }
-  return { document, yaml: toYaml(document, HEADER(policy.input.level), comments), warnings: [...warnings] };
+  return {
+    document,
+    yaml: toYaml(document, HEADER(policy.input.level), comments),
+    warnings: [...unreachable, ...lossWarnings(losses)],
+  };
 }

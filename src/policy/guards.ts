@@ -13,19 +13,28 @@ function guard({ rule }: Clause, covered: Pick<Clause, 'methods' | 'paths' | 'qu
   return { verdict: 'deny', origin: 'guard', rule, methods, paths, query, about };
 }
 
+const isOverride = ({ origin, operation }: Clause): boolean =>
+  origin === 'level' && operation?.effect === 'hidden' && operation.query !== undefined;
+
+/** Below NONE, neither a rule nor a confirmation opens an override: what they name is a POST, and this is none. */
+export function overridesFirst(clauses: readonly Clause[]): Clause[] {
+  const isRefused = (clause: Clause): boolean => isOverride(clause) && clause.verdict !== 'allow';
+  const refusals = clauses.filter(isRefused).map((clause): Clause => ({ ...clause, verdict: 'deny' }));
+  return [...refusals, ...clauses.filter((clause) => !isRefused(clause))];
+}
+
 /** The clauses of a host that serves OCAPI: its rules and its level's, with the guards in their places. */
 export function withGuards(rules: readonly Clause[], level: readonly Clause[]): Clause[] {
   const relevant = rules.filter((clause) => touches(clause, [OCAPI]));
   const blocks = relevant.filter((clause) => clause.verdict !== 'allow');
   const [firstBlock] = blocks;
-  const levelHides = level.some((clause) => clause.operation === BATCH && clause.verdict !== 'allow');
   const evadable = blocks.filter(({ methods }) => OVERRIDABLE.some((method) => methods.includes(method)));
 
   // An override is judged by a rule only if the rule gives a POST and all it could become the same answer.
   const needsGuard = (clause: Clause): boolean =>
     clause.methods.includes('POST')
       ? clause.verdict === 'allow' &&
-        (levelHides || firstBlock !== undefined) &&
+        firstBlock !== undefined &&
         !OVERRIDABLE.every((method) => clause.methods.includes(method))
       : evadable.includes(clause);
   const guarded = rules.flatMap((clause) =>
