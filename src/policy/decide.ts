@@ -60,8 +60,8 @@ function byLevel(
   const isOverride = Boolean(request.overrides?.length);
   const effect: Effect = isOverride ? 'hidden' : isReset ? 'delete' : (base.effect ?? 'unknown');
   const about = isOverride ? 'a method override' : isReset ? 'resetting a sandbox' : clause.about;
-  const verdict =
-    (isReset || isOverride) && level !== 'NONE' ? (confirm ? 'confirm' : 'deny') : clause.verdict;
+  const refusal = confirm && !isOverride ? 'confirm' : 'deny';
+  const verdict = (isReset || isOverride) && level !== 'NONE' ? refusal : clause.verdict;
   const what = `this ${clause.service} request ${EFFECTS[effect].does}${about ? ` (${about})` : ''}`;
   if (verdict === 'allow') return { ...base, effect, reason: `${what}, which level ${level} allows` };
   const isExtra = hostAt(policy, request)?.kind === 'extra';

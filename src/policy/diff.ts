@@ -1,8 +1,8 @@
 import { formatAddress } from '../address.js';
-import { compareRequests } from './diff-requests.js';
+import { type Gain, requestGains } from './diff-requests.js';
 import { opaqueChanges, settingGains } from './diff-settings.js';
 import type { PolicyDocument } from './document.js';
-import type { ProgramRequest, Verdict } from './evaluate.js';
+import type { ProgramRequest } from './evaluate.js';
 import { formatRequest } from './requests.js';
 
 export interface Change {
@@ -17,7 +17,7 @@ export interface PolicyDiff {
 }
 
 /** Why one side lets through what the other does not, in words that suit either direction. */
-function describe(request: ProgramRequest, open: Verdict, closed: Verdict, isGain: boolean): string {
+function describe({ request, open, closed }: Gain, isGain: boolean): string {
   const host = formatAddress(request);
   const [now, then] = isGain ? ['now', 'no longer'] : ['no longer', 'now'];
   if (closed.by === 'host') return `${host} is ${now} reachable`;
@@ -30,26 +30,33 @@ function describe(request: ProgramRequest, open: Verdict, closed: Verdict, isGai
   return `${host}: ${cause.reason.replace(/ matches$/, '')} ${cause === open ? now : then} ${cause === open ? 'allows' : 'denies'} requests`;
 }
 
+/** One change for each cause, with the first example of it. */
+function toChanges(gains: readonly Gain[], isGain: boolean): Change[] {
+  const changes = new Map<string, Change>();
+  for (const gain of gains) {
+    const what = describe(gain, isGain);
+    if (!changes.has(what)) changes.set(what, { what, request: gain.request });
+  }
+  return [...changes.values()];
+}
+
 /** What each policy allows that the other does not. Where that cannot be decided, a possible widening is reported. */
 export function diffPolicies(before: PolicyDocument, after: PolicyDocument): PolicyDiff {
-  const [widened, narrowed] = [new Map<string, Change>(), new Map<string, Change>()];
-  const isComplete = compareRequests(before, after, ({ request, before: was, after: is }) => {
-    const changes = is.allowed ? widened : narrowed;
-    const what = is.allowed ? describe(request, is, was, true) : describe(request, was, is, false);
-    if (!changes.has(what)) changes.set(what, { what, request });
-  });
+  const { gains, isComplete } = requestGains(before, after);
+  // A comparison that has already proved too long is not run a second time.
+  const losses = isComplete ? requestGains(after, before).gains : [];
   const doubts = [
     ...opaqueChanges(before, after),
     ...(isComplete ? [] : ['the rules are too complex to compare in full']),
   ];
   return {
     widened: [
-      ...widened.values(),
+      ...toChanges(gains, true),
       ...settingGains(before, after).map((gain) => ({ what: `now ${gain}` })),
       ...doubts.map((doubt) => ({ what: `possible widening: ${doubt}` })),
     ],
     narrowed: [
-      ...narrowed.values(),
+      ...toChanges(losses, false),
       ...settingGains(after, before).map((loss) => ({ what: `no longer: ${loss}` })),
     ],
   };

@@ -30,7 +30,7 @@ export interface Verdict {
   key?: string;
 }
 
-interface Rule {
+export interface Rule {
   kind: 'allow' | 'deny';
   placed: PlacedEndpoint;
   source: RequestRule;
@@ -49,7 +49,7 @@ function specificity({ endpoint }: PlacedEndpoint): number {
   return (endpoint.path ?? '').replaceAll('*', '').length;
 }
 
-function methodMatches(rule: string, method: string): boolean {
+export function methodMatches(rule: string, method: string): boolean {
   return rule === '*' || rule === method || (rule === 'GET' && method === 'HEAD');
 }
 

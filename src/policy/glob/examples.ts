@@ -12,7 +12,7 @@ export interface Language {
   next(phase: string, unit: string): string | undefined;
   /** Where a text may end, a mark that keeps apart texts which no glob tells apart. */
   ending(phase: string): string | undefined;
-  spell(text: string): string;
+  spell: (text: string) => string;
 }
 
 /** Work that is left, in places visited. Comparisons draw on it, and stop when it is gone. */
@@ -20,6 +20,7 @@ export interface Budget {
   left: number;
 }
 
+const COST_OF_A_SEARCH = 3000;
 const COST_OF_A_STATE = 100;
 const BYTES = Array.from({ length: 224 }, (_, index) => String.fromCharCode(index + 32));
 const LETTERS = ['x', ...LITERALS];
@@ -88,23 +89,33 @@ interface Move {
 /** From each phase, one move for each way in which the globs and the language can treat a unit. */
 function movesFrom(set: GlobSet, language: Language): (phase: string) => Move[] {
   const tables = [...set.tables];
-  const kindOfByte = memoize((byte: string) => kindOf(byte.charCodeAt(0), tables));
-  return memoize((from) => {
-    const moves = new Map<string, Move>();
-    for (const unit of language.units) {
-      const [bytes, phase] = [language.spell(unit), language.next(from, unit)];
-      const kind = `${phase} ${[...bytes].map(kindOfByte).join()}`;
-      if (phase !== undefined && !moves.has(kind)) moves.set(kind, { unit, bytes, phase });
-    }
-    return [...moves.values()];
-  });
+  let count = 0;
+  const idOf = memoize<string, number>(() => count++);
+  const kindOfByte = memoize((byte: string) => idOf(kindOf(byte.charCodeAt(0), tables)));
+  const kinds = new Map<string, string>();
+  for (const unit of language.units) {
+    const kind = `${language.next('', unit)} ${[...language.spell(unit)].map(kindOfByte).join()}`;
+    if (!kinds.has(kind)) kinds.set(kind, unit);
+  }
+  return memoize((from) =>
+    [...kinds.values()].flatMap((unit) => {
+      const phase = language.next(from, unit);
+      return phase === undefined ? [] : { unit, bytes: language.spell(unit), phase };
+    }),
+  );
 }
 
-/** The examples, shortest first. If the budget runs out, some are missing. */
-export function examplesOf(globs: readonly string[], language: Language, budget: Budget): string[] {
-  const set = new GlobSet([...new Set(globs)]);
+/** The examples among the texts that `within` matches, shortest first. If the budget runs out, some are missing. */
+export function* examplesOf(
+  within: string,
+  globs: Iterable<string>,
+  language: Language,
+  budget: Budget,
+): Generator<string> {
+  const set = new GlobSet([...new Set([within, ...globs])]);
+  budget.left -= set.work + COST_OF_A_SEARCH;
   const moves = movesFrom(set, language);
-  const examples = new Map<string, string>();
+  const kinds = new Set<string>();
   const queue = [
     { state: set.read(set.start, language.spell(language.first)), phase: '', text: language.first },
   ];
@@ -112,7 +123,10 @@ export function examplesOf(globs: readonly string[], language: Language, budget:
   for (const { state, phase, text } of queue) {
     const ending = language.ending(phase);
     const kind = `${ending} ${state.matches.join()}`;
-    if (ending !== undefined && !examples.has(kind)) examples.set(kind, text);
+    if (ending !== undefined && state.matches[0] === 0 && !kinds.has(kind)) {
+      kinds.add(kind);
+      yield text;
+    }
     let last: { state?: State; phase?: string } = {};
     for (const move of moves(phase)) {
       if (budget.left <= 0) break;
@@ -121,11 +135,10 @@ export function examplesOf(globs: readonly string[], language: Language, budget:
       budget.left -= set.work - before + 1;
       if (next === last.state && move.phase === last.phase) continue;
       last = { state: next, phase: move.phase };
-      if (seen(move.phase).has(next)) continue;
+      if (!set.firstCanMatch(next) || seen(move.phase).has(next)) continue;
       seen(move.phase).add(next);
       budget.left -= COST_OF_A_STATE;
       queue.push({ state: next, phase: move.phase, text: text + move.unit });
     }
   }
-  return [...examples.values()];
 }

@@ -34,6 +34,7 @@ export interface State {
 
 /** Places visited for one text, before its globs are refused as too complex: well under a second's work. */
 const MAX_WORK = 5_000_000;
+const COST_OF_A_PLACE = 4;
 const MAX_STATES = 20_000;
 
 const byId = (a: Place, b: Place): number => a.id - b.id;
@@ -54,10 +55,16 @@ export class GlobSet {
   private readonly entries: Place[];
   private readonly states = new Map<string, State>();
   private size = 0;
+  private sizeOfFirst = 0;
   private visits = 0;
 
   constructor(globs: readonly string[]) {
-    this.entries = globs.map((glob, ends) => this.chain(parseGlob(glob), this.place(undefined, [], ends)));
+    this.entries = globs.map((glob, ends) => {
+      const entry = this.chain(parseGlob(glob), this.place(undefined, [], ends));
+      this.sizeOfFirst ||= this.size;
+      return entry;
+    });
+    this.work = COST_OF_A_PLACE * this.size;
     this.start = this.stateAt([...this.entries]);
   }
 
@@ -68,6 +75,11 @@ export class GlobSet {
       this.start = this.stateAt([...this.entries]);
     }
     return this.read(this.start, toBytes(text)).matches;
+  }
+
+  /** Whether the first glob matches some text that starts with the one that led here. */
+  firstCanMatch({ places: [first] }: State): boolean {
+    return first !== undefined && first.id < this.sizeOfFirst;
   }
 
   read(from: State, bytes: string): State {
@@ -104,7 +116,7 @@ export class GlobSet {
       place.visit = visit;
       if (place.chars || place.ends !== undefined) places.push(place);
       else for (const next of place.next) pending.push(next);
-      this.work += 4;
+      this.work += COST_OF_A_PLACE;
     }
     let key = '';
     for (const { id } of places.sort(byId)) key += String.fromCharCode(id >> 15, id & 0x7fff);
