@@ -123,7 +123,7 @@ export function extraService(address: Address): Service {
 export function jobFolders(tenant: string | undefined): Record<string, string> {
   const organization = tenant === '*' ? tenant : `f_ecom_${tenant}`;
   return {
-    OCAPI: anyCase(`${DW}/data/*/jobs`),
-    ...(tenant && { 'SCAPI and SLAS': anyCase(`/operation/jobs/*/organizations/${organization}/jobs`) }),
+    OCAPI: `${DW}/data/*/${anyCase('jobs')}`,
+    ...(tenant && { 'SCAPI and SLAS': `/operation/jobs/*/organizations/${organization}/${anyCase('jobs')}` }),
   };
 }

@@ -29,8 +29,6 @@ interface Region {
 const whole = ({ path }: Region): Shape[] => shapesOf(path);
 const remaining = (region: Region): Shape[] => region.cut ?? whole(region);
 const allows = ({ clause }: Region): boolean => clause.verdict === 'allow';
-const size = (cuts: (Shape[] | undefined)[]): number =>
-  cuts.reduce((sum, cut) => sum + (cut?.length ?? Infinity), 0);
 
 const literalStart = memoize((path: string): string => path.slice(0, path.search(/[*?[{\\]|$/)));
 
@@ -64,7 +62,7 @@ function withoutRepeats(regions: readonly Region[]): Region[] {
 
 /**
  * One method's regions. A refusal matters only against later permissions, and must spare earlier ones. It becomes
- * a deny rule with the earlier ones cut out or, if that is longer or impossible, is itself cut out of the later ones.
+ * a deny rule with the earlier ones cut out or, if that is unreadable or impossible, is itself cut out of the later ones.
  * `mustDeny` rules out the second way, for a method that another method's rules allow too.
  */
 function flattenMethod(all: readonly Region[], mustDeny: boolean, losses: Flattened['losses']): Region[] {
@@ -83,29 +81,32 @@ function flattenMethod(all: readonly Region[], mustDeny: boolean, losses: Flatte
     }
 
     const later = after.filter(clashes);
-    const spared = earlier.some(({ clause }) => clause.query)
-      ? undefined
-      : subtractShapes(whole(refusal), earlier.flatMap(whole));
-    const canTrim = !mustDeny && !refusal.clause.query && spared?.length !== 0;
+    const canTrim = !mustDeny && !refusal.clause.query;
     const trimmed = canTrim
       ? later.map((other) => subtractShapes(remaining(other), whole(refusal)))
       : [undefined];
-    if (size(trimmed) < size([spared])) later.forEach((other, at) => (other.cut = trimmed[at]));
-    else if (spared) denials.push({ ...refusal, cut: spared });
-    else denials.push({ ...refusal, cut: spareSome(refusal, earlier, losses) });
+    // The level's many exceptions would make a deny rule unreadable, and so would one that nothing is left for.
+    const prefersTrim =
+      earlier.some(({ clause }) => clause.origin === 'level') || trimmed.every((cut) => cut?.length === 0);
+    const isTrimmable = !trimmed.includes(undefined);
+    const spared = isTrimmable && prefersTrim ? undefined : spare(refusal, earlier);
+    if (spared && (spared.lost.length === 0 || !isTrimmable)) {
+      denials.push({ ...refusal, cut: spared.shapes });
+      losses.push(...spared.lost.map(({ clause }) => ({ allowed: clause, refused: refusal.clause })));
+    } else later.forEach((other, at) => (other.cut = trimmed[at]));
   }
   return [...regions.filter(allows), ...denials];
 }
 
-/** Cuts out of a refusal those earlier permissions that can be, and records the rest as lost. */
-function spareSome(refusal: Region, earlier: readonly Region[], losses: Flattened['losses']): Shape[] {
+/** Cuts out of a refusal those earlier permissions that can be. The rest are lost. */
+function spare(refusal: Region, earlier: readonly Region[]): { shapes: Shape[]; lost: Region[] } {
   let shapes = whole(refusal);
-  for (const other of earlier) {
+  const failed = earlier.filter((other) => {
     const cut = other.clause.query ? undefined : subtractShapes(shapes, whole(other));
-    if (cut) shapes = cut;
-    else losses.push({ allowed: other.clause, refused: refusal.clause });
-  }
-  return shapes;
+    shapes = cut ?? shapes;
+    return !cut;
+  });
+  return { shapes, lost: failed.filter((other) => shapesOverlap(shapes, whole(other))) };
 }
 
 export function flatten(clauses: readonly Clause[]): Flattened {
@@ -135,17 +136,22 @@ export function flatten(clauses: readonly Clause[]): Flattened {
     );
     result.losses.push(...lost.map(({ clause }) => ({ allowed, refused: clause })));
   }
-  return { ...result, deny: withWildcards(result.deny, result.allow) };
+  return { ...result, deny: withWildcards(result, clauses) };
 }
 
-/** A denial of every method that could pass is one rule for `*`. */
-function withWildcards(deny: readonly FlatRule[], allow: readonly FlatRule[]): FlatRule[] {
+/** Denials of one path become one rule for `*`, where their clause has every method and spares nothing more of any. */
+function withWildcards({ allow, deny }: Flattened, clauses: readonly Clause[]): FlatRule[] {
+  const twinsOf = (rule: FlatRule): FlatRule[] =>
+    deny.filter(({ clause, path }) => clause === rule.clause && path === rule.path);
   return deny.flatMap((rule) => {
-    const twins = deny.filter(({ clause, path }) => clause === rule.clause && path === rule.path);
-    const isTotal =
-      rule.clause.methods.length === METHODS.length && rule.clause.origin === 'spelling'
-        ? true
-        : twins.length > 1 && allow.every(({ method }) => twins.some((twin) => twin.method === method));
-    return !isTotal ? rule : twins[0] === rule ? { ...rule, method: '*' } : [];
+    const [first, ...others] = twinsOf(rule);
+    const denied = [first, ...others].map((twin) => twin?.method);
+    const isTotal = allow.every(
+      (other) =>
+        denied.includes(other.method) ||
+        (rule.clause.methods.includes(other.method) &&
+          (clauses.indexOf(other.clause) > clauses.indexOf(rule.clause) || !meet(rule, other))),
+    );
+    return !isTotal || others.length === 0 ? rule : first === rule ? { ...rule, method: '*' } : [];
   });
 }

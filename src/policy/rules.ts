@@ -28,15 +28,14 @@ function methodsOf(pattern: Translation): string[] {
 }
 
 /** A job's real addresses, and none that only looks like one. Allowing a job allows it in the configured tenant. */
-function jobReach(ids: Translation, tenant: string | undefined): Reach[] {
-  const executions = anyCase('executions');
-  return Object.entries(jobFolders(tenant)).map(([only, folder]) => ({
+function jobReach(ids: Translation, allows: boolean, tenant: string | undefined): Reach[] {
+  const endings = ['', '/*', ...(allows ? [] : ['/*/**'])].map(
+    (ending) => `/${anyCase('executions')}${ending}`,
+  );
+  return Object.entries(jobFolders(allows ? tenant : '*')).map(([only, folder]) => ({
     only,
     methods: METHODS,
-    paths: renderShapes(ids.shapes).flatMap((id) => [
-      `${folder}${id}/${executions}`,
-      `${folder}${id}/${executions}/**`,
-    ]),
+    paths: renderShapes(ids.shapes).flatMap((id) => endings.map((ending) => folder + id + ending)),
   }));
 }
 
@@ -67,7 +66,7 @@ function reachOf(
       methods,
       paths: [path],
     }));
-    return { reach: [...jobReach(ids, action === 'allow' ? tenant : '*'), ...archives], exact: ids.exact };
+    return { reach: [...jobReach(ids, action === 'allow', tenant), ...archives], exact: ids.exact };
   }
   if (path === undefined && method === undefined) return { reach: [], exact: true };
   const [paths, methods] = [pathShapes(path ?? '/**'), nameShapes(method ?? '*')];

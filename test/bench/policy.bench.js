@@ -62,16 +62,15 @@ export default async function benchmark() {
 
   const ask = (file) => ['check', '--policy', file, 'GET', `https://${HOST}/${'a'.repeat(4000)}`];
   const bomb = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`);
-  const letters = (suffix) =>
-    policyWith([...'abcdefghijklmnopqrstuvw'].map((letter) => `/*${letter}*${suffix}`));
+  const withTail = (tail) => policyWith([`/*a${tail.repeat(24)}`]);
   const hostile = {
     'a policy over 4 MiB': ask(write('large.yaml', '# '.repeat(3_000_000))),
     'an alias bomb': ask(write('bomb.yaml', ['a0: &a0 [x]', ...bomb].join('\n'))),
     'a glob of 20,000 stars': ask(write('stars.yaml', policyWith([`/${'*a'.repeat(20_000)}b`]))),
-    'a diff of globs with 2^23 combinations': [
+    'a diff of globs with 2^24 combinations': [
       'diff',
-      write('a.yaml', letters('')),
-      write('b.yaml', letters('?')),
+      write('a.yaml', withTail('?')),
+      write('b.yaml', withTail('[a-z]')),
     ],
   };
   for (const [what, args] of Object.entries(hostile)) {

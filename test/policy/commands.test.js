@@ -215,12 +215,9 @@ describe('policy diff', () => {
   });
 
   test('reports a possible widening where globs are too many to compare', async () => {
-    const rules = (extra) => ({
-      rules: [...'abcdefghijklmnopqrstuvw'].map((letter) => ({
-        allow: { method: 'GET', path: `/*${letter}*${extra}` },
-      })),
-    });
-    const { widened } = await diff(smallPolicy(rules('')), smallPolicy(rules('?')));
+    const withTail = (tail) =>
+      smallPolicy({ rules: [{ allow: { method: 'GET', path: `/*a${tail.repeat(24)}` } }] });
+    const { widened } = await diff(withTail('?'), withTail('[a-z]'));
     expect(widened).toEqual([{ what: expect.stringContaining('possible widening') }]);
   });
 });
