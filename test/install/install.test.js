@@ -1,5 +1,5 @@
-// Installs the package as users do, outside the checkout. The git installs take the last commit.
-import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+// Installs the package as users do, outside the checkout. What is installed is the last commit.
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -8,8 +8,6 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { DW_JSON, ROOT, workspace, writeFiles } from '../support/cli.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'b2c-install-'));
-const clone = join(scratch, 'clone');
-const sources = { git: `git+${pathToFileURL(clone)}` };
 
 /** As from a user's shell: without what `npm run` adds to the environment. */
 const shell = Object.fromEntries(
@@ -34,14 +32,6 @@ async function expectMainJob(program, { project, env }) {
   expect(existsSync(join(project, '.openshell/b2c-abcd-001/policy.yaml'))).toBe(true);
 }
 
-beforeAll(async () => {
-  await execa('git', ['clone', '--quiet', ROOT, clone]);
-  await npm(['pack', '--pack-destination', scratch], { cwd: clone });
-  sources.tarball = join(
-    scratch,
-    readdirSync(scratch).find((name) => name.endsWith('.tgz')),
-  );
-});
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
 test('npm start works on a fresh clone', async () => {
@@ -53,10 +43,18 @@ test('npm start works on a fresh clone', async () => {
   expect((await execa('git', ['status', '--porcelain'], { cwd: join(root, 'fresh') })).stdout).toBe('');
 });
 
-describe.each(['tarball', 'git'])('from %s', (source) => {
+describe.each(['tarball', 'git'])('from %s', (kind) => {
+  let source;
+  beforeAll(async () => {
+    const clone = join(scratch, kind);
+    await execa('git', ['clone', '--quiet', ROOT, clone]);
+    if (kind === 'git') source = `git+${pathToFileURL(clone)}`;
+    else source = join(clone, (await npm(['pack', '--silent'], { cwd: clone })).stdout);
+  });
+
   test('a local install runs the main job and offers the library', async () => {
     const space = workspace({ 'dw.json': DW_JSON, 'package.json': { private: true, type: 'module' } });
-    await npm(['install', sources[source]], { cwd: space.project });
+    await npm(['install', source], { cwd: space.project });
     await expectMainJob(join(space.project, 'node_modules/.bin/b2c'), space);
 
     const script = `
@@ -79,7 +77,7 @@ describe.each(['tarball', 'git'])('from %s', (source) => {
       'run.js': `#!/usr/bin/env node\nconsole.log('official', ...process.argv.slice(2));`,
     });
     await npm(['install', '--global', '--install-links', '--prefix', usual, official]);
-    await npm(['install', '--global', '--install-links', '--prefix', own, sources[source]], {
+    await npm(['install', '--global', '--install-links', '--prefix', own, source], {
       cwd: space.root,
     });
 
