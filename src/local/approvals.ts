@@ -58,7 +58,11 @@ export function waitingRequests(): Waiting[] {
 /** Waits until the user answers, the time is up or `isWanted` says that the client has gone. */
 export async function askHost(
   question: Question,
-  { seconds, onWaiting, isWanted }: { seconds: number; onWaiting(id: string): void; isWanted(): boolean },
+  {
+    seconds,
+    onWaiting,
+    isWanted,
+  }: { seconds: number; onWaiting: (id: string) => void; isWanted: () => boolean },
 ): Promise<Answer> {
   const id = randomBytes(4).toString('hex');
   const expires_ms = Date.now() + seconds * 1000;

@@ -7,8 +7,10 @@ import { srtConfig } from '../../src/local/macos.js';
 import { deletableScratch, mountArguments } from '../../src/local/mount-plan.js';
 import { harmlessConfig } from '../../src/local/project/git.js';
 import { operationIn, overridesIn } from '../../src/local/proxy/judge.js';
+import { Credentials } from '../../src/local/secrets/credentials.js';
 import { Redactor } from '../../src/local/secrets/redactor.js';
 import { Sealer } from '../../src/local/secrets/seal.js';
+import { buildPolicy } from '../../src/policy/access.js';
 
 const SEEDED = { seed: 4, numRuns: 300 };
 
@@ -112,4 +114,43 @@ test('on macOS, srt is told to deny user data, allow the mounts back and use our
     denyWrite: ['/Users/a/p/.git/hooks', '/Users/a/p/dw.json'],
   });
   expect(network).toMatchObject({ allowedDomains: [], httpProxyPort: 1234, socksProxyPort: 1234 });
+});
+
+test("a model's key is put into its header, on its authenticated hosts alone", () => {
+  const endpoint = (host, authenticated) => ({
+    host,
+    port: 443,
+    authenticated,
+    requests: [{ method: 'POST', path: '/v1/**' }],
+  });
+  const model = {
+    secretVariable: 'MODEL_KEY',
+    endpoints: [endpoint('model.example.com', true), endpoint('cdn.example.com', false)],
+  };
+  const policy = buildPolicy({
+    settings: {},
+    logins: [],
+    level: 'READ_ONLY',
+    confirm: false,
+    rules: [],
+    extraHosts: [],
+    model,
+  });
+  const credentials = new Credentials(policy, { values: { MODEL_KEY: 'real' } }, new Sealer(randomBytes(32)));
+  const placeholder = credentials.placeholders.MODEL_KEY;
+  const sent = (host, headers) => {
+    credentials.apply({
+      address: { host, port: 443 },
+      secure: true,
+      method: 'POST',
+      path: '/v1/messages',
+      search: '',
+      headers,
+    });
+    return Object.values(headers)[0];
+  };
+  expect(sent('model.example.com', { 'x-api-key': placeholder })).toBe('real');
+  expect(sent('model.example.com', { authorization: `Bearer ${placeholder}` })).toBe('Bearer real');
+  expect(sent('model.example.com', { 'x-other': placeholder })).toBe(placeholder);
+  expect(sent('cdn.example.com', { 'x-api-key': placeholder })).toBe(placeholder);
 });

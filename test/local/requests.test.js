@@ -78,10 +78,12 @@ sandboxTest('an override in a header or form counts as one in the query, and a f
      head -c 2000000 /dev/zero > /tmp/large
      post --data-binary @/tmp/large
      post --data-binary @/tmp/large -H 'Transfer-Encoding: chunked'
+     status -d method=DELETE "$B2C/api/projects/p/target/"
+     dav -d method=DELETE "$B2C${WEBDAV}/Cartridges/v1"
      post -d name=value`,
     at('NO_DELETE'),
   );
-  expect(stdout.split('\n')).toEqual([...Array(6).fill('403'), '200']);
+  expect(stdout.split('\n')).toEqual([...Array(8).fill('403'), '200']);
   expect(server.requests.slice(1)).toMatchObject([{ body: 'name=value' }]);
 });
 

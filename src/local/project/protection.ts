@@ -54,6 +54,11 @@ function ownCode(project: string): string[] {
   return root === project ? [join(root, 'bin'), join(root, 'dist')] : [root];
 }
 
+/** To reserve `a/b/c` where there is no `a`, it is `a` that must be reserved. */
+function outermostAbsent(path: string): string {
+  return entryAt(dirname(path)) ? path : outermostAbsent(dirname(path));
+}
+
 function hardLinksTo(files: readonly string[], project: string, skipped: readonly string[]): string[] {
   const shared = files
     .flatMap((file) => entryAt(file) ?? [])
@@ -139,9 +144,11 @@ export function protectionOf(
     hidden: hidden.filter(({ path }, index) => hidden.findIndex((other) => other.path === path) === index),
     secretFiles: secrets,
     readOnly: existing(guarded).filter((path) => inProject(path) && !isHidden(path)),
-    reserved: [...RESERVED.map((name) => join(project, name)), ...hooks, ...inHome(RESERVED_IN_HOME)].filter(
-      isAbsent,
-    ),
+    reserved: [
+      ...RESERVED.map((name) => join(project, name)),
+      ...hooks.map(outermostAbsent),
+      ...inHome(RESERVED_IN_HOME),
+    ].filter(isAbsent),
     forbidden: [...redirections, ...inHome(START_UP_FILES)].filter(isAbsent),
     links: [...named, ...guarded, ...inHome(START_UP_FILES)].filter(
       (path) => inProject(path) && entryAt(path)?.isSymbolicLink(),

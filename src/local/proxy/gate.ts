@@ -87,10 +87,7 @@ export function gate(parts: GateParts): Handler {
     try {
       await relay(exchange, outgoing, upstream, isExtra ? undefined : credentials);
     } catch (error) {
-      const { response } = exchange;
-      const clientLeft =
-        codeOf(error) === 'ERR_STREAM_PREMATURE_CLOSE' || (response.destroyed && !response.headersSent);
-      if (clientLeft || isClosed) return;
+      if (exchange.request.socket.destroyed || isClosed) return;
       const message = credentials.redactor.header(failure(request, error));
       const isTimeout = error instanceof UpstreamTimeout;
       // The request itself is on record, and a broken log refuses the next one.

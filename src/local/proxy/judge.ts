@@ -1,4 +1,5 @@
 // From a request as it arrived to a decision, and to the request that may then leave.
+import { METHODS } from 'node:http';
 import { formatAddress, sameAddress } from '../../address.js';
 import { MIB } from '../../files.js';
 import { parseQuery } from '../../policy/canonical.js';
@@ -110,8 +111,12 @@ export async function judge(policy: AccessPolicy, tokens: Tokens, exchange: Exch
   if (first.verdict === 'deny') return judged(first);
   const contentType = headers['content-type'] ?? '';
   const kind = bodyToRead(policy, request, contentType);
-  if (!kind && !(body && FORM.test(contentType) && tokens.isGrant({ address, secure, path: first.path })))
-    return judged(first);
+  const isForm = body !== undefined && FORM.test(contentType);
+  // Beyond OCAPI too, a form's `method` is refused wherever the query's is.
+  const mayOverride =
+    isForm && decide(policy, { ...request, query: { method: ['DELETE'] } }).verdict !== 'allow';
+  const isGrant = isForm && tokens.isGrant({ address, secure, path: first.path });
+  if (!kind && !mayOverride && !isGrant) return judged(first);
 
   const unreadable = (why: string): Judged =>
     judged(
@@ -129,10 +134,10 @@ export async function judge(policy: AccessPolicy, tokens: Tokens, exchange: Exch
   if (!bytes) return unreadable(tooLarge);
   outgoing.body = bytes;
   if (kind === 'operation') request.operation = operationIn(bytes);
-  if (kind === 'form') {
-    const found = await overridesIn(bytes, contentType);
-    if (!found) return unreadable('it is not a well-formed form in UTF-8');
-    overrides.push(...found);
-  }
+  const found = kind === 'form' || mayOverride ? await overridesIn(bytes, contentType) : [];
+  if (!found) return unreadable('it is not a well-formed form in UTF-8');
+  // WebDAV's own `method=UNZIP` is no override.
+  const named = kind === 'form' ? found : found.filter((name) => METHODS.includes(name.trim().toUpperCase()));
+  request.overrides = [...overrides, ...named];
   return judged(decide(policy, request));
 }

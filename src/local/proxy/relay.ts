@@ -2,7 +2,6 @@
 import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Readable, Transform } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import type { Credentials } from '../secrets/credentials.js';
 import type { Redactor } from '../secrets/redactor.js';
@@ -104,5 +103,10 @@ export async function relay(
   response.writeHead(status, headers);
   // A stream's first event may be long in coming.
   if (headers['content-length'] === undefined && !isEmpty) response.flushHeaders();
-  await pipeline([body, ...(credentials ? [credentials.redactor.stream()] : []), response]);
+  // Not `pipeline`, which makes an error object and its stack trace even when all goes well.
+  await new Promise((resolve, reject) => {
+    body.on('error', reject);
+    (credentials ? body.pipe(credentials.redactor.stream()) : body).pipe(response).once('close', resolve);
+    if (response.destroyed) resolve(undefined);
+  });
 }
