@@ -32,11 +32,6 @@ export function realLocation(absolute: string): string | undefined {
   return place;
 }
 
-/** Whether `path` is `folder` or lies below it. Both are absolute and normal. */
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-}
-
 /**
  * The system follows a link before the `..` after it, while `path.resolve` drops both unseen.
  * A handler may do either, so both readings must stay inside.
@@ -45,5 +40,7 @@ export function staysWithin(path: string, folders: readonly string[]): boolean {
   if (path === '' || path.length > MAX_LENGTH || AMBIGUOUS.test(path)) return false;
   const asWritten = isAbsolute(path) ? path : process.cwd() + sep + path;
   const readings = path.includes('..') ? [asWritten, resolve(path)] : [asWritten];
-  return readings.map(realLocation).every((real) => real && folders.some((folder) => isWithin(real, folder)));
+  return readings
+    .map(realLocation)
+    .every((real) => real && folders.some((folder) => (real + sep).startsWith(join(folder, sep))));
 }

@@ -3,12 +3,13 @@
 import type { AuditEvent } from '../audit/entry.js';
 import { actionMatcher } from '../audit/glob.js';
 import { messageOf } from '../errors.js';
+import { isObject } from '../json.js';
 import { type Call, withDeadline } from './deadline.js';
 import { SandboxError } from './error.js';
 import { staysWithin } from './paths.js';
 import type { Rules } from './policy.js';
 import { redactMessage, redactParams } from './redact.js';
-import { type Params, type Schema, describeIssues, isParams } from './validator.js';
+import { type Params, type Schema, describeIssues } from './validator.js';
 
 export interface Action {
   /** Absent for an action that nobody registered. */
@@ -98,7 +99,7 @@ export class Pipeline {
     if (refusal) throw denial(name, refusal);
     if (this.#logProblem) throw denial(name, `the last call could not be audited (${this.#logProblem})`);
     if (!handler) throw failed(name, 'no handler is registered for it.');
-    if (!isParams(params)) throw denial(name, 'the parameters must be an object');
+    if (!isObject(params)) throw denial(name, 'the parameters must be an object');
 
     const validation = validator?.['~standard'].validate(params) ?? { value: params };
     const checked = validation instanceof Promise ? await validation : validation;

@@ -1,3 +1,4 @@
+import { isObject } from '../json.js';
 import { stringList } from './policy.js';
 
 export type Params = Record<string, unknown>;
@@ -16,10 +17,6 @@ export interface Schema<T = unknown> {
 
 /** Gives what is wrong. It never quotes a value, which may be a secret. */
 type Rule = (params: Params) => string | undefined;
-
-export function isParams(value: unknown): value is Params {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 export function describeIssues(issues: readonly Issue[]): string {
   const described = issues.slice(0, 5).map(({ message, path = [] }) => {
@@ -136,7 +133,7 @@ export class InputValidator implements Schema<Params> {
   #apply(parsed: SchemaResult<unknown>): SchemaResult<Params> {
     if (parsed.issues) return parsed;
     const { value } = parsed;
-    if (!isParams(value)) return { issues: [{ message: 'the parameters must be an object' }] };
+    if (!isObject(value)) return { issues: [{ message: 'the parameters must be an object' }] };
     for (const rule of this.#rules) {
       const message = rule(value);
       if (message) return { issues: [{ message }] };

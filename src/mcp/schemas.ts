@@ -1,4 +1,4 @@
-// The two files that users write. docs/schemas/ is made from these: `npx vitest run test/mcp/schemas --update`.
+// The two files that users write. docs/schemas/ is made from these: `npx vitest run test/mcp/files --update`.
 import * as z from 'zod';
 import { UsageError } from '../errors.js';
 import { MAX_TIMEOUT_MS } from '../guard/policy.js';

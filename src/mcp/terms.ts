@@ -57,6 +57,8 @@ export function describeTerms(terms: Terms, grants: Grants, withholdsDelete: boo
   const listed = (isEnforced: boolean): string =>
     manifest.permissions.filter((name) => enforced.includes(name) === isEnforced).join(', ') || 'none';
   const may = [...describeGrants(terms), ...code.map((path) => `load its code from ${path}`)];
+  if (manifest.command && runtime === 'embedded')
+    may.push('load the programs on your PATH, and their libraries');
   return [
     `It says of itself: ${manifest.description.slice(0, 300)}`,
     `It runs ${describeSource(manifest)}, in ${runtime === 'docker' ? `Docker${image ? ` (${image})` : ''}` : 'the embedded sandbox'}.`,

@@ -4,7 +4,7 @@
 set -euo pipefail
 set -o noglob
 
-readonly FOLDER=/opt/mcp
+readonly MCP_HOME=/opt/mcp
 readonly OCTET='(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])'
 readonly IPV4="^$OCTET\\.$OCTET\\.$OCTET\\.$OCTET\$"
 # What tells npm and pip where the registry is and how to sign in.
@@ -115,7 +115,7 @@ step() (
   for name in $(compgen -e); do
     [[ $name =~ $REGISTRY_VARIABLES|^(PATH|.*_CA_(CERTS|BUNDLE)|SSL_CERT_FILE)$ ]] || export -n "${name?}"
   done
-  cd "$FOLDER"
+  cd "$MCP_HOME"
   # The home of a step may come to hold credentials, so it lasts no longer than the step.
   # shellcheck disable=SC2016
   drop_privileges bash -c 'export HOME=/var/tmp/install; mkdir "$HOME" && printf "%s\n" "${NPMRC:-}" >"$HOME/.npmrc" && "$@"
@@ -131,7 +131,7 @@ forget_registry() {
 
 # The package's own code runs only once the credentials are gone.
 install_npm() {
-  local npm=(npm --prefix "$FOLDER" --no-update-notifier) scripts=1 node
+  local npm=(npm --prefix "$MCP_HOME" --no-update-notifier) scripts=1 node
   step "${npm[@]}" install --ignore-scripts --git=false --no-package-lock --no-audit --no-fund "$PACKAGE" || return
   [[ ${NPMRC:-} != *ignore-scripts=true* ]] || scripts=''
   forget_registry
@@ -142,7 +142,7 @@ install_npm() {
 
 install_pypi() {
   local pip=(venv/bin/python -m pip install --quiet --no-input --disable-pip-version-check) name
-  step python3 -m venv "$FOLDER/venv" || return
+  step python3 -m venv "$MCP_HOME/venv" || return
   if ! step "${pip[@]}" --only-binary=:all: "$PACKAGE"; then
     for name in "${!PIP_@}"; do export "$name=$(sed -E 's#://[^ /]*@#://#g' <<<"${!name}")"; done
     step "${pip[@]}" "$PACKAGE" || return
@@ -182,7 +182,7 @@ pin_names "$ALLOWED_EGRESS ${INSTALL_EGRESS:-}"
 
 if ! is_on PRE_INSTALLED 0; then
   if [[ ${INSTALL_EGRESS+set} ]]; then set_firewall "$INSTALL_EGRESS"; fi
-  chown "$RUN_AS" "$FOLDER"
+  chown "$RUN_AS" "$MCP_HOME"
   "install_$RUNTIME" || fail "$PACKAGE could not be installed."
   if is_on INSTALL_ONLY 0; then exit 0; fi
   [[ $EXE ]] || find_command
@@ -193,4 +193,4 @@ read -ra command <<<"$EXE"
 unset RUNTIME PACKAGE PRE_INSTALLED EXE ALLOWED_EGRESS EXTRA_DNS ALLOW_LOOPBACK INSTALL_ONLY INSTALL_EGRESS
 export -n RUN_AS
 # The package's folders are on the server's PATH alone, as setpriv still runs as root.
-drop_privileges env HOME=/var/tmp "PATH=$FOLDER/node_modules/.bin:$FOLDER/venv/bin:$PATH" "${command[@]}" "$@"
+drop_privileges env HOME=/var/tmp "PATH=$MCP_HOME/node_modules/.bin:$MCP_HOME/venv/bin:$PATH" "${command[@]}" "$@"

@@ -153,7 +153,11 @@ describe('the log', () => {
     await expect(context.execute('call', params)).rejects.toThrow('s3cr3t-1 was refused');
     expect(context.auditLog.toJson()).not.toContain('s3cr3t');
     const logged = JSON.parse(context.auditLog.entries()[0].params_json);
-    expect(logged).toMatchObject({ author: 'Basic training', max_tokens: 5, url: expect.stringContaining('page=2') });
+    expect(logged).toMatchObject({
+      author: 'Basic training',
+      max_tokens: 5,
+      url: expect.stringContaining('page=2'),
+    });
   });
 
   test('takes parameters that are huge or circular', async () => {

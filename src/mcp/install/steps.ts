@@ -2,11 +2,12 @@
 import { existsSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Address, formatAddress } from '../../address.js';
-import { Failure } from '../../errors.js';
+import { Failure, messageOf } from '../../errors.js';
 import type { Confined } from '../../local/confinement.js';
 import { tunnelProxy } from '../../local/proxy/tunnel-proxy.js';
 import type { ServerRequest } from '../request.js';
-import { confineStep, readOnly } from '../runtime/embedded.js';
+import { confineStep } from '../runtime/embedded.js';
+import { readOnly } from '../runtime/mounts.js';
 import { packageSpec } from './package.js';
 import { type RegistrySettings, findNpm, npmSettings, pipSettings, withoutCredentials } from './registry.js';
 
@@ -100,8 +101,14 @@ export async function installConfined(
   ];
   await run(python, [python, '-m', 'venv', 'venv'], { ...bare, hosts: [] });
   // Installing a wheel runs none of its code. Building one does.
-  await run(python, [...pip, '--only-binary=:all:', spec], settings).catch(() =>
-    run(python, [...pip, spec], bare),
-  );
+  try {
+    await run(python, [...pip, '--only-binary=:all:', spec], settings);
+  } catch (first) {
+    await run(python, [...pip, spec], bare).catch((second: unknown) => {
+      if (JSON.stringify(bare.env) === JSON.stringify(settings.env)) throw second;
+      const retry = "A build from source gets none of the registry's credentials, and failed too.";
+      throw new Failure(messageOf(first), `${retry}\n${messageOf(second)}`);
+    });
+  }
   return python;
 }

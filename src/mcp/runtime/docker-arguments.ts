@@ -50,6 +50,8 @@ export function runArguments({
     ...['run', '--rm', '--interactive', '--init', '--name', name, '--log-driver', 'none', '--user', '0:0'],
     ...['--cap-drop', 'ALL', ...CAPABILITIES.flatMap((capability) => ['--cap-add', capability])],
     ...['--security-opt', 'no-new-privileges', '--pids-limit', '1024'],
+    // An image that does not extend ours must fail, rather than run without a firewall.
+    ...['--entrypoint', '/usr/local/lib/mcp-entrypoint.sh'],
     ...(reachesHost ? ['--add-host', 'host.docker.internal:host-gateway'] : []),
     ...Object.entries(settings).flatMap(([key, value]) => ['--env', `${key}=${value}`]),
     ...secretNames.flatMap((key) => ['--env', key]),

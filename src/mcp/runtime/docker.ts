@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { Failure, UsageError, messageOf } from '../../errors.js';
-import { isWithin } from '../../guard/paths.js';
 import { exitCodeOf } from '../../local/child.js';
 import type { Confined } from '../../local/confinement.js';
 import { hostSockets } from '../../local/linux-system.js';
+import { isWithin } from '../../local/paths.js';
 import { findProgram } from '../../local/programs.js';
 import { canWithholdDelete } from '../../local/requirements.js';
 import { sha256 } from '../../records.js';
@@ -25,7 +25,8 @@ import {
   runArguments,
   withholdingDelete,
 } from './docker-arguments.js';
-import { type Runtime, grantedMounts } from './runtime.js';
+import { grantedMounts } from './mounts.js';
+import type { Runtime } from './runtime.js';
 
 /** This module runs from dist/. */
 const TEMPLATES = fileURLToPath(new URL('../templates/mcp', import.meta.url));

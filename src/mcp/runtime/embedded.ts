@@ -1,9 +1,8 @@
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { isWithin } from '../../guard/paths.js';
 import { confine } from '../../local/confine.js';
 import type { Confined, Hidden, Mount, Proxy } from '../../local/confinement.js';
-import { realPath } from '../../local/paths.js';
+import { isWithin, realPath } from '../../local/paths.js';
 import { SYSTEM_FOLDERS, hostPrograms } from '../../local/programs.js';
 import { canWithholdDelete } from '../../local/requirements.js';
 import { privateFolder } from '../../state.js';
@@ -12,7 +11,8 @@ import { trustSettings } from '../install/trust.js';
 import { folderOf } from '../manifest.js';
 import type { ServerRequest } from '../request.js';
 import { locateCommand } from './command.js';
-import { type Runtime, grantedMounts } from './runtime.js';
+import { grantedMounts, readOnly } from './mounts.js';
+import type { Runtime } from './runtime.js';
 
 export interface Step {
   command: readonly string[];
@@ -27,7 +27,6 @@ export interface Step {
   proxy?: Proxy;
 }
 
-export const readOnly = (path: string): Mount => ({ path, access: 'read' });
 const prefixOf = (interpreter: string): string => dirname(dirname(interpreter));
 const isSystem = (path: string): boolean => SYSTEM_FOLDERS.some((folder) => isWithin(path, folder));
 

@@ -1,11 +1,8 @@
 import type { Address } from '../../address.js';
 import { UsageError } from '../../errors.js';
-import { isWithin } from '../../guard/paths.js';
-import type { Confined, Mount } from '../../local/confinement.js';
-import { realPath } from '../../local/paths.js';
+import type { Confined } from '../../local/confinement.js';
 import type { Ui } from '../../ui.js';
 import type { Installed, Installer } from '../install/cache.js';
-import { origins } from '../manifest.js';
 import type { ServerRequest } from '../request.js';
 
 export interface Start {
@@ -31,19 +28,4 @@ export async function loadRuntime(request: ServerRequest): Promise<Runtime> {
   if (request.runtime !== 'embedded') throw new UsageError('The runtime must be embedded or docker.');
   if (request.image) throw new UsageError('--image needs --runtime docker.');
   return (await import('./embedded.js')).embeddedRuntime(request);
-}
-
-/** The granted folders. A server that could rewrite its own manifest or guard could loosen its next run. */
-export function grantedMounts({ manifest, grants, guard }: ServerRequest): Mount[] {
-  const mounts = grants.folders.map(({ path, level }): Mount => ({ path, access: level }));
-  const rules = [origins.get(manifest)?.file, guard].flatMap((file) =>
-    typeof file === 'string' ? (realPath(file) ?? []) : [],
-  );
-  const exposed = rules.filter((file) =>
-    mounts.some(({ path, access }) => access !== 'read' && isWithin(file, path)),
-  );
-  return [
-    ...mounts.filter(({ path }) => !exposed.includes(path)),
-    ...exposed.map((path): Mount => ({ path, access: 'read' })),
-  ];
 }

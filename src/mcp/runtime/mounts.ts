@@ -1,0 +1,27 @@
+import { join } from 'node:path';
+import type { Mount } from '../../local/confinement.js';
+import { entriesOf, isWithin, realPath } from '../../local/paths.js';
+import { gitSettings, hookFolders } from '../../local/project/git.js';
+import { runsOnHost } from '../../local/project/names.js';
+import { origins } from '../manifest.js';
+import type { ServerRequest } from '../request.js';
+
+export const readOnly = (path: string): Mount => ({ path, access: 'read' });
+
+/** What git, an editor or an MCP client would run outside any sandbox, at the top of this folder. */
+function runFromHost(folder: string): string[] {
+  const settings = entriesOf(folder).filter(({ name }) => runsOnHost(name));
+  const git = join(folder, '.git');
+  return [...settings.map(({ name }) => join(folder, name)), ...hookFolders(git), ...gitSettings(git)];
+}
+
+/** The granted folders. What would let a server loosen its next run stays read-only, unless granted by name. */
+export function grantedMounts({ manifest, grants, guard }: ServerRequest): Mount[] {
+  const mounts = grants.folders.map(({ path, level }): Mount => ({ path, access: level }));
+  const writable = mounts.filter(({ access }) => access !== 'read').map(({ path }) => path);
+  const guarded = [origins.get(manifest)?.file, guard, ...writable.flatMap(runFromHost)]
+    .flatMap((path) => (typeof path === 'string' ? (realPath(path) ?? []) : []))
+    .filter((path) => writable.some((folder) => isWithin(path, folder)))
+    .filter((path) => !mounts.some((mount) => mount.path === path));
+  return [...mounts, ...[...new Set(guarded)].map(readOnly)];
+}
