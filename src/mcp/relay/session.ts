@@ -37,6 +37,7 @@ export function startSession(
   const { stdin, stdout, stderr } = server;
   if (!stdin || !stdout || !stderr) throw new Error('The server was started without pipes.');
   const later = (work: () => void): unknown => setTimeout(work, GRACE_MS).unref();
+  const outputs = [stdout, stderr];
   let problem: string | undefined;
   /** The client or the user wants the end. `forced` means that the server did not go when its input closed. */
   const ending = { wanted: false, forced: false, done: false };
@@ -90,7 +91,7 @@ export function startSession(
   async function end(): Session['ended'] {
     const code = await server.exited;
     ending.done = true;
-    await Promise.allSettled([stdout, stderr].map((stream) => stream && finished(stream)));
+    await Promise.allSettled(outputs.map((stream) => finished(stream)));
     const exit = `${name} exited with code ${code}.`;
     relay.upstream.close(exit);
     await relay.settled();
