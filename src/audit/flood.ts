@@ -51,8 +51,8 @@ export class Flood {
   }
 }
 
-/** How many requests an entry stands for. Only a proxy's entries count; a tool's parameters are the caller's. */
-export function weightOf(event: AuditEvent): number {
-  const counted = event.outcome === 'denied' && event.action.includes(' ');
-  return Number((counted && /^\{"count":(\d+)[,}]/.exec(event.params_json)?.[1]) || 1) || 1;
+/** How many requests an entry stands for. A tool's name has no space, so its `count` parameter is not mistaken. */
+export function weightOf({ outcome, action, params_json }: AuditEvent): number {
+  if (outcome !== 'denied' || !action.includes(' ')) return 1;
+  return Number(/^\{"count":([1-9]\d{0,11})[,}]/.exec(params_json)?.[1] ?? 1);
 }

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import type { Link } from '../audit/chain.js';
 import { type Filter, findEntries } from '../audit/query.js';
@@ -28,6 +29,8 @@ export function command(): Command {
     'b2c audit report',
     'b2c audit report --since 7d --output last-week.html',
   ).action(async (flags: Flags) => {
+    // The rows that a report holds on to make V8 enlarge its young generation by some 45 MB, for no gain in speed.
+    setFlagsFromString('--semi-space-growth-factor=1');
     const log = await chooseLog(flags);
     const verification = verifyLog(log, flags.head);
     const entries = verification.kind === 'deleted' ? [] : findEntries(log, flags, ui);

@@ -47,7 +47,7 @@ function show({ rules, allowHosts, levels, deletes, others }: Suggestions): void
     ),
     ...section(
       'Levels',
-      'An extra host follows the level alone, and a looser level opens B2C as well.',
+      'Writing to an extra host needs at least this level, which opens B2C as well. NONE permits deletes.',
       levels,
     ),
     ...section(
@@ -78,7 +78,7 @@ export function command(): Command {
     const { rules, deletes, allowHosts, levels, others, omitted } = found;
     const json = {
       rules: rules.map(({ rule }) => rule),
-      allowHosts: allowHosts.map(({ host }) => host),
+      allowHosts: [...new Set([...allowHosts, ...levels].map(({ host }) => host))],
       deletes: deletes.map(({ rule }) => rule),
       details: [...rules, ...allowHosts, ...levels, ...deletes, ...others],
       omitted,

@@ -18,6 +18,8 @@ export interface SyncResult {
   /** OpenShell's own messages, which are no audit events. */
   diagnostics: number;
   notUnderstood: number;
+  /** The number of the first line that was not understood. */
+  firstUnknown?: number;
   /** Whether events before this stretch may be missing. */
   gap: boolean;
 }
@@ -45,13 +47,16 @@ async function* batchesOf(chunks: AsyncIterable<string> | Iterable<string>): Asy
 /** The events among these lines and the time of the earliest line. The other lines are counted into `result`. */
 function parseBatch(
   lines: string[],
+  firstNumber: number,
   name: string,
   result: SyncResult,
 ): { events: AuditEvent[]; earliest: number } {
   const events: AuditEvent[] = [];
   let earliest = Infinity;
-  for (const text of lines.map((line) => line.trim()).filter(Boolean)) {
-    const line = parseLogLine(text);
+  for (const [index, text] of lines.entries()) {
+    if (text.trim() === '') continue;
+    const line = parseLogLine(text.trim());
+    if (!line) result.firstUnknown ??= firstNumber + index;
     earliest = Math.min(earliest, line?.time ?? Infinity);
     if (line?.seen) events.push(toAuditEvent(line.seen, name));
     else if (line) result.diagnostics += 1;
@@ -70,6 +75,7 @@ export async function importStretch(
   const overlap = new Overlap(result.file);
   let log: ChainedLog | undefined;
   let start = Infinity;
+  let linesRead = 0;
 
   /** A stretch that begins after all that is stored may not begin where the last one ended. */
   function markGap([first, ...others]: AuditEvent[]): AuditEvent[] {
@@ -88,7 +94,8 @@ export async function importStretch(
 
   try {
     for await (const lines of batchesOf(chunks)) {
-      const { events, earliest } = parseBatch(lines, name, result);
+      const { events, earliest } = parseBatch(lines, linesRead + 1, name, result);
+      linesRead += lines.length;
       start = Math.min(start, earliest);
       if (events.length === 0) continue;
       const isFirst = !log;

@@ -29,7 +29,8 @@ export function parseJsonRecord(json: string): Observation | undefined {
     return typeof value === 'string' && value !== '' ? value : undefined;
   };
   const [time, classId] = [at('time'), at('class_uid')];
-  if (!isTime(time) || typeof classId !== 'number') return undefined;
+  // Ten digits are a time in seconds, which would file the event under 1970.
+  if (!isTime(time) || String(time).length === 10 || typeof classId !== 'number') return undefined;
 
   const family = CLASSES[classId];
   const method = text('http_request', 'http_method');

@@ -68,7 +68,9 @@ export function parseLogLine(line: string): LogLine | undefined {
   const time = stamp.endsWith('Z') ? Date.parse(stamp) : Number(stamp.replace('.', ''));
   if (level === undefined || !isTime(time)) return undefined;
   if (level === 'OCSF-JSON') return withEvent(parseJsonRecord(message));
-  return level === 'OCSF' ? withEvent(parseEvent(time, message)) : { time };
+  if (level === 'OCSF') return withEvent(parseEvent(time, message));
+  // With CR alone for a line end, a whole file would pass as one diagnostic.
+  return message.includes('\r') ? undefined : { time };
 }
 
 /** Whether a last line that has no line break stops inside a decision, as in a file that is still being written. */

@@ -27,6 +27,13 @@ export function describeSync({ added, known, diagnostics, notUnderstood }: SyncR
   ].join(', ');
 }
 
+function warnOfUnknownLines({ notUnderstood, firstUnknown }: SyncResult, ui: Pick<Ui, 'warn'>): void {
+  if (notUnderstood === 0) return;
+  ui.warn(
+    `${count(notUnderstood, 'line')} not understood, and not stored. The first is line ${firstUnknown}.`,
+  );
+}
+
 /** Stores what the gateway still holds. It warns of a possible gap, and fails if the sandbox does not exist. */
 export async function syncLog({ name, gateway }: SyncOptions, ui: Pick<Ui, 'warn'>): Promise<SyncResult> {
   const lines: string[] = [];
@@ -37,8 +44,7 @@ export async function syncLog({ name, gateway }: SyncOptions, ui: Pick<Ui, 'warn
     result.gap = true;
     ui.warn(`There may be a gap before these lines: the gateway keeps only the last ${LOG_BUFFER_LINES}.`);
   }
-  if (result.notUnderstood > 0)
-    ui.warn(`${count(result.notUnderstood, 'line')} of OpenShell's log not understood.`);
+  warnOfUnknownLines(result, ui);
   return result;
 }
 
@@ -101,9 +107,10 @@ export async function importFile(name: string, file: string, ui: Pick<Ui, 'warn'
   if (result.notUnderstood > 0 && result.added + result.known + result.diagnostics === 0) {
     throw new UsageError(
       `${file} is not an OpenShell log: ${count(result.notUnderstood, 'line')} not understood.`,
-      'Give the output of `openshell logs`, or OCSF with one JSON object on each line, saved as UTF-8.',
+      'Give the output of `openshell logs`, or OCSF with one JSON object on each line, saved as UTF-8 with LF or CRLF.',
     );
   }
+  warnOfUnknownLines(result, ui);
   return result;
 }
 

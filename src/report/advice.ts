@@ -47,7 +47,8 @@ export function adviceFor(entry: AuditEntry, b2cHosts: ReadonlySet<string>): Adv
   const decider = typeof recorded === 'string' ? recorded : 'default';
   if (!target || reason.noRemedy || !OVERRULABLE.test(decider)) return none(reason.text);
   const { host, port, method, path = '/' } = target;
-  if (method === undefined || decider === 'host list') return forHost(entry, target, b2cHosts);
+  const hostAdvice = forHost(entry, target, b2cHosts);
+  if (method === undefined || (decider === 'host list' && hostAdvice.kind === 'others')) return hostAdvice;
   if (/\[redacted\]|…$/.test(path)) return none('The log does not hold the whole path.');
 
   const request = { host, port, method, path };
@@ -55,10 +56,11 @@ export function adviceFor(entry: AuditEntry, b2cHosts: ReadonlySet<string>): Adv
   const { rule, allowHost, level, text } = remedyFor(request);
   // An override lies in a header, a body or a query value, so a rule for the logged method and path would miss it.
   if (effect === 'hidden' && describeRequest(request).effect !== 'hidden') return none(reason.text);
+  if (rule && decider === 'host list') return hostAdvice;
   if (rule) {
     const isGrave = method === 'DELETE' || EFFECTS[effect].level === 'NONE';
     return { kind: isGrave ? 'deletes' : 'rules', rule, does: EFFECTS[effect].does };
   }
   if (!allowHost) return none(text);
-  return level ? { kind: 'levels', host: allowHost, level } : forHost(entry, target, b2cHosts);
+  return level && hostAdvice.kind !== 'others' ? { kind: 'levels', host: allowHost, level } : hostAdvice;
 }

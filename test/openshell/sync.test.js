@@ -133,9 +133,10 @@ describe('--from', () => {
     const text = `\ufeff${first}  \r\n\r\nnonsense\r\n{"a":1}\r\n[1793005200.680] [gateway] [INFO ] [x] Hello\r\n`;
     const { b2c, stored } = auditWorkspace({ 'cut.log': text + last.slice(0, -28) });
     const sync = (file, input) => b2c(['audit', 'sync', '--name', 'log', '--from', file], { input });
-    expect((await sync('cut.log')).stdout).toBe(
-      'log: 1 entry added, 0 already stored, 1 diagnostic line left out, 3 lines not understood.',
-    );
+    expect(await sync('cut.log')).toMatchObject({
+      stdout: 'log: 1 entry added, 0 already stored, 1 diagnostic line left out, 3 lines not understood.',
+      stderr: expect.stringContaining('The first is line 3.'),
+    });
     await sync('-', text + last);
     expect(stored('log').map(({ action }) => action.slice(-2))).toEqual(['/0', '/1']);
   });

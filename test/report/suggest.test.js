@@ -128,6 +128,6 @@ test.each([
 
 test('a write to an extra host needs a level, and a flood of hosts is bounded', () => {
   const hosts = Array.from({ length: 600 }, (_, index) => denial(`CONNECT h${index}.example.com:443`));
-  const found = suggest([[denial('POST https://x.example.com/a', { rule: 'level READ_ONLY' }), ...hosts]]);
+  const found = suggest([[denial('POST https://x.example.com/a', { rule: 'host list' }), ...hosts]]);
   expect(found).toMatchObject({ levels: [{ host: 'x.example.com', level: 'NO_UPDATE' }], omitted: 100 });
 });
