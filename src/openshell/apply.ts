@@ -1,11 +1,11 @@
 import { lock } from 'proper-lockfile';
-import { openLog } from '../audit/log.js';
 import { credentialsOf } from '../config/sandbox-env.js';
 import type { Instance } from '../config/types.js';
-import { Failure, codeOf, messageOf } from '../errors.js';
-import { sha256, writeRecord } from '../records.js';
+import { Failure, codeOf } from '../errors.js';
+import { writeRecord } from '../records.js';
 import { privateFolder, statePath } from '../state.js';
 import { type Ui, requireConsent } from '../ui.js';
+import { recordApply } from './apply-log.js';
 import { OpenShell } from './client.js';
 import { type Change, liveDifference, needsConsent } from './consent.js';
 import { needsRebuild } from './drift.js';
@@ -89,48 +89,6 @@ async function agree(change: Change, ui: Ui): Promise<void> {
   });
 }
 
-/** Notes the outcome in the sandbox's audit log. A log that cannot be opened stops the work before it starts. */
-async function audited(
-  { name, level, policy, image }: Wanted,
-  steps: Step[],
-  work: () => Promise<void>,
-): Promise<void> {
-  const log = await openLog(name);
-  const started = Date.now();
-  const params = {
-    user: userName(),
-    level,
-    policy_sha256: sha256(policy.text),
-    edited: policy.edited,
-    image: image.reference,
-  };
-  const record = (problem?: string): Promise<void> =>
-    log.append({
-      timestamp_ms: started,
-      source: 'setup',
-      actor: params.user,
-      action: 'setup openshell',
-      params_json: JSON.stringify({
-        ...params,
-        steps: steps.map(({ kind, subject }) => `${kind} ${subject}`),
-      }),
-      duration_ms: Date.now() - started,
-      outcome: problem === undefined ? 'success' : 'error',
-      outcome_detail: problem ?? null,
-    });
-  try {
-    await work().then(
-      () => record(),
-      async (error: unknown) => {
-        await record(messageOf(error).split('\n')[0]);
-        throw error;
-      },
-    );
-  } finally {
-    await log.close();
-  }
-}
-
 /** Brings the gateway to what was generated, and gives the steps that it took. */
 export async function apply(
   instance: Instance,
@@ -162,7 +120,7 @@ export async function apply(
   const steps = plan(wanted, observed, { folder, owner, recreate: flags.recreate });
   const note = (facts?: Partial<Applied>): void =>
     facts && writeRecord(appliedPath(gateway.id, name), Object.assign(applied, facts));
-  await audited(wanted, steps, async () => {
+  await recordApply(wanted, steps, async () => {
     for (const step of steps) {
       const run = (): Promise<void> => runStep(step, { client, secrets, ui, yes: flags.yes });
       requireUnchanged(generated.directory, generated.files);

@@ -17,8 +17,6 @@ export interface Sandbox {
   name: string;
   phase: string;
   labels?: Record<string, string>;
-  /** Of its main process, once that has ended. */
-  exit_code?: number | null;
   policy_source?: string;
 }
 

@@ -1,13 +1,12 @@
 // Project files are not trusted: what they change, and no flag of this run asks for, needs the user's consent.
 import { formatAddress } from '../address.js';
 import type { Instance, InstanceOptions } from '../config/types.js';
-import { diffPolicies, formatDiff } from '../policy/diff.js';
-import type { PolicyDocument } from '../policy/document.js';
+import { type PolicyDiff, diffPolicies, formatDiff } from '../policy/diff.js';
 import { parsePolicy } from '../policy/parse.js';
 import { unrequestedChanges } from '../policy/trust.js';
-import { sameNetwork } from './live-policy.js';
+import { networkDiff, sameNetwork } from './live-policy.js';
 import type { SetupFlags } from './options.js';
-import { type Live, withNetworkOf } from './plan.js';
+import type { Live } from './plan.js';
 import type { Agreed, Applied } from './records.js';
 import { type Wanted, wantedSandbox } from './wanted.js';
 
@@ -23,8 +22,7 @@ export interface Change {
 /** The options that say where secrets go, or which programs get to use them. */
 const GUARDED_OPTIONS = { gateway: 'The gateway', image: 'The image', push: 'The repository' } as const;
 
-function widenings(from: PolicyDocument, to: PolicyDocument): string[] {
-  const { widened } = diffPolicies(from, to);
+function widenings({ widened }: PolicyDiff): string[] {
   return widened.length > 0 ? formatDiff({ widened, narrowed: [] }) : [];
 }
 
@@ -74,7 +72,7 @@ function editedWidenings({ instance, flags, wanted, agreed }: Change): string[] 
   const last = agreed
     ? parsePolicy(agreed.policy, 'The last policy')
     : wantedSandbox(instance, wanted.name, wanted.options).policy.document;
-  return widenings(last, document);
+  return widenings(diffPolicies(last, document));
 }
 
 /** For a live policy that this project did not set: what we would add to it, less all that the flags could explain. */
@@ -91,7 +89,7 @@ function liveWidenings({ instance, flags, wanted, agreed, live, applied }: Chang
         allowHosts: unaskedHosts(wanted, flags),
         image: flags.image ? undefined : options.image,
       });
-  return widenings(live.policy, withNetworkOf(unasked.policy.document, live.policy));
+  return widenings(networkDiff(live.policy, unasked.policy.document));
 }
 
 /** The lines to show before asking. None means that there is nothing to ask. */
@@ -103,5 +101,5 @@ export function needsConsent(change: Change): string[] {
 /** How the policy of a live sandbox is about to change. */
 export function liveDifference({ wanted, live }: Change): string[] {
   if (!live?.policy || live.hasWantedPolicy) return [];
-  return formatDiff(diffPolicies(live.policy, withNetworkOf(wanted.policy.document, live.policy)));
+  return formatDiff(networkDiff(live.policy, wanted.policy.document));
 }

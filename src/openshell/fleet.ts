@@ -1,7 +1,7 @@
 import { listInstanceNames, loadInstance } from '../config/load.js';
 import { sandboxName } from '../config/sandbox-name.js';
 import type { InstanceOptions } from '../config/types.js';
-import { Failure, UsageError, messageOf } from '../errors.js';
+import { Failure, messageOf } from '../errors.js';
 import type { Ui } from '../ui.js';
 import { folderPath, readFolder } from './folder.js';
 import { optionsFor } from './generate.js';
@@ -10,6 +10,7 @@ import { type Setup, setUp } from './setup.js';
 import { SharedWork } from './shared-work.js';
 
 const AT_A_TIME = 4;
+const UNNAMED = '(default)';
 
 export type FleetResult = { instance: string } & (
   | { outcome: 'done'; setup: Setup }
@@ -34,13 +35,14 @@ function namingUis(terminal: Ui): (instance: string) => Ui {
 }
 
 async function setUpOne(
-  instanceName: string,
+  entry: string | undefined,
   flags: SetupFlags & InstanceOptions,
   ui: Ui,
   shared: SharedWork,
 ): Promise<FleetResult> {
+  const instanceName = entry ?? UNNAMED;
   try {
-    const instance = loadInstance({ ...flags, instance: instanceName });
+    const instance = loadInstance({ ...flags, instance: entry });
     const name = sandboxName(instance);
     const { options } = optionsFor(
       instance,
@@ -60,16 +62,27 @@ async function setUpOne(
   }
 }
 
-/** Sets up every named instance, several at a time. One that fails stops no other. */
-export async function setUpAll(flags: SetupFlags & InstanceOptions, terminal: Ui): Promise<FleetResult[]> {
+/** The names of all instances, after `undefined` for a default one that has none. */
+function entriesOf(flags: InstanceOptions): (string | undefined)[] {
   const names = listInstanceNames(flags);
-  if (names.length === 0) {
-    throw new UsageError('--all-instances found no named instance.', 'Give each entry of dw.json a "name".');
+  if (names.length === 0) return [undefined];
+  try {
+    const { name, settings } = loadInstance(flags);
+    return name === undefined && settings.hostname ? [undefined, ...names] : names;
+  } catch {
+    // There is no default instance, or its fault will show when its turn comes.
+    return names;
   }
+}
+
+/** Sets up every instance, several at a time. One that fails stops no other. */
+export async function setUpAll(flags: SetupFlags & InstanceOptions, terminal: Ui): Promise<FleetResult[]> {
+  const names = entriesOf(flags);
   const [shared, uiFor, queue] = [new SharedWork(), namingUis(terminal), names.entries()];
   const results: FleetResult[] = [];
   const work = async (): Promise<void> => {
-    for (const [index, name] of queue) results[index] = await setUpOne(name, flags, uiFor(name), shared);
+    for (const [index, name] of queue)
+      results[index] = await setUpOne(name, flags, uiFor(name ?? UNNAMED), shared);
   };
   await Promise.all(Array.from({ length: AT_A_TIME }, work));
   return results;

@@ -55,9 +55,8 @@ export const EMPTY_GATEWAY: Observed = {
 };
 
 /** Whether a sandbox is what a failed or interrupted create left behind. No one has worked in it. */
-export function isLeftover({ phase, exit_code }: Sandbox, applied: Partial<Applied>): boolean {
-  const neverRan = phase === 'Provisioning' || (phase === 'Error' && typeof exit_code !== 'number');
-  return applied.unfinished === true && neverRan;
+export function isLeftover({ phase }: Sandbox, applied: Partial<Applied>): boolean {
+  return applied.unfinished === true && ['Provisioning', 'Error'].includes(phase);
 }
 
 export function hasWantedImage(wanted: Wanted, { labels }: Sandbox): boolean {
@@ -119,16 +118,12 @@ function policyPlan(steps: GatewaySteps, { policy }: Wanted, live: Live): Step[]
   ];
 }
 
-/** Syncs a sandbox's log and deletes it. */
-export function deletionPlan(steps: GatewaySteps, sandbox: Sandbox): Step[] {
-  return [steps.syncLog(), steps.deleteSandbox(sandbox)];
-}
-
 export function plan(wanted: Wanted, observed: Observed, { folder, owner, recreate }: PlanOptions): Step[] {
   const { name, providers, options } = wanted;
   const { live, fingerprints } = observed;
   const steps = new GatewaySteps(name, options.gateway, folder);
-  const keeps = live && !recreate && !isLeftover(live.sandbox, observed.applied);
+  const inUse = live && !isLeftover(live.sandbox, observed.applied);
+  const keeps = inUse && !recreate;
   const applied = keeps ? observed.applied : {};
   const attached = providers.filter((provider) => live?.attached.includes(provider.name));
   const added = providers.filter((provider) => !attached.includes(provider));
@@ -149,7 +144,7 @@ export function plan(wanted: Wanted, observed: Observed, { folder, owner, recrea
       ...policyPlan(steps, wanted, live),
     );
   }
-  if (live && !keeps) planned.push(...deletionPlan(steps, live.sandbox));
+  if (live && !keeps) planned.push(...(inUse ? [steps.syncLog()] : []), steps.deleteSandbox(live.sandbox));
   planned.push(
     ...stale.map((provider) => steps.storeSecret('update', provider, fingerprints[provider.variable])),
   );

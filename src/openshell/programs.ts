@@ -39,13 +39,22 @@ const INSTALL: Record<Program, string> = {
 const CONFIGURATION_VARIABLE = /^(SFCC_|MRT_|COMMERCE_API_)/;
 const LINES_IN_AN_ERROR = 20;
 
-/** A program ran and refused. `said` is its message on one line, for matching. */
+/** A program ran and refused. */
 export class ProgramFailure extends Failure {
+  /** Its output on one line. It may hold a secret, so it is for matching only. */
   readonly said: string;
 
-  constructor(argv: readonly string[], { exitCode, stdout, stderr }: Output, hint?: string) {
-    const lines = (stderr.trim() || stdout.trim()).split(/\r?\n/).slice(-LINES_IN_AN_ERROR);
-    super([`\`${brief(argv)}\` failed with exit code ${exitCode}:`, ...lines].join('\n'), hint);
+  constructor(
+    argv: readonly string[],
+    { exitCode, stdout, stderr }: Output,
+    secrets: readonly Secret[] = [],
+  ) {
+    const lines = redact(stderr.trim() || stdout.trim(), secrets).split(/\r?\n/);
+    super(
+      [`\`${brief(argv)}\` failed with exit code ${exitCode}:`, ...lines.slice(-LINES_IN_AN_ERROR)].join(
+        '\n',
+      ),
+    );
     this.said = `${stderr} ${stdout}`.replaceAll('│', ' ').replace(/\s+/g, ' ').trim();
   }
 }
@@ -69,7 +78,7 @@ export function childOptions({ cwd, secrets = [], reveal }: RunOptions): ChildOp
   return { cwd, env, extendEnv: false, stdin: 'ignore', reject: false };
 }
 
-function redact(text: string, secrets: readonly Secret[] = []): string {
+function redact(text: string, secrets: readonly Secret[]): string {
   return secrets.reduce((rest, { variable, value }) => rest.replaceAll(value, `[${variable}]`), text);
 }
 
@@ -88,11 +97,7 @@ export function outcomeOf(
     throw new Failure(`\`${brief(argv)}\` was stopped (${result.signal ?? result.code}).`, 'Run it again.');
   }
   if (exitCode === 0) return { exitCode, stdout, stderr };
-  throw new ProgramFailure(argv, {
-    exitCode,
-    stdout: redact(stdout, secrets),
-    stderr: redact(stderr, secrets),
-  });
+  throw new ProgramFailure(argv, { exitCode, stdout, stderr }, secrets);
 }
 
 /** Runs a program to its end. Any exit code but 0 is a `ProgramFailure`. */

@@ -61,8 +61,9 @@ test('a level counts as chosen by the flag or an earlier one, not by a run that 
   expect(await outcomes('--safety-level', 'READ_ONLY')).toEqual(['generated', 'generated']);
 });
 
-test('--all-instances needs named instances, and takes no single name', async () => {
-  const p = project(WEBDAV_ONLY);
-  expect(await p.refuse(2, '--all-instances')).toContain('no named instance');
+test('--all-instances includes a default instance without a name, and takes no single name', async () => {
+  const p = project({ ...WEBDAV_ONLY, configs: [entry('one')] });
+  const { stdout } = await p.succeed('--all-instances', '--dry-run', '--safety-level', 'READ_ONLY');
+  expect(stdout).toMatch(/\(default\) +b2c-abcd-001 .*\n +one +b2c-one/);
   expect(await p.refuse(2, '--all-instances', '--name', 'b2c-x')).toContain('--name');
 });

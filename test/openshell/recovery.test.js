@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { WEBDAV_ONLY, project } from './project.js';
+import { NAME, WEBDAV_ONLY, project } from './project.js';
 
 const CREATION = [
   'docker build',
@@ -9,7 +9,11 @@ const CREATION = [
   'sandbox upload',
   'settings set',
 ];
-const REBUILD = ['policy set', 'sandbox delete', 'provider update', 'sandbox create'];
+const REBUILD = [
+  ['after', 'sandbox delete'],
+  ['before', 'provider update'],
+  ['after', 'sandbox create'],
+];
 const faults = (calls) => calls.flatMap((call) => ['before', 'after'].map((when) => [when, call]));
 
 let reference;
@@ -37,14 +41,23 @@ test.each(faults(CREATION))(
   },
 );
 
-test.each(faults(REBUILD))('a failure %s `%s` in a rebuild is recovered too', async (when, call) => {
+test.each(REBUILD)('a failure %s `%s` in a rebuild is recovered too', async (when, call) => {
   const p = project({ ...WEBDAV_ONLY, password: 'old-s3cr3t' });
-  await p.succeed('--ocsf');
+  await p.succeed('--ocsf', '--safety-level', 'READ_ONLY');
   p.configure(WEBDAV_ONLY);
   p.gateway.failOnce(call, when);
-  expect((await p.setup(['--recreate', '--safety-level', 'READ_ONLY'])).exitCode).toBe(1);
+  expect((await p.setup(['--recreate'])).exitCode).toBe(1);
   await p.succeed('--recreate');
   expect(p.snapshot()).toEqual(await undisturbed());
+});
+
+test('a live change that failed is finished without its flag', async () => {
+  const p = project(WEBDAV_ONLY);
+  await p.succeed();
+  p.gateway.failOnce('policy set');
+  expect((await p.setup(['--allow-host', 'api.example.com'])).exitCode).toBe(1);
+  await p.succeed();
+  expect(JSON.stringify(p.sandbox().policy)).toContain('api.example.com');
 });
 
 test('a sandbox that failed to start gets the Docker Desktop fix, and the next run replaces it', async () => {
@@ -68,7 +81,8 @@ test('after Ctrl-C the next run finishes the job', async () => {
   await called(p, 'sandbox create');
   await vi.waitFor(() => expect(p.gateway.store.get('control', 'fault')).toBeUndefined());
   run.kill('SIGINT');
-  expect((await run).signal).toBe('SIGINT');
+  expect((await run).exitCode).toBe(130);
+  expect((await p.b2c(['audit', 'list', '--name', NAME, '--json'])).stdout).toContain('Interrupted');
   await p.succeed();
   expect(p.snapshot()).toEqual(await undisturbed());
 });

@@ -12,6 +12,7 @@ async function generated(dwJson, ...flags) {
 test.each([undefined, 'CORP\\Zoë'])(
   'setup.sh leaves the same state as a direct run, for the user %s',
   async (user) => {
+    const dwJson = user && WEBDAV_ONLY;
     const flags = [
       '--safety-level',
       'READ_ONLY',
@@ -21,7 +22,7 @@ test.each([undefined, 'CORP\\Zoë'])(
       '--push',
       'registry.example.com/b2c',
     ];
-    const [direct, scripted] = [project(), await generated(undefined, ...flags)];
+    const [direct, scripted] = [project(dwJson), await generated(dwJson, ...flags)];
     if (user) direct.env.USER = scripted.env.USER = user;
     await direct.succeed(...flags);
     for (const time of [1, 2]) {

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'yaml';
 import { expect, test } from 'vitest';
 import { DW_JSON } from '../support/cli.js';
-import { SECRETS, filesIn, project } from './project.js';
+import { NAME, SECRETS, WEBDAV_ONLY, filesIn, project } from './project.js';
 
 test('no planted secret is in any file, argument list or output, and each reaches one child only', async () => {
   const p = project({ ...DW_JSON, 'slas-client-id': 'abc', 'slas-client-secret': 'slas-s3cr3t' });
@@ -58,22 +57,35 @@ const KEYS = [
 ];
 const ONE_LINE = `a'b"$(touch ran)\`touch ran\`{{name}} #\\;$owner`;
 
-test.each(KEYS)('quotes, $(), {{ }} and newlines in %s are refused or stay text', async (key) => {
-  for (const value of [ONE_LINE, `${ONE_LINE}\ntouch ran\nRUN touch ran`]) {
-    const p = project({ ...DW_JSON, [key]: value });
-    const { exitCode, stdout, stderr } = await p.setup(['--dry-run', '--json', '--name', 'b2c-abcd-001']);
-    if (exitCode !== 0) {
-      expect([exitCode, stderr]).toEqual([2, expect.stringContaining(key)]);
-      continue;
+test.each([ONE_LINE, `${ONE_LINE}\ntouch ran\nRUN touch ran`])(
+  '%j in any setting is refused or stays text',
+  async (value) => {
+    const p = project(Object.fromEntries(KEYS.map((key) => [key, value])));
+    const left = new Set(KEYS);
+    const run = () => p.setup(['--dry-run', '--json', '--name', NAME]);
+    // Each refusal names its key, which then gets a sound value, until all that is left is accepted.
+    let result = await run();
+    while (result.exitCode !== 0) {
+      const key = [...left].find(
+        (name) => result.stderr.includes(`"${name}"`) || result.stderr.includes(`: ${name}`),
+      );
+      expect([result.exitCode, key], result.stderr).toEqual([2, expect.any(String)]);
+      left.delete(key);
+      p.configure(Object.fromEntries(KEYS.map((name) => [name, left.has(name) ? value : DW_JSON[name]])));
+      result = await run();
     }
-    const { env } = JSON.parse(stdout);
-    expect(p.read('Dockerfile')).not.toContain('touch');
-    expect(Object.keys(parse(p.read('policy.yaml')))).toContain('network_policies');
-    if (!p.read('setup.sh').includes('touch')) continue;
+    expect(p.read('Dockerfile') + p.read('policy.yaml')).not.toContain('touch');
     expect((await p.script()).exitCode).toBe(0);
-    expect(p.sandbox().env).toEqual(env);
+    expect(p.sandbox().env).toEqual(JSON.parse(result.stdout).env);
+    expect(p.sandbox().env.SFCC_USERNAME).toBe(value === ONE_LINE ? value : DW_JSON.username);
     expect(existsSync(join(p.folder, 'ran'))).toBe(false);
-  }
+  },
+);
+
+test("a secret that is a word of OpenShell's messages does not garble their meaning", async () => {
+  const p = project({ ...WEBDAV_ONLY, password: 'found' });
+  await p.succeed();
+  expect(p.sandbox().phase).toBe('Ready');
 });
 
 test('they stay text in Safety Mode rules, and in a secret that setup.sh passes on', async () => {
