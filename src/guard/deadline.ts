@@ -1,7 +1,16 @@
 import { SandboxError } from './error.js';
 
-export interface Call {
-  readonly signal: AbortSignal;
+/** Node makes a controller's signal on first use, which costs more than all the checks. */
+export class Call {
+  readonly #controller: AbortController;
+
+  constructor(controller: AbortController) {
+    this.#controller = controller;
+  }
+
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
 }
 
 /** Rejects, and aborts the work's signal, when the time is up. */
@@ -11,12 +20,7 @@ export async function withDeadline(
   work: (call: Call) => Promise<unknown>,
 ): Promise<unknown> {
   const controller = new AbortController();
-  // Node makes a controller's signal on first use, which costs more than all the checks.
-  const call = {
-    get signal() {
-      return controller.signal;
-    },
-  };
+  const call = new Call(controller);
   if (milliseconds === undefined) return work(call);
   const expire = (): SandboxError => {
     const error = new SandboxError('timeout', action, `${action} timed out after ${milliseconds} ms.`);

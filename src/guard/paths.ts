@@ -1,5 +1,5 @@
 // Where a path really leads, whether or not it exists yet.
-import { lstatSync, readlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute, join, parse, resolve, sep } from 'node:path';
 
 const MAX_LINKS = 40;
@@ -14,6 +14,7 @@ export function realLocation(absolute: string): string | undefined {
   const rest = absolute.slice(place.length).split(SEPARATOR).reverse();
   let links = 0;
   try {
+    if (existsSync(absolute)) return realpathSync.native(absolute);
     for (let part = rest.pop(); part !== undefined; part = rest.pop()) {
       const next = part === '..' ? dirname(place) : join(place, part);
       if (next === place || !lstatSync(next, { throwIfNoEntry: false })?.isSymbolicLink()) {
@@ -42,5 +43,9 @@ export function staysWithin(path: string, folders: readonly string[]): boolean {
   const readings = path.includes('..') ? [asWritten, resolve(path)] : [asWritten];
   return readings
     .map(realLocation)
-    .every((real) => real && folders.some((folder) => (real + sep).startsWith(join(folder, sep))));
+    .every(
+      (real) =>
+        real &&
+        folders.some((folder) => (real + sep).startsWith(folder.endsWith(sep) ? folder : folder + sep)),
+    );
 }

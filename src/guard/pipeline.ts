@@ -57,6 +57,10 @@ export class Pipeline {
     return folders === undefined || (typeof path === 'string' && staysWithin(path, folders));
   }
 
+  #arePathsAllowed(value: unknown): boolean {
+    return Array.isArray(value) ? value.every((path) => this.isPathAllowed(path)) : this.isPathAllowed(value);
+  }
+
   /** Rejects with a `SandboxError`, and with nothing else. */
   async run(name: string, params: unknown, action: Action): Promise<unknown> {
     const [timestamp_ms, start] = [Date.now(), performance.now()];
@@ -105,9 +109,7 @@ export class Pipeline {
     const checked = validation instanceof Promise ? await validation : validation;
     if (checked.issues) throw denial(name, describeIssues(checked.issues));
     const value = checked.value as Params;
-    const stray = paths.find(
-      (field) => ![value[field] ?? []].flat().every((path) => this.isPathAllowed(path)),
-    );
+    const stray = paths.find((field) => !this.#arePathsAllowed(value[field] ?? []));
     if (stray !== undefined) throw denial(name, `${stray} is outside the allowed paths`);
 
     const { maxActions = Infinity, timeoutMs } = this.rules;
