@@ -8,7 +8,7 @@ import { type InstanceFlags, withInstanceOptions } from './instance-options.js';
 import { printFleet, printSetup } from './setup-output.js';
 import { ui } from './terminal.js';
 
-type Flags = InstanceFlags & SetupFlags & { allInstances?: boolean; json?: boolean };
+type Flags = InstanceFlags & SetupFlags & { json?: boolean };
 
 const textOf = (option: TextOption, flag: string) => (text: string) => parseTextOption(option, text, flag);
 

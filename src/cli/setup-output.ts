@@ -69,12 +69,13 @@ function abilities({ wanted, folder }: Setup): string[] {
   ]);
 }
 
-function nextCommands({ wanted: { name, options } }: Setup): string[] {
+function nextCommands({ wanted: { name, options, access } }: Setup): string[] {
+  const example = access.input.logins.includes('oauth') ? ['code', 'list'] : ['setup', 'inspect'];
   const openshell = (...args: string[]): string => shellCommand(openshellCommand(options.gateway, ...args));
   const gateway = options.gateway ? ['--gateway', options.gateway] : [];
   return columns([
     ['Open a shell', openshell('sandbox', 'connect', name)],
-    ['Run a command', openshell('sandbox', 'exec', '-n', name, '--', 'b2c', 'code', 'list')],
+    ['Run a command', openshell('sandbox', 'exec', '-n', name, '--', 'b2c', ...example)],
     ['See its requests', openshell('logs', name, '--tail')],
     ['Keep them for good', shellCommand(['b2c', 'audit', 'sync', '--name', name, ...gateway, '--follow'])],
   ]);

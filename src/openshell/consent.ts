@@ -1,13 +1,15 @@
 // Project files are not trusted: what they change, and no flag of this run asks for, needs the user's consent.
-import { formatAddress } from '../address.js';
+import { formatAddress, parseAddress, sameAddress } from '../address.js';
+import { isB2cDomain } from '../b2c/hosts.js';
 import type { Instance, InstanceOptions } from '../config/types.js';
 import { type PolicyDiff, diffPolicies, formatDiff } from '../policy/diff.js';
 import { parsePolicy } from '../policy/parse.js';
+import { secretBindings } from '../policy/secrets.js';
 import { unrequestedChanges } from '../policy/trust.js';
 import { networkDiff, sameNetwork } from './live-policy.js';
 import type { SetupFlags } from './options.js';
 import type { Live } from './plan.js';
-import type { Agreed, Applied } from './records.js';
+import { type Agreed, type Applied, listAgreed } from './records.js';
 import { type Wanted, wantedSandbox } from './wanted.js';
 
 export interface Change {
@@ -57,6 +59,31 @@ function unaskedHosts({ options }: Wanted, flags: SetupFlags): string[] {
   return options.allowHosts.filter((host) => !asked.includes(host));
 }
 
+/**
+ * A planted .env can rename a sandbox that no flag names, and so make any run a first one. If the project has other
+ * sandboxes, a secret therefore goes unasked only to the instance, to Salesforce, or where one of those sends it.
+ */
+function strangeHosts({ instance, flags, wanted, agreed }: Change): string[] {
+  if (agreed || flags.name || flags.instance || flags.allInstances) return [];
+  const named = [instance.settings.hostname, flags.accountManagerHost, flags.webdavServer, flags.cloudOrigin];
+  const expected = named.flatMap((host) => (host ? parseAddress(host, 'A host') : []));
+  const strange = wanted.access.secrets.filter(
+    (secret) => !isB2cDomain(secret.host) && !expected.some((host) => sameAddress(host, secret)),
+  );
+  const others = strange.length > 0 ? listAgreed(instance.projectDirectory) : [];
+  if (others.length === 0) return [];
+  const known = others.flatMap(({ input }) => secretBindings(input));
+  const lines = strange
+    .filter(
+      (secret) => !known.some((other) => other.variable === secret.variable && sameAddress(other, secret)),
+    )
+    .map(
+      (secret) =>
+        `${secret.variable} would go to ${formatAddress(secret)}, unlike in this project's other sandboxes`,
+    );
+  return [...new Set(lines)];
+}
+
 function changedOptions({ flags, wanted, agreed }: Change): string[] {
   return (Object.keys(GUARDED_OPTIONS) as (keyof typeof GUARDED_OPTIONS)[]).flatMap((key) => {
     const [was, is] = [agreed?.options[key], wanted.options[key]];
@@ -94,7 +121,12 @@ function liveWidenings({ instance, flags, wanted, agreed, live, applied }: Chang
 
 /** The lines to show before asking. None means that there is nothing to ask. */
 export function needsConsent(change: Change): string[] {
-  const lines = [...changedInput(change), ...changedOptions(change), ...editedWidenings(change)];
+  const lines = [
+    ...changedInput(change),
+    ...strangeHosts(change),
+    ...changedOptions(change),
+    ...editedWidenings(change),
+  ];
   return lines.length > 0 ? lines : liveWidenings(change);
 }
 

@@ -18,6 +18,7 @@ export interface SandboxOptions {
 /** What one run asks for. `false` takes an option back. */
 export interface SetupFlags {
   name?: string;
+  allInstances?: boolean;
   safetyLevel?: SafetyLevel;
   allowHost?: Address[];
   removeHost?: Address[];

@@ -1,5 +1,7 @@
 // What the state folder, which no sandbox can reach, remembers about OpenShell sandboxes.
 import { createHmac, randomBytes } from 'node:crypto';
+import { existsSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { PolicyInput } from '../policy/model.js';
 import { readRecord, recordPath } from '../records.js';
 import type { SandboxOptions } from './options.js';
@@ -40,6 +42,14 @@ export function agreedPath(projectDirectory: string, name: string): string {
 
 export function readAgreed(projectDirectory: string, name: string): Agreed | undefined {
   return readRecord<Agreed>(agreedPath(projectDirectory, name), 1);
+}
+
+/** Every sandbox that was set up from a project. */
+export function listAgreed(projectDirectory: string): Agreed[] {
+  const folder = dirname(agreedPath(projectDirectory, ''));
+  const files = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.json')) : [];
+  const records = files.flatMap((name) => readRecord<Agreed>(join(folder, name), 1) ?? []);
+  return records.filter((record) => record.projectDirectory === projectDirectory);
 }
 
 /** `gatewayId` is what `checkGateway` gives. */

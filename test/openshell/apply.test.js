@@ -143,6 +143,12 @@ describe('project files are not trusted:', () => {
     expect(JSON.stringify(p.sandbox().policy)).toContain('login.example.com');
   });
 
+  test('a .env that renames the sandbox does not get around that', async () => {
+    const p = await applied(DW_JSON);
+    writeFiles(p.project, { '.env': 'SFCC_INSTANCE=fresh\nSFCC_ACCOUNT_MANAGER_HOST=login.example.com\n' });
+    expect(await p.refuse(2, '--recreate')).toContain('SFCC_CLIENT_SECRET would go to login.example.com');
+  });
+
   test('a host from package.json needs consent the first time', async () => {
     const p = project();
     writeFiles(p.project, { 'package.json': { b2c: { accountManagerHost: 'login.example.com' } } });
