@@ -132,3 +132,10 @@ sandboxTest(
     expect(existsSync(join(project, 'moved'))).toBe(false);
   },
 );
+
+sandboxTest('runs that start and end together all succeed, and leave nothing behind', async () => {
+  const { sh, project } = await sandbox();
+  const runs = await Promise.all([0, 1, 2, 3].map(async () => [await sh('true'), await sh('true')]));
+  expect(runs.flat().filter(({ exitCode }) => exitCode !== 0)).toEqual([]);
+  expect(readdirSync(project)).toEqual(['dw.json']);
+});

@@ -19,6 +19,7 @@ export const LOGINS = {
   password: 'dav-s3cr3t:ü',
   'mrt-api-key': 'mrt-s3cr3t',
 };
+const CLOSE_FRAME = 0x88;
 const KEPT_BYTES = 4 * 1024 * 1024;
 
 /** Makes a self-signed certificate for localhost, which also serves as its own authority. */
@@ -110,6 +111,7 @@ function webSocket(server, { url, headers }, socket) {
   socket.on('data', (frame) => {
     const text = frame.subarray(6).map((byte, index) => byte ^ frame[2 + (index % 4)]);
     socket.write(Buffer.concat([Buffer.from([frame[0], text.length]), text]));
+    if (frame[0] === CLOSE_FRAME) socket.end();
   });
 }
 

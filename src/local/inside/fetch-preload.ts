@@ -18,3 +18,10 @@ globals[GLOBAL_DISPATCHER] ??= new Proxy(
     },
   },
 );
+
+// Node 22 needs none of this, but calls its own proxy support experimental at every start.
+for (const print of process.listeners('warning')) {
+  process.off('warning', print).on('warning', (warning) => {
+    if (!('code' in warning && warning.code === 'UNDICI-EHPA')) print(warning);
+  });
+}

@@ -37,9 +37,14 @@ function checkHistory(
 
 /** Runs the command with the project writable but protected, and ends it if that protection is lost. */
 export async function runInProject(spec: Confinement, protection: Protection, ui: Ui): Promise<number> {
-  const { project, hidden, readOnly, reserved, forbidden, links } = protection;
+  const { project, hidden, readOnly, reserved, links } = protection;
   const history = checkHistory(protection, ui);
-  const stubs = process.platform === 'linux' ? holdStubs(project, reserved) : undefined;
+  const stubs = process.platform === 'linux' ? await holdStubs(project, reserved) : undefined;
+  // Where we may not make a folder, the command could still give itself the right to.
+  const forbidden = [
+    ...protection.forbidden,
+    ...reserved.filter((path) => stubs?.held.includes(path) === false),
+  ];
   const guarded = [...readOnly, ...(stubs?.held ?? [...reserved, ...forbidden])];
   const mounts: Mount[] = [
     ...spec.mounts,
@@ -60,7 +65,7 @@ export async function runInProject(spec: Confinement, protection: Protection, ui
     });
     const code = await relaySignals(confined);
     watch.stop();
-    for (const warning of sweep(protection, watch.changed())) ui.warn(warning);
+    for (const warning of sweep({ ...protection, forbidden }, watch.changed())) ui.warn(warning);
     await history.settled();
     if (lost === undefined) return code;
     throw new Failure(

@@ -16,7 +16,7 @@ export interface Protection {
   /** Those of the hidden paths that hold configuration or keys. */
   secretFiles: string[];
   readOnly: string[];
-  /** Read-only too, but absent: on Linux each needs an empty folder to mount. */
+  /** Read-only too, but absent or empty: on Linux each needs an empty folder to mount. */
   reserved: string[];
   /** Absent files that must stay so. */
   forbidden: string[];
@@ -139,16 +139,26 @@ export function protectionOf(
   const redirections = scan.gitFolders.flatMap((folder) =>
     [...REDIRECTIONS, 'config'].map((name) => join(folder, name)),
   );
+  // An empty one may be another run's, and gone before this one starts.
+  const isVacant = (path: string): boolean =>
+    isAbsent(path) ||
+    (inProject(path) &&
+      realPath(path) === path &&
+      Boolean(entryAt(path)?.isDirectory()) &&
+      entriesOf(path).length === 0);
+  const reserved = [
+    ...RESERVED.map((name) => join(project, name)),
+    ...hooks.map(outermostAbsent),
+    ...inHome(RESERVED_IN_HOME),
+  ].filter(isVacant);
   return {
     project,
     hidden: hidden.filter(({ path }, index) => hidden.findIndex((other) => other.path === path) === index),
     secretFiles: secrets,
-    readOnly: existing(guarded).filter((path) => inProject(path) && !isHidden(path)),
-    reserved: [
-      ...RESERVED.map((name) => join(project, name)),
-      ...hooks.map(outermostAbsent),
-      ...inHome(RESERVED_IN_HOME),
-    ].filter(isAbsent),
+    readOnly: existing(guarded).filter(
+      (path) => inProject(path) && !isHidden(path) && !reserved.includes(path),
+    ),
+    reserved,
     forbidden: [...redirections, ...inHome(START_UP_FILES)].filter(isAbsent),
     links: [...named, ...guarded, ...inHome(START_UP_FILES)].filter(
       (path) => inProject(path) && entryAt(path)?.isSymbolicLink(),

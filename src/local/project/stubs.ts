@@ -1,53 +1,62 @@
 // Linux can make a path read-only only if it exists, so reserved names get an empty folder, which git ignores.
 // Runs in one project share these. Each lists the ones it relies on, and the last to end removes them.
 import { spawn } from 'node:child_process';
-import { mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync, rmSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { withLock } from '../../lock.js';
 import { readRecord, sha256, writeRecord } from '../../records.js';
 import { statePath } from '../../state.js';
-import { exitCodeOf, isAlive } from '../child.js';
-import { entriesOf } from '../paths.js';
+import { isAlive } from '../child.js';
+import { entriesOf, entryAt } from '../paths.js';
 
 interface Run {
   version: 1;
   stubs: string[];
 }
 
-/** Waits for its input to end, as it does even if we are killed, and then gives the sandbox time to die too. */
-const JANITOR = 'read -r _ || sleep 0.2; rm -f -- "$0"; rmdir -- "${0%/*}" && rmdir -- "$@"';
+export interface Stubs {
+  /** Those of the wanted paths that now exist. */
+  held: string[];
+  /** Removes the folders that are still empty, unless another run relies on them. */
+  release(): Promise<void>;
+}
 
-/** Makes the folders. `release` removes those that are still empty. */
-export function holdStubs(
-  project: string,
-  paths: readonly string[],
-): { held: string[]; release(): Promise<unknown> } {
+/** Does what `release` does if its input ends early, as when we are killed. The sandbox gets time to die first. */
+const JANITOR = 'read -r _ && exit; sleep 0.2; rm -f -- "$0"; rmdir -- "${0%/*}" && rmdir -- "$@"';
+
+function succeeds(change: (path: string) => void, path: string): boolean {
+  try {
+    change(path);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export async function holdStubs(project: string, paths: readonly string[]): Promise<Stubs> {
+  const lock = statePath('runs', 'lock');
   const runs = statePath('runs', sha256(project).slice(0, 32));
-  const others = entriesOf(runs).filter(({ name }) => name.endsWith('.json'));
-  const inherited = others.flatMap(({ name }) => readRecord<Run>(join(runs, name), 1)?.stubs ?? []);
-  const stubs = [...new Set([...inherited, ...paths])];
   const own = join(runs, `${process.pid}.json`);
-  writeRecord<Run>(own, { version: 1, stubs });
-  for (const { name } of others) if (!isAlive(parseInt(name))) rmSync(join(runs, name), { force: true });
-
+  const stubs = await withLock(lock, () => {
+    const others = entriesOf(runs).filter(({ name }) => name.endsWith('.json'));
+    const inherited = others.flatMap(({ name }) => readRecord<Run>(join(runs, name), 1)?.stubs ?? []);
+    const all = [...new Set([...inherited, ...paths.filter((path) => !entryAt(path))])];
+    writeRecord<Run>(own, { version: 1, stubs: all });
+    for (const { name } of others) if (!isAlive(parseInt(name))) rmSync(join(runs, name), { force: true });
+    return all;
+  });
   const janitor = spawn('/bin/sh', ['-c', JANITOR, own, ...stubs], {
     env: { PATH: '/usr/bin:/bin' },
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,
   });
-  const done = exitCodeOf(janitor);
-  const held = paths.filter((path) => {
-    try {
-      mkdirSync(path, { recursive: true });
-      return true;
-    } catch {
-      return false;
-    }
-  });
   return {
-    held,
-    release() {
-      janitor.stdin.on('error', () => undefined).end('\n');
-      return done;
-    },
+    held: paths.filter((path) => succeeds(mkdirSync, path) || entryAt(path)),
+    release: () =>
+      withLock(lock, () => {
+        janitor.stdin.on('error', () => undefined).end('\n');
+        rmSync(own, { force: true });
+        if (succeeds(rmdirSync, runs)) for (const stub of stubs) succeeds(rmdirSync, stub);
+      }),
   };
 }

@@ -79,7 +79,11 @@ export function gate(parts: GateParts): Handler {
     const action = formatTarget(request);
     const decision = await settle(judged, exchange);
     parts.onDecision({ action, decision });
-    if (decision.verdict !== 'allow') return answer(exchange, 403, denial(action, decision));
+    if (decision.verdict !== 'allow') {
+      // The official CLI shows the status line of a failed upload, and not its body.
+      exchange.response.statusMessage = `Forbidden by the sandbox: ${decision.rule.replace(/[^ -~]/g, '?')}`;
+      return answer(exchange, 403, denial(action, decision));
+    }
     if (exchange.request.socket.destroyed) return;
 
     const isExtra = policy.addresses.some((host) => sameAddress(host, request) && host.kind === 'extra');
