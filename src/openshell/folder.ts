@@ -1,5 +1,5 @@
 // .openshell/<name>/ is part of the project, so an agent or a cloned repository may have written anything there.
-import { existsSync, lstatSync, mkdirSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { formatAddress, parseAddress } from '../address.js';
 import { Failure, UsageError } from '../errors.js';
@@ -106,6 +106,12 @@ function isAsWanted(file: string, content: string | undefined): boolean {
   return stats.isFile() && readTextIfExists(file) === content;
 }
 
+function holds(file: string, content: string): boolean {
+  const stats = lstatSync(file, { throwIfNoEntry: false });
+  const bytes = Buffer.from(content);
+  return !!stats?.isFile() && stats.size === bytes.length && readFileSync(file).equals(bytes);
+}
+
 /** Keeps an edited policy under a name that no other backup has, and gives that name. */
 export function backUpPolicy(path: string, text: string): string {
   for (let number = 1; ; number++) {
@@ -122,18 +128,17 @@ export function writeFolder(
   options: SandboxOptions,
   origin: PolicyOrigin,
 ): void {
+  const write = (name: string, content: string | undefined): void => {
+    const [file, isScript] = [join(folder.path, name), name.endsWith('.sh')];
+    if (content === undefined) rmSync(file, { force: true });
+    // A checkout can lose the script's mode, so that is always written.
+    else if (isScript || !holds(file, content)) writeAtomic(file, content, isScript ? 0o755 : 0o644);
+  };
   const remember = (policy: PolicyOrigin): void =>
-    writeAtomic(
-      join(folder.path, OPTIONS_FILE),
-      `${JSON.stringify({ version: VERSION, options, policy }, null, 2)}\n`,
-    );
+    write(OPTIONS_FILE, `${JSON.stringify({ version: VERSION, options, policy }, null, 2)}\n`);
   mkdirSync(join(folder.path, 'profiles'), { recursive: true });
   remember({ ...origin, sha256: [...new Set([...folder.origin.sha256, ...origin.sha256])] });
-  for (const [name, content] of Object.entries(files)) {
-    const file = join(folder.path, name);
-    if (content === undefined) rmSync(file, { force: true });
-    else writeAtomic(file, content, name.endsWith('.sh') ? 0o755 : 0o644);
-  }
+  for (const [name, content] of Object.entries(files)) write(name, content);
   remember(origin);
 }
 
