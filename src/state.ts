@@ -17,6 +17,11 @@ export function cachePath(...segments: string[]): string {
   return join(xdgFolder('XDG_CACHE_HOME', '.cache'), ...segments);
 }
 
+/** A path in the data folder, which holds what sandboxes themselves have stored. */
+export function dataPath(...segments: string[]): string {
+  return join(xdgFolder('XDG_DATA_HOME', '.local/share'), ...segments);
+}
+
 /** Creates a folder that only its owner can enter, and returns it. */
 export function privateFolder(path: string): string {
   mkdirSync(path, { recursive: true, mode: 0o700 });

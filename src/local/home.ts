@@ -1,13 +1,11 @@
 import { realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import { sha256 } from '../records.js';
-import { privateFolder } from '../state.js';
+import { dataPath, privateFolder } from '../state.js';
 
 /** Holds every sandbox's home. It is not in the state folder, which no sandbox may reach. */
 export function homesFolder(): string {
-  const base = process.env.XDG_DATA_HOME;
-  return join(base && isAbsolute(base) ? base : join(homedir(), '.local/share'), 'b2c-openshell', 'homes');
+  return dataPath('homes');
 }
 
 /** The home of one sandbox in one project, made if it is new. */

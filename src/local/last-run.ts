@@ -1,7 +1,7 @@
 // What each embedded sandbox last ran with, so that a change to the project's files cannot widen it unseen.
 import { randomBytes } from 'node:crypto';
 import { basename } from 'node:path';
-import type { Instance, InstanceOptions, Settings } from '../config/types.js';
+import type { Instance, InstanceOptions } from '../config/types.js';
 import { withLock } from '../lock.js';
 import type { PolicyInput } from '../policy/model.js';
 import { readRecord, recordPath, writeRecord } from '../records.js';
@@ -16,19 +16,6 @@ export interface ProjectRuns {
   sandboxes: { name: string; input: PolicyInput; key: string }[];
 }
 
-/** The flags that name a host or the tenant, with the setting that each gives. */
-const FLAG_SETTINGS = {
-  server: 'hostname',
-  webdavServer: 'webdavHostname',
-  accountManagerHost: 'accountManagerHost',
-  shortCode: 'shortCode',
-  tenantId: 'tenantId',
-  tenant: 'tenantId',
-  sandboxApiHost: 'sandboxApiHost',
-  cipHost: 'cipHost',
-  cloudOrigin: 'mrtOrigin',
-} satisfies Partial<Record<keyof InstanceOptions, keyof Settings>>;
-
 export function runsOf(project: string): ProjectRuns | undefined {
   return readRecord<ProjectRuns>(recordPath('embedded', project), 1);
 }
@@ -39,7 +26,7 @@ function sourcesOf({ privateFiles }: Instance): string[] {
 
 /**
  * What this run is to be compared with. A planted .env can rename the sandbox too, so a new name is a first
- * time only if a flag chose it and no such file is new. What this run's flags set counts as unchanged.
+ * time only if a flag chose it and no such file is new.
  */
 export function lastInput(
   project: string,
@@ -57,11 +44,7 @@ export function lastInput(
   const hasNewSource = sourcesOf(instance).some(
     (file) => !runs.latest.sources.includes(file) && !(flags.config && basename(file) === 'dw.json'),
   );
-  const last = inputOf(name) ?? (isChosen && !hasNewSource ? undefined : inputOf(runs.latest.name));
-  const flagged = Object.entries(FLAG_SETTINGS).flatMap(([flag, setting]) =>
-    flag in flags ? [[setting, instance.settings[setting]] as const] : [],
-  );
-  return last && { ...last, settings: { ...last.settings, ...Object.fromEntries(flagged) } };
+  return inputOf(name) ?? (isChosen && !hasNewSource ? undefined : inputOf(runs.latest.name));
 }
 
 /** Stores what the sandbox is about to run with, and gives its key. */

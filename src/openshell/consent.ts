@@ -28,25 +28,9 @@ function widenings({ widened }: PolicyDiff): string[] {
   return widened.length > 0 ? formatDiff({ widened, narrowed: [] }) : [];
 }
 
-/** The official CLI's flags that name a host, with the setting that each one gives. */
-const HOST_FLAGS = {
-  server: 'hostname',
-  webdavServer: 'webdavHostname',
-  accountManagerHost: 'accountManagerHost',
-  shortCode: 'shortCode',
-  tenantId: 'tenantId',
-  tenant: 'tenantId',
-  sandboxApiHost: 'sandboxApiHost',
-  cipHost: 'cipHost',
-  cloudOrigin: 'mrtOrigin',
-} as const;
-
 function changedInput({ instance, flags, wanted, agreed }: Change): string[] {
   const { input } = wanted.access;
-  const last = agreed && structuredClone(agreed.input);
-  for (const [flag, setting] of Object.entries(HOST_FLAGS)) {
-    if (last && flags[flag as keyof typeof HOST_FLAGS]) last.settings[setting] = input.settings[setting];
-  }
+  const last = agreed?.input;
   const firstHosts = last ? [] : unaskedHosts(wanted, flags);
   return [
     ...unrequestedChanges(last, input, flags, instance.packageJsonHosts),

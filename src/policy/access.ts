@@ -115,13 +115,8 @@ function extraHosts(
 function gaps(policy: AccessPolicy): string[] {
   const { settings, logins, level, rules } = policy.input;
   const warnings: string[] = [];
-  if (
-    logins.includes('oauth') &&
-    settings.shortCode &&
-    !settings.tenantId &&
-    isLooser(level, 'READ_ONLY') &&
-    level !== 'NONE'
-  ) {
+  const checksTenant = level === 'NO_UPDATE' || level === 'NO_DELETE';
+  if (checksTenant && logins.includes('oauth') && settings.shortCode && !settings.tenantId) {
     warnings.push(
       `No tenant-id is configured, so SCAPI writes are refused at ${level}: they could reach any tenant.`,
     );
@@ -153,6 +148,6 @@ export function buildPolicy(input: PolicyInput): AccessPolicy {
       ? { ...host, clauses: [SECRET_IN_PATH, ...host.clauses] }
       : host,
   );
-  const policy = { input, addresses, secrets, warnings: [...rules.warnings, ...extra.warnings] };
+  const policy = { input, services, addresses, secrets, warnings: [...rules.warnings, ...extra.warnings] };
   return { ...policy, warnings: [...policy.warnings, ...gaps(policy)] };
 }

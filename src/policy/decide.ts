@@ -1,29 +1,24 @@
 // The specification of what a sandbox may do. The OpenShell policy is compiled from the same clauses.
 import { type Address, formatAddress, sameAddress } from '../address.js';
-import { EFFECTS, type Effect } from '../b2c/effects.js';
-import { HARMLESS_SANDBOX_OPERATIONS, SANDBOX_OPERATION } from '../b2c/platform.js';
-import { servicesOf } from '../b2c/services.js';
 import { canonicalPath, redactPlaceholders, valuesOf } from './canonical.js';
 import { matchingClauses } from './match.js';
-import type { AccessPolicy, Clause, Decision, HostPolicy, Request } from './model.js';
-import { addCredential, allowHost, changeRule, levelRemedy, raiseLevel } from './remedy.js';
+import type { AccessPolicy, Decision, HostPolicy, Request } from './model.js';
+import { allowHost } from './remedy.js';
+import { missingCredential, verdictOf } from './verdict.js';
 
 function hostAt(policy: AccessPolicy, address: Address): HostPolicy | undefined {
   const host = address.host.toLowerCase();
   return policy.addresses.find((each) => each.host === host && each.port === address.port);
 }
 
-const allServices = new WeakMap<AccessPolicy, ReturnType<typeof servicesOf>>();
-
 /** Whether a connection may be opened at all. */
 export function decideConnection(policy: AccessPolicy, address: Address): Decision {
   const name = formatAddress(address);
   if (hostAt(policy, address))
     return { verdict: 'allow', rule: 'host list', reason: `${name} is in the policy`, path: '' };
-  if (!allServices.has(policy)) allServices.set(policy, servicesOf(policy.input.settings));
-  const closed = allServices
-    .get(policy)
-    ?.find(({ addresses }) => addresses.some((other) => sameAddress(address, other)));
+  const closed = policy.services.find(({ addresses }) =>
+    addresses.some((other) => sameAddress(address, other)),
+  );
   if (closed) return missingCredential(closed.name, '');
   return {
     verdict: 'deny',
@@ -32,91 +27,6 @@ export function decideConnection(policy: AccessPolicy, address: Address): Decisi
     path: '',
     remedy: allowHost(address),
   };
-}
-
-function missingCredential(service: string, path: string): Decision {
-  const reason = `${service} is closed, as no credential for it is configured`;
-  return {
-    verdict: 'deny',
-    rule: 'missing credential',
-    reason,
-    path,
-    service,
-    remedy: addCredential(service),
-  };
-}
-
-function byLevel(
-  policy: AccessPolicy,
-  request: Request,
-  clause: Clause,
-  base: Omit<Decision, 'reason'>,
-): Decision {
-  const { level, confirm } = policy.input;
-  const isReset =
-    clause.operation === SANDBOX_OPERATION &&
-    request.operation !== undefined &&
-    !HARMLESS_SANDBOX_OPERATIONS.includes(request.operation);
-  const isOverride = Boolean(request.overrides?.length);
-  const effect: Effect = isOverride ? 'hidden' : isReset ? 'delete' : (base.effect ?? 'unknown');
-  const about = isOverride ? 'a method override' : isReset ? 'resetting a sandbox' : clause.about;
-  const refusal = confirm && !isOverride ? 'confirm' : 'deny';
-  const verdict = (isReset || isOverride) && level !== 'NONE' ? refusal : clause.verdict;
-  const what = `this ${clause.service} request ${EFFECTS[effect].does}${about ? ` (${about})` : ''}`;
-  if (verdict === 'allow') return { ...base, effect, reason: `${what}, which level ${level} allows` };
-  const isExtra = hostAt(policy, request)?.kind === 'extra';
-  return {
-    ...base,
-    verdict,
-    effect,
-    reason: `${what}, which level ${level} ${verdict === 'confirm' ? 'allows only when confirmed' : 'does not allow'}`,
-    remedy:
-      isExtra || isOverride || (clause.query && effect === 'hidden')
-        ? raiseLevel(effect)
-        : levelRemedy({ ...request, path: base.path }, effect),
-  };
-}
-
-function explain(policy: AccessPolicy, request: Request, path: string, clauses: Clause[]): Decision {
-  const [clause] = clauses;
-  const known = clauses.find((each) => each.service !== undefined);
-  if (!clause) {
-    const reason = `${request.method} ${path} is no known operation of ${formatAddress(request)}`;
-    return {
-      verdict: 'deny',
-      rule: 'default',
-      reason,
-      path,
-      effect: 'unknown',
-      remedy: changeRule(undefined, { ...request, path }),
-    };
-  }
-  const { verdict, rule, about } = clause;
-  const base = { verdict, rule, path, service: known?.service, effect: known?.operation?.effect };
-  switch (clause.origin) {
-    case 'level':
-      return byLevel(policy, request, clause, base);
-    case 'login':
-      return missingCredential(clause.service ?? '', path);
-    case 'spelling':
-      return { ...base, reason: `${about} is never let through` };
-    case 'guard':
-      return {
-        ...base,
-        reason: `${about} could get around ${rule}`,
-        remedy: { text: 'Send the request with its real method, on its own.' },
-      };
-    default:
-      if (verdict === 'allow') return { ...base, reason: `${rule} allows it` };
-      return {
-        ...base,
-        reason:
-          verdict === 'confirm'
-            ? `${rule} needs a confirmation, which only the embedded sandbox can ask for`
-            : `${rule} blocks it`,
-        remedy: changeRule(rule, { ...request, path }),
-      };
-  }
 }
 
 export function decide(policy: AccessPolicy, request: Request): Decision {
@@ -137,23 +47,22 @@ export function decide(policy: AccessPolicy, request: Request): Decision {
       : request.query;
   const method = request.method.toUpperCase();
   const clauses = matchingClauses(host, method, redactPlaceholders(canonical.path), query);
-  return explain(policy, { ...request, method }, canonical.path, clauses);
+  return verdictOf(policy.input, host, { ...request, method, path: canonical.path }, clauses);
 }
 
-/** Which body must be read before `decide` can judge this request: a form that may hold an override, or a sandbox operation. */
+/** Which body could change the verdict, and so must be read: a form, for an override, or a sandbox operation. */
 export function bodyToRead(
   policy: AccessPolicy,
   request: Request,
   contentType: string | undefined,
 ): 'form' | 'operation' | undefined {
-  if (request.method.toUpperCase() !== 'POST') return undefined;
+  const isForm = /x-www-form-urlencoded/i.test(contentType ?? '');
+  if (request.method.toUpperCase() !== 'POST' && !isForm) return undefined;
   const { verdict, service } = decide(policy, request);
-  if (verdict === 'deny') return undefined;
-  if (decide(policy, { ...request, operation: 'reset' }).verdict !== verdict) return 'operation';
-  const isForm = /x-www-form-urlencoded|multipart\/form-data/i.test(contentType ?? '');
-  const matters =
-    isForm &&
-    service === 'OCAPI' &&
-    decide(policy, { ...request, overrides: ['DELETE'] }).verdict !== verdict;
-  return matters ? 'form' : undefined;
+  const changes = (change: Partial<Request>): boolean =>
+    verdict !== 'deny' && decide(policy, { ...request, ...change }).verdict !== verdict;
+  if (changes({ operation: 'reset' })) return 'operation';
+  // Only OCAPI is known to read a multipart form's fields. Elsewhere such a body is an upload, of any size.
+  const hasFields = isForm || (service === 'OCAPI' && /multipart\/form-data/i.test(contentType ?? ''));
+  return hasFields && changes({ query: { method: ['DELETE'] } }) ? 'form' : undefined;
 }

@@ -33,7 +33,7 @@ export function withGuards(rules: readonly Clause[], level: readonly Clause[]): 
   // An override is judged by a rule only if the rule gives a POST and all it could become the same answer.
   const needsGuard = (clause: Clause): boolean =>
     clause.methods.includes('POST')
-      ? clause.verdict === 'allow' &&
+      ? clause.verdict !== 'deny' &&
         firstBlock !== undefined &&
         !OVERRIDABLE.every((method) => clause.methods.includes(method))
       : evadable.includes(clause);

@@ -1,6 +1,6 @@
 import type { Address } from '../address.js';
 import type { Effect } from '../b2c/effects.js';
-import type { Login, Operation } from '../b2c/operation.js';
+import type { Login, Operation, Service } from '../b2c/operation.js';
 import type { Settings } from '../config/types.js';
 import type { SafetyLevel, SafetyRule } from '../safety.js';
 
@@ -99,6 +99,8 @@ export interface HostPolicy extends Address {
 /** What a sandbox may do. `decide` gives its meaning; both sandboxes enforce it. */
 export interface AccessPolicy {
   input: PolicyInput;
+  /** All of B2C Commerce, open or not. */
+  services: Service[];
   /** The hosts that can be reached. */
   addresses: HostPolicy[];
   secrets: SecretBinding[];

@@ -2,7 +2,6 @@
 import { formatAddress } from '../address.js';
 import { EFFECTS } from '../b2c/effects.js';
 import { DAV_DELETES, DAV_READS, DAV_WRITES } from '../b2c/operation.js';
-import { servicesOf } from '../b2c/services.js';
 import { isLooser } from '../safety.js';
 import { count } from '../text.js';
 import { isOpen } from './access.js';
@@ -66,8 +65,8 @@ function exceptions(policy: AccessPolicy): string[][] {
 }
 
 export function policyOverview(policy: AccessPolicy): Section[] {
-  const { level, rules, settings } = policy.input;
-  const services = servicesOf(settings);
+  const { level, rules } = policy.input;
+  const { services } = policy;
   const hostsOf = (name = ''): string =>
     [
       ...new Set(

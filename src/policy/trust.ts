@@ -1,6 +1,7 @@
 // Anyone who can write to a project can change its configuration. This finds what such a change would gain.
 import { type Address, formatAddress, sameAddress } from '../address.js';
 import { servicesOf } from '../b2c/services.js';
+import type { InstanceOptions, Settings } from '../config/types.js';
 import { type SafetyLevel, type SafetyRule, isLooser } from '../safety.js';
 import { isOpen } from './access.js';
 import type { PolicyInput } from './model.js';
@@ -8,10 +9,37 @@ import { describeRule } from './rules.js';
 import { secretBindings } from './secrets.js';
 
 /** What the flags of this very run ask for, which needs no question. */
-export interface Requested {
+export interface Requested extends InstanceOptions {
   safetyLevel?: SafetyLevel;
   allowHost?: readonly Address[];
   agent?: unknown;
+}
+
+/** The flags that name a host or the tenant, with the setting that each gives. */
+const FLAG_SETTINGS = {
+  server: 'hostname',
+  webdavServer: 'webdavHostname',
+  accountManagerHost: 'accountManagerHost',
+  shortCode: 'shortCode',
+  tenantId: 'tenantId',
+  tenant: 'tenantId',
+  sandboxApiHost: 'sandboxApiHost',
+  cipHost: 'cipHost',
+  cloudOrigin: 'mrtOrigin',
+} satisfies Partial<Record<keyof InstanceOptions, keyof Settings>>;
+
+/** The last input, as if it had had what this run's flags ask for. */
+function withRequested(last: PolicyInput, next: PolicyInput, flags: Requested): PolicyInput {
+  const flagged = Object.entries(FLAG_SETTINGS).flatMap(([flag, setting]) =>
+    flags[flag as keyof typeof FLAG_SETTINGS] ? [[setting, next.settings[setting]] as const] : [],
+  );
+  return {
+    ...last,
+    settings: { ...last.settings, ...Object.fromEntries(flagged) },
+    level: flags.safetyLevel ?? last.level,
+    extraHosts: [...last.extraHosts, ...(flags.allowHost ?? [])],
+    model: flags.agent ? next.model : last.model,
+  };
 }
 
 const isAmong = (address: Address, others: readonly Address[]): boolean =>
@@ -66,23 +94,20 @@ export function unrequestedChanges(
     return packageJsonHosts.map(
       (host) => `package.json names the host ${host}, which would receive a secret or a token`,
     );
-  // A model that this run asks for is no change.
-  const known = flags.agent ? { ...last, model: next.model } : last;
-  const reached = [...openHosts(known), ...(flags.allowHost ?? [])];
+  const known = withRequested(last, next, flags);
+  const reached = openHosts(known);
   const { tenantId } = next.settings;
   const changes = [
     ...movedSecrets(known, next),
     ...openHosts(next).flatMap((host) =>
       isAmong(host, reached) ? [] : `${formatAddress(host)} would be reachable`,
     ),
-    isLooser(next.level, last.level) &&
-      flags.safetyLevel !== next.level &&
-      `The level would go from ${last.level} to ${next.level}`,
+    isLooser(next.level, known.level) && `The level would go from ${last.level} to ${next.level}`,
     next.confirm &&
       !last.confirm &&
       next.level !== 'NONE' &&
       'What the level refuses would become a question',
-    tenantId && tenantId !== last.settings.tenantId && `SCAPI writes would be for the tenant ${tenantId}`,
+    tenantId && tenantId !== known.settings.tenantId && `SCAPI writes would be for the tenant ${tenantId}`,
     ...loosenedRules(last.rules, next.rules),
   ];
   return [...new Set(changes.filter((change) => typeof change === 'string'))];

@@ -112,11 +112,8 @@ export async function judge(policy: AccessPolicy, tokens: Tokens, exchange: Exch
   const contentType = headers['content-type'] ?? '';
   const kind = bodyToRead(policy, request, contentType);
   const isForm = body !== undefined && FORM.test(contentType);
-  // Beyond OCAPI too, a form's `method` is refused wherever the query's is.
-  const mayOverride =
-    isForm && decide(policy, { ...request, query: { method: ['DELETE'] } }).verdict !== 'allow';
   const isGrant = isForm && tokens.isGrant({ address, secure, path: first.path });
-  if (!kind && !mayOverride && !isGrant) return judged(first);
+  if (!kind && !isGrant) return judged(first);
 
   const unreadable = (why: string): Judged =>
     judged(
@@ -134,10 +131,11 @@ export async function judge(policy: AccessPolicy, tokens: Tokens, exchange: Exch
   if (!bytes) return unreadable(tooLarge);
   outgoing.body = bytes;
   if (kind === 'operation') request.operation = operationIn(bytes);
-  const found = kind === 'form' || mayOverride ? await overridesIn(bytes, contentType) : [];
+  const found = kind === 'form' ? await overridesIn(bytes, contentType) : [];
   if (!found) return unreadable('it is not a well-formed form in UTF-8');
   // WebDAV's own `method=UNZIP` is no override.
-  const named = kind === 'form' ? found : found.filter((name) => METHODS.includes(name.trim().toUpperCase()));
+  const named =
+    first.service === 'OCAPI' ? found : found.filter((name) => METHODS.includes(name.trim().toUpperCase()));
   request.overrides = [...overrides, ...named];
   return judged(decide(policy, request));
 }

@@ -1,0 +1,95 @@
+// From the clauses that match a request to a decision that a person can read and act on.
+import { formatAddress } from '../address.js';
+import { EFFECTS, type Effect } from '../b2c/effects.js';
+import { HARMLESS_SANDBOX_OPERATIONS, SANDBOX_OPERATION } from '../b2c/platform.js';
+import type { Clause, Decision, HostPolicy, PolicyInput, Request } from './model.js';
+import { addCredential, changeRule, levelRemedy, raiseLevel } from './remedy.js';
+
+export function missingCredential(service: string, path: string): Decision {
+  const reason = `${service} is closed, as no credential for it is configured`;
+  return {
+    verdict: 'deny',
+    rule: 'missing credential',
+    reason,
+    path,
+    service,
+    remedy: addCredential(service),
+  };
+}
+
+function byLevel(
+  { level, confirm }: PolicyInput,
+  host: HostPolicy,
+  request: Request,
+  clause: Clause,
+  base: Omit<Decision, 'reason'>,
+): Decision {
+  const isReset =
+    clause.operation === SANDBOX_OPERATION &&
+    request.operation !== undefined &&
+    !HARMLESS_SANDBOX_OPERATIONS.includes(request.operation);
+  const isOverride = Boolean(request.overrides?.length);
+  const effect: Effect = isOverride ? 'hidden' : isReset ? 'delete' : (base.effect ?? 'unknown');
+  const about = isOverride ? 'a method override' : isReset ? 'resetting a sandbox' : clause.about;
+  const refusal = confirm && !isOverride ? 'confirm' : 'deny';
+  const verdict = (isReset || isOverride) && level !== 'NONE' ? refusal : clause.verdict;
+  const what = `this ${clause.service} request ${EFFECTS[effect].does}${about ? ` (${about})` : ''}`;
+  if (verdict === 'allow') return { ...base, effect, reason: `${what}, which level ${level} allows` };
+  const isBeyondRules = host.kind === 'extra' || isOverride || (effect === 'hidden' && clause.query);
+  return {
+    ...base,
+    verdict,
+    effect,
+    reason: `${what}, which level ${level} ${verdict === 'confirm' ? 'allows only when confirmed' : 'does not allow'}`,
+    remedy: isBeyondRules ? raiseLevel(effect) : levelRemedy(request, effect),
+  };
+}
+
+/** `clauses` are those of the host that match the request, whose path is canonical. The first decides. */
+export function verdictOf(
+  input: PolicyInput,
+  host: HostPolicy,
+  request: Request,
+  clauses: Clause[],
+): Decision {
+  const { path } = request;
+  const [clause] = clauses;
+  const known = clauses.find((each) => each.service !== undefined);
+  if (!clause) {
+    const reason = `${request.method} ${path} is no known operation of ${formatAddress(request)}`;
+    return {
+      verdict: 'deny',
+      rule: 'default',
+      reason,
+      path,
+      effect: 'unknown',
+      remedy: changeRule(undefined, request),
+    };
+  }
+  const { verdict, rule, about } = clause;
+  const base = { verdict, rule, path, service: known?.service, effect: known?.operation?.effect };
+  switch (clause.origin) {
+    case 'level':
+      return byLevel(input, host, request, clause, base);
+    case 'login':
+      return missingCredential(clause.service ?? '', path);
+    case 'spelling':
+      return { ...base, reason: `${about} is never let through` };
+    case 'guard':
+      return {
+        ...base,
+        reason: `${about} could get around ${rule}`,
+        remedy: { text: `Send the request on its own and with its real method, or remove ${rule}.` },
+      };
+    default:
+      if (verdict === 'allow') return { ...base, reason: `${rule} allows it` };
+      return {
+        ...base,
+        reason:
+          verdict === 'confirm'
+            ? `${rule} needs a confirmation, which only the embedded sandbox can ask for`
+            : `${rule} blocks it`,
+        remedy: changeRule(rule, request),
+      };
+  }
+}
