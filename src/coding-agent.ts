@@ -30,7 +30,7 @@ export interface CodingAgent {
   /** Real paths of what opens the connections, below `npm root --global`: one for each processor type, if they differ. */
   executables: string[];
   /** The first whose variable is set is used. */
-  logins: AgentLogin[];
+  logins: [AgentLogin, ...AgentLogin[]];
   /** What the model needs, and no more of its maker's API. This is `endpoints` of the policy's `ModelAccess`. */
   endpoints: {
     host: string;

@@ -1,7 +1,9 @@
 import { Command } from 'commander';
+import type { CodingOptions } from '../agent/run.js';
+import { CODING_AGENTS } from '../coding-agents.js';
+import { codingAgent } from '../config/agent.js';
 import { UsageError } from '../errors.js';
 import { CONFIRM_SECONDS } from '../local/approvals.js';
-import type { RunOptions } from '../local/plan.js';
 import { withExamples } from './help.js';
 import { withInstanceOptions } from './instance-options.js';
 import { ui } from './terminal.js';
@@ -30,9 +32,15 @@ export function command(): Command {
       'Run a command with no secrets, only B2C in reach, and the safety level enforced from outside',
     )
     .usage('[options] -- <command> [args...]')
-    .argument('<command...>', 'the command and its arguments')
+    .argument('[command...]', 'the command and its arguments (default with --agent: that agent)')
     .passThroughOptions();
   withInstanceOptions(run)
+    .option(
+      '--agent <name>',
+      `${CODING_AGENTS.map(({ name }) => name).join(' or ')}: open its model to it, with a placeholder for its key`,
+      (text) => codingAgent(text).name,
+    )
+    .option('--mcp', 'register the B2C DX MCP server with that agent')
     .option(
       '--name <name>',
       "the sandbox's name, which picks its home and audit log (default: from the instance)",
@@ -50,14 +58,15 @@ export function command(): Command {
       'how long a server may stay silent (default: 60 for reads, else 300)',
       seconds('--upstream-timeout'),
     )
-    .action(async (words: string[], options: RunOptions) => {
-      const { runAgent } = await import('../local/run.js');
-      process.exitCode = await runAgent(words, options, { ...ui, warn });
+    .action(async (words: string[], options: CodingOptions) => {
+      const { runCommand } = await import('../agent/run.js');
+      process.exitCode = await runCommand(words, options, { ...ui, warn });
     });
   return withExamples(
     run,
     'b2c agent run --safety-level READ_ONLY -- b2c code list',
     'b2c agent run --safety-level NO_DELETE --allow-host api.example.com --env CI -- npm run deploy',
     'b2c agent run --instance staging -- bash',
+    'b2c agent run --safety-level NO_DELETE --agent claude --mcp',
   );
 }

@@ -29,8 +29,13 @@ export interface RunOptions extends InstanceOptions {
   /** In seconds. */
   confirmTimeout?: number;
   upstreamTimeout?: number;
-  /** A coding agent's model API. Its key gets a placeholder like any secret. */
-  model?: { access: ModelAccess; key: string };
+  /** A coding agent's model API, whose key gets a placeholder like any secret, and the agent's settings. */
+  model?: {
+    access: ModelAccess;
+    key: string;
+    environment: Record<string, string>;
+    homeFiles: Record<string, string>;
+  };
 }
 
 export interface RunPlan {

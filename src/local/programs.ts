@@ -30,6 +30,11 @@ export function findProgram(name: string, untrusted: readonly string[] = []): st
   return undefined;
 }
 
+/** Whether a sandbox, whose PATH follows ours, will find this program. */
+export function isOnPath(name: string): boolean {
+  return hostPath().some((folder) => programAt(join(folder, name)));
+}
+
 function packagesAround(path: string): string[] {
   return /^.*?\/node_modules(?=\/)/.exec(path) ?? [];
 }

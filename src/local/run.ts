@@ -7,7 +7,7 @@ import { type Ui, requireConsent } from '../ui.js';
 import { CONFIRM_SECONDS } from './approvals.js';
 import { confirmer } from './confirm.js';
 import { commandEnvironment } from './environment.js';
-import { homesFolder, privateHome } from './home.js';
+import { homesFolder, privateHome, withHomeFiles } from './home.js';
 import { rememberRun } from './last-run.js';
 import { isWithin } from './paths.js';
 import { type RunOptions, planRun } from './plan.js';
@@ -63,6 +63,7 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
   const cwd = isWithin(process.cwd(), project) ? process.cwd() : project;
   const programs = hostPrograms(command, { cwd, writable: [project, home] });
   const own = {
+    ...options.model?.environment,
     ...sandboxEnvironment(instance, level),
     ...credentials.placeholders,
     HOME: home,
@@ -73,7 +74,7 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
     .map((path) => ({ path, access: 'read' as const }));
   const running = runInProject(
     {
-      command,
+      command: withHomeFiles(command, options.model?.homeFiles),
       cwd,
       env: (filesFolder) => commandEnvironment({ passed: plan.passed, own }, filesFolder),
       files: { 'ca.pem': authority.certificate, 'safety.json': safetyFile(policy, { hostConfirms: true }) },

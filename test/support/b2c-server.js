@@ -23,10 +23,11 @@ const CLOSE_FRAME = 0x88;
 const KEPT_BYTES = 4 * 1024 * 1024;
 
 /** Makes a self-signed certificate for localhost, which also serves as its own authority. */
-export function makeCertificate(folder, name, type = 'ec') {
+export function makeCertificate(folder, name, type = 'ec', hosts = ['localhost']) {
   const [cert, key] = [join(folder, `${name}.crt`), join(folder, `${name}.key`)];
   const algorithm = type === 'ec' ? ['ec', '-pkeyopt', 'ec_paramgen_curve:P-256'] : ['rsa:2048'];
-  const subject = ['-subj', `/CN=${name}`, '-addext', 'subjectAltName=DNS:localhost,IP:127.0.0.1'];
+  const names = hosts.map((host) => `DNS:${host}`).join(',');
+  const subject = ['-subj', `/CN=${name}`, '-addext', `subjectAltName=${names},IP:127.0.0.1`];
   execFileSync(
     'openssl',
     ['req', '-x509', '-nodes', '-newkey', ...algorithm, ...subject, '-out', cert, '-keyout', key],

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { codingAgent, findLogin, missingLogin, modelAccess } from '../../src/agent/choose-agent.js';
+import { codingAgent, findLogin, missingLogin } from '../../src/config/agent.js';
 
 const SERVER = {
   name: 'b2c-dx-mcp',
@@ -15,11 +15,10 @@ test('an agent is found by name, and a slip gets a suggestion', () => {
   );
 });
 
-test('the first login that is set wins, and its variable is the one bound to the model', () => {
+test('the first login that is set wins', () => {
   const claude = codingAgent('claude');
   const { login, secret } = findLogin(claude, { ANTHROPIC_API_KEY: '', CLAUDE_CODE_OAUTH_TOKEN: 'token\n' });
   expect([login.header, secret]).toEqual(['authorization', 'token']);
-  expect(modelAccess(claude, login).secretVariable).toBe('CLAUDE_CODE_OAUTH_TOKEN');
   expect(findLogin(claude, { ANTHROPIC_API_KEY: 'key', CLAUDE_CODE_OAUTH_TOKEN: 'token' }).secret).toBe(
     'key',
   );

@@ -1,4 +1,4 @@
-import type { CodingAgent } from '../coding-agent.js';
+import type { CodingAgent } from './coding-agent.js';
 
 const claude: CodingAgent = {
   name: 'claude',
@@ -116,3 +116,6 @@ const codex: CodingAgent = {
 };
 
 export const CODING_AGENTS: readonly CodingAgent[] = [claude, codex];
+
+/** Every variable that can hold an agent's secret. */
+export const AGENT_VARIABLES = CODING_AGENTS.flatMap(({ logins }) => logins.map(({ variable }) => variable));

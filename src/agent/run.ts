@@ -1,0 +1,58 @@
+// `agent run`, with or without a coding agent.
+import {
+  B2C_MCP_PACKAGE,
+  B2C_MCP_SERVER,
+  codingAgent,
+  findLogin,
+  installArguments,
+  missingLogin,
+} from '../config/agent.js';
+import { Failure, UsageError } from '../errors.js';
+import type { RunOptions } from '../local/plan.js';
+import { isOnPath } from '../local/programs.js';
+import { runAgent } from '../local/run.js';
+import type { Ui } from '../ui.js';
+
+export interface CodingOptions extends RunOptions {
+  agent?: string;
+  mcp?: boolean;
+}
+
+function notInstalled(title: string, program: string, install: string): Failure {
+  return new Failure(
+    `${title} is not installed: ${program} is not on the PATH.`,
+    `Install it with: npm install --global ${install}`,
+  );
+}
+
+/** Runs a command in the embedded sandbox, and gives its exit code. Words that start with a flag go to the agent. */
+export function runCommand(words: readonly string[], options: CodingOptions, ui: Ui): Promise<number> {
+  if (options.agent === undefined) {
+    if (options.mcp) throw new UsageError('--mcp needs --agent, to know where to register the server.');
+    if (words.length > 0) return runAgent(words, options, ui);
+    throw new UsageError('The command is missing.', 'Put it after --, or start a coding agent with --agent.');
+  }
+  const agent = codingAgent(options.agent);
+  const found = findLogin(agent, process.env);
+  if (!found) throw missingLogin(agent);
+  const command = (words[0]?.startsWith('-') ?? true) ? [agent.program, ...words] : words;
+
+  const needed = [
+    [agent.title, agent.program, installArguments(agent)] as const,
+    ...(options.mcp ? [['The B2C DX MCP server', B2C_MCP_SERVER.command, B2C_MCP_PACKAGE] as const] : []),
+  ];
+  for (const [title, program, install] of needed.filter(([, program]) => !isOnPath(program))) {
+    const failure = notInstalled(title, program, install);
+    // Any other command may bring its own copy, or need only the model.
+    if (command[0] === agent.program) throw failure;
+    ui.warn(`${failure.message} ${failure.hint}`);
+  }
+
+  const model = {
+    access: { secretVariable: found.login.variable, endpoints: agent.endpoints },
+    key: found.secret,
+    environment: agent.environment,
+    homeFiles: agent.homeFiles(options.mcp ? B2C_MCP_SERVER : undefined),
+  };
+  return runAgent(command, { ...options, model }, ui);
+}
