@@ -5,6 +5,7 @@ import { type SafetyLevel, parseSafetyLevel, strictest } from '../safety.js';
 import { nearest } from '../suggest.js';
 import type { Entry } from './dw-json.js';
 import { readRule, refuseUnknownKeys, ruleWarnings } from './safety-rules.js';
+import { misspeltVariables, repeatedKeys } from './safety-slips.js';
 import type { Safety } from './types.js';
 import { userConfigFile } from './user-files.js';
 import { type Found, isOn, isSet, text } from './values.js';
@@ -36,7 +37,9 @@ const SHAPE = 'Write it as "safety": {"level": "READ_ONLY"}.';
 
 /** Other unknown keys are ignored. A slip in this one would mean no restriction at all. */
 export function refuseMisspeltSafety({ json, prefix }: Entry): void {
-  const slip = Object.keys(json).find((key) => key !== 'safety' && nearest(key, ['safety', 'safetyLevel']));
+  const slip = Object.keys(json).find(
+    (key) => key === 'level' || (key !== 'safety' && nearest(key, ['safety', 'safetyLevel', 'safetyMode'])),
+  );
   if (slip) throw new UsageError(`${prefix}${slip} is not a known key.`, SHAPE);
 }
 
@@ -72,6 +75,11 @@ export function loadSafety(
   warnings: string[],
 ): Safety {
   const { entry, file, variables } = from;
+  warnings.push(
+    ...(entry ? repeatedKeys(entry.file, 'safety') : []),
+    ...repeatedKeys(file),
+    ...misspeltVariables(variables),
+  );
   const sources = [
     ...(entry ? [fromEntry(entry, warnings)] : []),
     ...(existsSync(file) ? [readSafety(readJsonObject(file), `${file}: `, warnings)] : []),

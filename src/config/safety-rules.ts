@@ -40,13 +40,15 @@ export function readRule({ value, where }: Found): SafetyRule {
   }
   const rule: SafetyRule = { action };
   for (const key of MATCHERS.filter((matcher) => value[matcher] !== undefined && value[matcher] !== null)) {
+    if (Array.isArray(value[key]))
+      throw new UsageError(`${where}.${key} is a list.`, 'Write several as one pattern, as in "{PUT,POST}".');
     rule[key] = read(key);
     if (rule[key] === '')
       throw new UsageError(`${where}.${key} is empty.`, 'Give a pattern, or remove the key.');
   }
-  const method = rule.method ?? '';
-  if (isUnknownMethod(method) && nearest(method, METHODS))
-    throw new UsageError(`${where}.method: "${rule.method}" is not a method.`, didYouMean(method, METHODS));
+  const methods = /^\{(.*)\}$/.exec(rule.method ?? '')?.[1]?.split(',') ?? [rule.method ?? ''];
+  const slip = methods.find((method) => isUnknownMethod(method) && nearest(method, METHODS));
+  if (slip) throw new UsageError(`${where}.method: "${slip}" is not a method.`, didYouMean(slip, METHODS));
   return rule;
 }
 
@@ -55,6 +57,9 @@ function whyPathNeverMatches(path: string): string | undefined {
   if (/\?\w+=/.test(path)) return 'the query is no part of the path';
   if (path.includes(' ')) return 'paths are compared encoded, so write a space as %20';
   const [, slash, first = ''] = /^(\/?)([^/]*)/.exec(path) ?? [];
+  if (/^\^|\$$/.test(path)) return 'a pattern is a glob, not a regular expression. Use * and **';
+  if (!slash && first !== '**' && first.includes('*') && !/[{(!]/.test(first))
+    return `a path starts with /, and * does not cross one. Try /**${path === '*' ? '' : `/${path.replace(/^\*\//, '')}`}`;
   const isLiteral = /^[\w.-]+$/.test(first);
   const isTenant = slash && path === `/${first}` && /^[a-z0-9]{4}_[a-z0-9]{3}$/i.test(first);
   if (!isLiteral || isTenant || (slash && PATH_ROOTS.includes(first.toLowerCase()))) return undefined;

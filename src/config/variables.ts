@@ -67,11 +67,19 @@ export function projectDirectoryOf(options: InstanceOptions): string {
 
 /**
  * Node 20 takes an indent, or a line without `=`, for the start of the next name, so those go first.
- * A line with a quote stays, as it may end a value of several lines.
+ * A line with a quote stays, as it may end a value of several lines; if it ends none, it is cut off the next name.
  */
-function parseDotenv(content: string): Values {
+function parseDotenv(content: string, file: string): Values {
   const lines = content.split(/\r\n?|\n/).map((line) => line.trim());
-  return parseEnv(lines.filter((line) => /^[^#].*=/.test(line) || /^[^#]*["'`]/.test(line)).join('\n'));
+  const unread = lines.findIndex((line) => /^(export )?SFCC_SAFETY_\w+[:\s][^=]*$/.test(line));
+  if (unread >= 0)
+    throw new UsageError(
+      `${file}, line ${unread + 1}: this Safety Mode setting has no =.`,
+      'Write it as NAME=value.',
+    );
+  const kept = lines.filter((line) => /^[^#].*=/.test(line) || /^[^#]*["'`]/.test(line));
+  const pairs = Object.entries(parseEnv(kept.join('\n')));
+  return Object.fromEntries(pairs.map(([name, value]) => [name.replace(/.*\n(export )?/s, ''), value]));
 }
 
 export function readVariables(options: InstanceOptions, projectDirectory: string): Variables {
@@ -81,7 +89,7 @@ export function readVariables(options: InstanceOptions, projectDirectory: string
   const file = chosen ? existingPath({ value: chosen, where }) : join(projectDirectory, '.env');
   // A folder of that name is usually a Python environment.
   if (!chosen && !statSync(file, { throwIfNoEntry: false })?.isFile()) return variables({});
-  return variables(parseDotenv(readText(file)), resolve(file));
+  return variables(parseDotenv(readText(file), file), resolve(file));
 }
 
 /** What flags, the environment and .env say, which goes over every file. */

@@ -33,6 +33,9 @@ test.each([
   [{ rules: [{ method: 'PUT' }] }, /rules\[0\] has no action/],
   [{ rules: [{ method: 'POST', pth: '/s/**', action: 'allow' }] }, /rules\[0\]\.pth .* Did you mean path\?/],
   [{ rules: [{ ...BLOCK, method: 'DELET' }] }, /Did you mean DELETE\?/],
+  [{ rules: [{ ...BLOCK, method: '{PUT,DELTE}' }] }, /"DELTE" is not a method. Did you mean DELETE\?/],
+  [{ rules: [{ ...BLOCK, method: '{PUT, DELETE}' }] }, /" DELETE" is not a method/],
+  [{ rules: [{ ...BLOCK, method: ['PUT', 'DELETE'] }] }, /method is a list.*\{PUT,POST\}/],
   [{ rules: [{ method: 'POST', path: '', action: 'allow' }] }, /path is empty/],
 ])('a slip is an error, never NONE: %j', (safety, message) => {
   withSafety(safety);
@@ -55,6 +58,11 @@ test.each([
   [{ path: '/code_versions/*' }, /can never match.*Try \/\*\*\/code_versions\/\*/],
   [{ path: 'https://example.com/s/**' }, /can never match/],
   [{ path: '/**/codes?delete=true' }, /can never match/],
+  [{ path: '*' }, /can never match.*Try \/\*\*$/],
+  [{ path: '*.zip' }, /can never match.*Try \/\*\*\/\*\.zip$/],
+  [{ path: '*/products/*' }, /can never match.*Try \/\*\*\/products\/\*$/],
+  [{ path: '^/s/.*/products' }, /can never match.*not a regular expression/],
+  [{ path: '**/products/*' }, /^$/],
   [{ command: 'sandbox delete' }, /can never match/],
   [{ method: 'PUT,POST' }, /can never match/],
   [{}, /can never match/],
@@ -81,4 +89,32 @@ test('settings that the official rules drop in silence draw a warning', () => {
   expect(warnings({ dotenvFile: 'more.env' })).toMatch(
     /safety\.json is not used.*\n.*SFCC_SAFETY_LEVEL is not used/,
   );
+});
+
+test.each(['level', 'safety-mode'])('"%s" beside the hostname is an error, never NONE', (key) => {
+  project({ 'dw.json': { ...DW_JSON, [key]: 'READ_ONLY' } });
+  expect(fault()).toMatch(/is not a known key. Write it as "safety"/);
+});
+
+test('a second "safety" or "rules" draws a warning, and other repeated keys do not', () => {
+  project(
+    { 'dw.json': '{"safety": {"level": "READ_ONLY"}, "realm": "a", "realm": "b",\n"safety": {"rules": []}}' },
+    { home: { '.config/b2c/safety.json': '{"rules": [], "rules": []}' } },
+  );
+  expect(loadInstance().warnings).toEqual([
+    expect.stringMatching(/dw\.json, line 2: a second "safety" replaces the first/),
+    expect.stringMatching(/safety\.json, line 1: a second "rules"/),
+  ]);
+});
+
+test('a level in .env is not lost to a stray line, a colon or a slip in its name', () => {
+  project({
+    'stray.env': "the team's settings\nexport SFCC_SAFETY_LEVEL=READ_ONLY\n",
+    'colon.env': 'A=1\nSFCC_SAFETY_LEVEL: READ_ONLY\n',
+    'slip.env': 'SFCC_SAFTEY_LEVEL=READ_ONLY\nSFCC_SAFETY_MODE=READ_ONLY\nSFCC_LOG_LEVEL=info\n',
+  });
+  expect(loadInstance({ dotenvFile: 'stray.env' }).safety.level).toBe('READ_ONLY');
+  expect(fault({ dotenvFile: 'colon.env' })).toMatch(/colon\.env, line 2: .* has no =/);
+  const hint = expect.stringMatching(/slip\.env: .* Did you mean SFCC_SAFETY_LEVEL\?/);
+  expect(loadInstance({ dotenvFile: 'slip.env' }).warnings).toEqual([hint, hint]);
 });
