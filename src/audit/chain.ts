@@ -52,7 +52,14 @@ export function follow(key: Buffer, previous: Link, line: string): Link | undefi
 
 /** Whether a last line without a line break can be what a killed writer left: less than a whole entry. */
 export function isTorn(line: string): boolean {
-  return !/,"mac":"[^"]*"\}\s*$/.test(line.slice(-2 * SEAL_LENGTH));
+  if (/,"mac":"[^"]*"\}\s*$/.test(line.slice(-2 * SEAL_LENGTH))) return false;
+  // No part of an entry is JSON. A line that is would be listed as an entry, although nothing vouches for it.
+  try {
+    JSON.parse(line);
+    return false;
+  } catch {
+    return true;
+  }
 }
 
 export function formatHead(key: Buffer, { seq, mac, size }: Head): string {

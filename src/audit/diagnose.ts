@@ -51,9 +51,12 @@ export function diagnose(key: Buffer, previous: Link, line: string, rest: Iterab
     if (found > seq && later.startsWith(ownStart)) copied = true;
   }
   if (rightful && found > seq && !copied) {
+    const isPushedDown = rightful === seq + 1;
     return problem(
       'moved',
-      `Entry ${seq} was moved to line ${rightful}, and entry ${found} is in its place.`,
+      isPushedDown
+        ? `Entry ${found} was moved to line ${seq}, before entry ${seq}.`
+        : `Entry ${seq} was moved to line ${rightful}, and entry ${found} is in its place.`,
     );
   }
   if (rightful) return problem('inserted', `Line ${seq} was inserted, before entry ${seq}.`);

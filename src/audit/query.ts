@@ -9,13 +9,13 @@ import { readLines } from './lines.js';
 import type { LogFiles } from './store.js';
 import { isTime } from './time.js';
 
-/** Both times are included. */
+/** Both times are included. Of several outcomes, actors or actions, any one matches. */
 export interface Filter {
   since?: number;
   until?: number;
   outcome?: Outcome[];
-  actor?: string;
-  action?: string;
+  actor?: string[];
+  action?: string[];
 }
 
 export function parseEntry(line: string): AuditEntry | undefined {
@@ -43,6 +43,11 @@ export function paramsOf(event: AuditEvent): Record<string, unknown> {
   }
 }
 
+function anyOf(patterns = ['*']): (name: string) => boolean {
+  const tests = patterns.map(actionMatcher);
+  return (name) => tests.some((matches) => matches(name));
+}
+
 function matcher({
   since = 0,
   until = Infinity,
@@ -50,7 +55,7 @@ function matcher({
   actor,
   action,
 }: Filter): (entry: AuditEntry) => boolean {
-  const [isActor, isAction] = [actionMatcher(actor ?? '*'), actionMatcher(action ?? '*')];
+  const [isActor, isAction] = [anyOf(actor), anyOf(action)];
   return (entry) =>
     entry.timestamp_ms >= since &&
     entry.timestamp_ms <= until &&

@@ -12,7 +12,7 @@ import { ui } from './terminal.js';
 type Format = keyof typeof EXPORT_FORMATS;
 
 interface Flags extends LogFlags, Filter {
-  format: Format;
+  format?: Format;
   output?: string;
 }
 
@@ -27,12 +27,17 @@ export function command(): Command {
   const base = new Command('export').description('Write the audit log out for a SIEM or a spreadsheet');
   return withExamples(
     withFilters(withLogChoice(base))
-      .option('--format <format>', 'ocsf (JSON Lines), csv, or json (one array)', parseFormat, 'json')
+      .option(
+        '--format <format>',
+        'ocsf (JSON Lines), csv, or json (one array; the default, but for a .csv file)',
+        parseFormat,
+      )
       .option('-o, --output <file>', 'write to this file (default: standard output)'),
     'b2c audit export --format ocsf --since 1d',
     'b2c audit export --format csv --outcome denied --output denials.csv',
   ).action(async (flags: Flags) => {
     const log = await chooseLog(flags);
-    await output(EXPORT_FORMATS[flags.format](findEntries(log, flags, ui), log.name), flags.output);
+    const format = flags.format ?? (/\.csv$/i.test(flags.output ?? '') ? 'csv' : 'json');
+    await output(EXPORT_FORMATS[format](findEntries(log, flags, ui), log.name), flags.output);
   });
 }

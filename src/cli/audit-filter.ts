@@ -5,6 +5,7 @@ import type { Filter } from '../audit/query.js';
 import { parseTime } from '../audit/time.js';
 import { UsageError } from '../errors.js';
 import { didYouMean } from '../suggest.js';
+import { ui } from './terminal.js';
 
 function parseOutcome(text: string): Outcome {
   const word = text.trim().toLowerCase();
@@ -13,17 +14,24 @@ function parseOutcome(text: string): Outcome {
   throw new UsageError(`--outcome: "${text}" is not an outcome.`, didYouMean(word, OUTCOMES));
 }
 
+function collect(pattern: string, earlier: string[] = []): string[] {
+  return [...earlier, pattern];
+}
+
 export function withFilters(command: Command, { outcome = true } = {}): Command {
   command
     .option('--since <time>', 'from an age (12h, 7d), a date or a time, in UTC', (text) =>
       parseTime(text, '--since'),
     )
     .option('--until <time>', 'up to and including this time', (text) => parseTime(text, '--until'))
-    .option('--actor <name>', 'by this actor; * stands for any characters')
-    .option('--action <glob>', "with this action, such as 'DELETE *'")
+    .option('--actor <name>', 'by this actor; * stands for any characters (repeatable)', collect)
+    .option('--action <glob>', "with this action, such as 'DELETE *' (repeatable)", collect)
     .hook('preAction', () => {
-      const { since = 0, until = Infinity } = command.opts<Filter>();
+      const { since = 0, until = Infinity, action = [] } = command.opts<Filter>();
       if (since > until) throw new UsageError('--since is later than --until, so no entry can match.');
+      // An alert that can never match would stay silent for good.
+      for (const pattern of action.filter((each) => /\?|\{.*,.*\}|^(get|put|post|patch|delete) /.test(each)))
+        ui.warn(`--action "${pattern}": only * is special, and case matters. Repeat the flag for several.`);
     });
   if (!outcome) return command;
   return command.option(

@@ -37,7 +37,7 @@ function section(title: string, advice: string, suggestions: Suggestion[]): stri
 
 function show({ rules, allowHosts, levels, deletes, others }: Suggestions): void {
   const first =
-    'Put them first in "safety": {"rules": […]} of dw.json, where they also overrule your block rules.';
+    'Put them first among the "rules" under "safety" in dw.json, where they also overrule your block rules.';
   const lines = [
     ...section('Safety Mode rules', first, rules),
     ...section(

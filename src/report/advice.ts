@@ -22,6 +22,12 @@ export type Advice =
 const OVERRULABLE = /^(level |default$|host list$|Safety Mode rule )/;
 const PLAIN_HOST = /^([\w][\w.-]*|[\da-f:.]+)$/i;
 
+/** Writes that are graver than an entry shows, as it holds neither the query nor the configured tenant. */
+const GRAVER: [RegExp, string][] = [
+  [/^POST .*\/coupons\/[^/]+\/(multiple_)?codes$/, 'can remove coupon codes, by its query'],
+  [/\/(organizations\/f_ecom_|tenants\/)\w+_prd(\/|$)/, 'writes to a production tenant'],
+];
+
 function none(reason: string): Advice {
   return { kind: 'others', reason };
 }
@@ -58,6 +64,8 @@ export function adviceFor(entry: AuditEntry, b2cHosts: ReadonlySet<string>): Adv
   if (effect === 'hidden' && describeRequest(request).effect !== 'hidden') return none(reason.text);
   if (rule && decider === 'host list') return hostAdvice;
   if (rule) {
+    const graver = effect === 'write' && GRAVER.find(([pattern]) => pattern.test(entry.action));
+    if (graver) return { kind: 'deletes', rule, does: graver[1] };
     const isGrave = method === 'DELETE' || EFFECTS[effect].level === 'NONE';
     return { kind: isGrave ? 'deletes' : 'rules', rule, does: EFFECTS[effect].does };
   }

@@ -68,8 +68,8 @@ function filterInWords({ since, until, outcome, actor, action }: Filter): string
     since !== undefined && `since ${formatTime(Math.max(0, since))}`,
     until !== undefined && `until ${formatTime(Math.max(0, until))}`,
     outcome && `outcome ${outcome.join(' or ')}`,
-    actor && `actor ${actor}`,
-    action && `action ${action}`,
+    actor && `actor ${actor.join(' or ')}`,
+    action && `action ${action.join(' or ')}`,
   ];
   return cell(parts.filter(Boolean).join(', '));
 }

@@ -43,10 +43,19 @@ describe('list', () => {
     [['--outcome', 'Denied', '--action', '* https://*/b'], [2]],
     [['--outcome', 'success,timeout', '--actor', 'oth*'], [4]],
     [['--action', 'DELETE'], []],
+    [
+      ['--action', 'DELETE *', '--action', 'get_*'],
+      [2, 4],
+    ],
   ])('%j', async (flags, expected) => {
     const { audit, stored } = await logged();
     const { stdout, exitCode } = await audit('list', '--json', ...flags);
     expect([exitCode, jsonLines(stdout)]).toEqual([0, expected.map((seq) => stored('log')[seq - 1])]);
+  });
+
+  test.each(['{PUT,DELETE} *', 'delete *', 'get_?'])('says why --action %j matches nothing', async (glob) => {
+    const { audit } = await logged();
+    expect((await audit('list', '--json', '--action', glob)).stderr).toContain('only * is special');
   });
 
   test('--max-denials counts denials, those of a flood too, among the matches', async () => {
@@ -106,6 +115,14 @@ test('times can be ages, dates, ISO times and Unix time', () => {
 });
 
 describe('export', () => {
+  test('a file named .csv gets CSV, unless --format says otherwise', async () => {
+    const { audit, project } = await logged();
+    await audit('export', '--output', 'a.csv');
+    await audit('export', '--output', 'b.csv', '--format', 'json');
+    expect(readFileSync(join(project, 'a.csv'), 'utf8')).toMatch(/^seq,time,/);
+    expect(JSON.parse(readFileSync(join(project, 'b.csv'), 'utf8'))).toHaveLength(4);
+  });
+
   test('json is one array, also when empty', async () => {
     const { audit, stored } = await logged(Array(600).fill(HOSTILE));
     expect(JSON.parse((await audit('export', '--format', 'json')).stdout)).toEqual(stored('log'));

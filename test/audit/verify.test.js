@@ -179,3 +179,20 @@ test('the command prints the head, takes it back, and exits with 3 on tampering'
   expect((await b2c(['audit', 'verify', '--name', 'log', '--head', intact.head])).exitCode).toBe(3);
   expect((await b2c(['audit', 'verify', '--name', 'log', '--head', 'abc'])).exitCode).toBe(2);
 });
+
+test('a forged last entry does not pass as a torn line for want of a MAC and a line break', async () => {
+  const { write } = auditWorkspace();
+  const files = await write('log', some(2));
+  appendFileSync(files.log, JSON.stringify({ v: 1, seq: 3, ...event({ action: 'forged' }) }));
+  expect(verifyLog(files)).toMatchObject({ ok: false, kind: 'inserted', seq: 3 });
+  await write('log', some(1));
+  expect(verifyLog(files).ok).toBe(false);
+});
+
+test('an entry that was moved ahead is the one that is named', async () => {
+  const files = await auditWorkspace().write('log', some(6));
+  const lines = linesOf(files);
+  CHANGES.moveAhead(lines, 1, 4);
+  rewrite(files, lines);
+  expect(verifyLog(files).problem).toBe('Entry 5 was moved to line 2, before entry 2.');
+});

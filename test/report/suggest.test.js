@@ -131,3 +131,10 @@ test('a write to an extra host needs a level, and a flood of hosts is bounded', 
   const found = suggest([[denial('POST https://x.example.com/a', { rule: 'host list' }), ...hosts]]);
   expect(found).toMatchObject({ levels: [{ host: 'x.example.com', level: 'NO_UPDATE' }], omitted: 100 });
 });
+
+test.each([
+  `POST https://shop.example.com${DATA}/sites/a/coupons/b/multiple_codes`,
+  'PUT https://a.api.commercecloud.salesforce.com/product/products/v1/organizations/f_ecom_abcd_prd/products/1',
+])('sets apart a rule that opens more than the log shows: %s', (action) => {
+  expect(suggest([[denial(action)]])).toMatchObject({ rules: [], deletes: [{ example: action }] });
+});
