@@ -10,15 +10,19 @@ const VARIABLES = ['SFCC_SAFETY_LEVEL', 'SFCC_SAFETY_CONFIRM', 'SFCC_SAFETY_CONF
 export function repeatedKeys(file: string, within?: string): string[] {
   const seen = new Set<string>();
   const warnings: string[] = [];
-  visit(readTextIfExists(file) ?? '', {
-    onObjectProperty(key, _offset, _length, line, _column, parents) {
-      const path = [...parents(), key];
-      const id = JSON.stringify(path);
-      if (seen.has(id) && (within === undefined || path.includes(within)))
-        warnings.push(`${file}, line ${line + 1}: a second "${key}" replaces the first. Merge the two.`);
-      seen.add(id);
-    },
-  });
+  try {
+    visit(readTextIfExists(file) ?? '', {
+      onObjectProperty(key, _offset, _length, line, _column, parents) {
+        const path = [...parents(), key];
+        const id = JSON.stringify(path);
+        if (seen.has(id) && (within === undefined || path.includes(within)))
+          warnings.push(`${file}, line ${line + 1}: a second "${key}" replaces the first. Merge the two.`);
+        seen.add(id);
+      },
+    });
+  } catch {
+    // The file was read and parsed before. Only nesting too deep for this walk ends up here.
+  }
   return warnings.slice(0, 1);
 }
 

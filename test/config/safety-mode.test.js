@@ -118,3 +118,8 @@ test('a level in .env is not lost to a stray line, a colon or a slip in its name
   const hint = expect.stringMatching(/slip\.env: .* Did you mean SFCC_SAFETY_LEVEL\?/);
   expect(loadInstance({ dotenvFile: 'slip.env' }).warnings).toEqual([hint, hint]);
 });
+
+test('an unknown key is ignored however deep its value', () => {
+  project({ 'dw.json': `{"hostname": "example.com", "x": ${'['.repeat(50_000)}${']'.repeat(50_000)}}` });
+  expect(loadInstance().warnings).toEqual([]);
+});
