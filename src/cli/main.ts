@@ -66,12 +66,14 @@ function report(error: unknown, args: string[]): number {
   return exitCode;
 }
 
-// A reader that has seen enough, such as `head`, is no failure.
-process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? undefined : EXIT.failed));
-
-const args = process.argv.slice(2);
-try {
-  await run(args);
-} catch (error) {
-  process.exitCode = report(error, args);
+export async function main(): Promise<void> {
+  // A reader that has seen enough, such as `head`, is no failure.
+  process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? undefined : EXIT.failed));
+  const args = process.argv.slice(2);
+  process.on('uncaughtException', (error) => process.exit(report(error, args)));
+  try {
+    await run(args);
+  } catch (error) {
+    process.exitCode = report(error, args);
+  }
 }
