@@ -5,6 +5,7 @@ import type { Command } from 'commander';
 import { type LogFiles, logFiles, logNames } from '../audit/store.js';
 import type { Instance } from '../config/types.js';
 import { UsageError } from '../errors.js';
+import { parseTextOption } from '../openshell/options.js';
 import { didYouMean } from '../suggest.js';
 import { type InstanceFlags, withInstanceOptions } from './instance-options.js';
 import { ui } from './terminal.js';
@@ -30,7 +31,16 @@ export function withLogChoice(command: Command): Command {
 }
 
 export function withGateway(command: Command): Command {
-  return command.option('-g, --gateway <name>', "the OpenShell gateway (default: OpenShell's active one)");
+  return command.option(
+    '-g, --gateway <name>',
+    "the OpenShell gateway (default: the one that setup used, else OpenShell's active one)",
+    (text) => parseTextOption('gateway', text, '--gateway'),
+  );
+}
+
+/** `--gateway`, else the one that setup remembered for the sandbox. */
+export async function chooseGateway(name: string, flags: SyncFlags): Promise<string | undefined> {
+  return flags.gateway ?? (await import('../agent/remembered-gateway.js')).rememberedGateway(name, flags);
 }
 
 export function withSyncFirst(command: Command): Command {
@@ -90,7 +100,7 @@ export async function chooseLog(flags: SyncFlags): Promise<LogFiles> {
   );
   if (flags.sync && (hasOpenShell || flags.gateway) && /^[a-z0-9][a-z0-9-]{0,18}$/.test(name)) {
     const { syncIfUp } = await import('../openshell/sync.js');
-    await syncIfUp({ name, gateway: flags.gateway }, ui);
+    await syncIfUp({ name, gateway: await chooseGateway(name, flags) }, ui);
   }
   return existingLog(name);
 }

@@ -3,7 +3,7 @@ import { sandboxName } from '../config/sandbox-name.js';
 import { EXIT } from '../errors.js';
 import { type SyncResult, describeSync, followLog, importFile, syncLog } from '../openshell/sync.js';
 import { printable } from '../text.js';
-import { type SyncFlags, chooseName, withGateway, withLogChoice } from './audit-choice.js';
+import { type SyncFlags, chooseGateway, chooseName, withGateway, withLogChoice } from './audit-choice.js';
 import { withExamples } from './help.js';
 import { print, printJson, ui } from './terminal.js';
 
@@ -13,9 +13,10 @@ interface Flags extends SyncFlags {
   json?: boolean;
 }
 
-function sync(name: string, { from, follow, gateway }: Flags): Promise<SyncResult> {
+async function sync(name: string, flags: Flags): Promise<SyncResult> {
+  const { from, follow } = flags;
   if (from !== undefined) return importFile(name, from, ui);
-  const options = { name: sandboxName({ settings: {} }, name), gateway };
+  const options = { name: sandboxName({ settings: {} }, name), gateway: await chooseGateway(name, flags) };
   if (!follow) return syncLog(options, ui);
   const stop = new AbortController();
   const interrupt = (): void => (stop.signal.aborted ? process.exit(EXIT.interrupted) : stop.abort());

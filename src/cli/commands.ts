@@ -13,6 +13,9 @@ export const TOPICS: Record<string, { summary: string; commands: Record<string, 
     commands: {
       run: () => import('./agent-run.js'),
       approve: () => import('./agent-approve.js'),
+      status: () => import('./agent-status.js'),
+      doctor: () => import('./agent-doctor.js'),
+      remove: () => import('./agent-remove.js'),
     },
   },
   policy: {

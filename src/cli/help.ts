@@ -15,6 +15,9 @@ export const EXAMPLES: Record<string, string[]> = {
   agent: [
     'b2c agent run --safety-level NO_DELETE -- b2c code deploy',
     'b2c agent run --instance staging --allow-host api.example.com -- bash',
+    'b2c agent status',
+    'b2c agent doctor',
+    'b2c agent remove b2c-dev --dry-run',
   ],
   policy: [
     'b2c policy show',

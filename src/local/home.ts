@@ -9,9 +9,13 @@ export function homesFolder(): string {
   return dataPath('homes');
 }
 
+export function homePath(project: string, name: string): string {
+  return join(homesFolder(), `${name}-${sha256(project).slice(0, 12)}`);
+}
+
 /** The home of one sandbox in one project, made if it is new. */
 export function privateHome(project: string, name: string): string {
-  return realpathSync(privateFolder(join(homesFolder(), `${name}-${sha256(project).slice(0, 12)}`)));
+  return realpathSync(privateFolder(homePath(project, name)));
 }
 
 /**

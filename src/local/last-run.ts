@@ -12,8 +12,8 @@ export interface ProjectRuns {
   project: string;
   /** The sandbox that ran last, and which of dw.json and .env there were. */
   latest: { name: string; sources: string[] };
-  /** `key` seals the sandbox's tokens. */
-  sandboxes: { name: string; input: PolicyInput; key: string }[];
+  /** `key` seals the sandbox's tokens. A sandbox that was removed has none. */
+  sandboxes: { name: string; input: PolicyInput; key?: string }[];
 }
 
 export function runsOf(project: string): ProjectRuns | undefined {
@@ -64,5 +64,15 @@ export function rememberRun(
       sandboxes: [...earlier.filter((sandbox) => sandbox.name !== name), { name, input, key }],
     });
     return Buffer.from(key, 'hex');
+  });
+}
+
+/** Makes the sandbox's tokens worthless. What it ran with stays, so that a later run is still compared with it. */
+export function forgetKey(project: string, name: string): Promise<void> {
+  return withLock(statePath('embedded', 'lock'), () => {
+    const runs = runsOf(project);
+    if (!runs) return;
+    const sandboxes = runs.sandboxes.map((each) => (each.name === name ? { ...each, key: undefined } : each));
+    writeRecord<ProjectRuns>(recordPath('embedded', project), { ...runs, sandboxes });
   });
 }

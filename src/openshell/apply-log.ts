@@ -6,22 +6,32 @@ import type { Step } from './steps.js';
 import type { Wanted } from './wanted.js';
 
 /** Notes how an apply ended in the sandbox's audit log. A log that cannot be opened stops the work before it starts. */
-export async function recordApply(wanted: Wanted, steps: Step[], work: () => Promise<void>): Promise<void> {
+export function recordApply(wanted: Wanted, steps: Step[], work: () => Promise<void>): Promise<void> {
   const { name, level, policy, image } = wanted;
-  const log = await openLog(name);
-  const [user, started] = [userName(), Date.now()];
   const params = {
-    ...{ user, level, policy_sha256: sha256(policy.text), edited: policy.edited, image: image.reference },
+    ...{ level, policy_sha256: sha256(policy.text), edited: policy.edited, image: image.reference },
     steps: steps.map(({ kind, subject }) => `${kind} ${subject}`),
   };
+  return recordWork(name, 'setup openshell', params, work);
+}
+
+/** The same for any command that changes a sandbox. */
+export async function recordWork(
+  name: string,
+  action: string,
+  params: object,
+  work: () => Promise<void>,
+): Promise<void> {
+  const log = await openLog(name);
+  const [user, started] = [userName(), Date.now()];
   let recorded: Promise<void> | undefined;
   const record = (problem?: string): Promise<void> =>
     (recorded ??= log.append({
       timestamp_ms: started,
       source: 'setup',
       actor: user,
-      action: 'setup openshell',
-      params_json: JSON.stringify(params),
+      action,
+      params_json: JSON.stringify({ user, ...params }),
       duration_ms: Date.now() - started,
       outcome: problem === undefined ? 'success' : 'error',
       outcome_detail: problem ?? null,

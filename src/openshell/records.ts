@@ -17,6 +17,8 @@ export interface Agreed {
   input: PolicyInput;
   policy: string;
   edited: boolean;
+  /** Set once the sandbox was removed. What was agreed to outlasts it. */
+  removed?: boolean;
 }
 
 /** What this machine has put on one gateway for one sandbox, where the gateway cannot be asked. */
@@ -44,12 +46,12 @@ export function readAgreed(projectDirectory: string, name: string): Agreed | und
   return readRecord<Agreed>(agreedPath(projectDirectory, name), 1);
 }
 
-/** Every sandbox that was set up from a project. */
-export function listAgreed(projectDirectory: string): Agreed[] {
-  const folder = dirname(agreedPath(projectDirectory, ''));
+/** Every sandbox that was set up from a project, or from any. */
+export function listAgreed(projectDirectory?: string): Agreed[] {
+  const folder = dirname(agreedPath('', ''));
   const files = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.json')) : [];
   const records = files.flatMap((name) => readRecord<Agreed>(join(folder, name), 1) ?? []);
-  return records.filter((record) => record.projectDirectory === projectDirectory);
+  return records.filter((record) => !projectDirectory || record.projectDirectory === projectDirectory);
 }
 
 /** `gatewayId` is what `checkGateway` gives. */

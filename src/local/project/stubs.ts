@@ -33,9 +33,20 @@ function succeeds(change: (path: string) => void, path: string): boolean {
   }
 }
 
+function runsFolder(project: string): string {
+  return statePath('runs', sha256(project).slice(0, 32));
+}
+
+/** The ids of the processes that have a command running in the project. Only Linux keeps this list. */
+export function runningIn(project: string): number[] {
+  return entriesOf(runsFolder(project))
+    .map(({ name }) => parseInt(name))
+    .filter(isAlive);
+}
+
 export async function holdStubs(project: string, paths: readonly string[]): Promise<Stubs> {
   const lock = statePath('runs', 'lock');
-  const runs = statePath('runs', sha256(project).slice(0, 32));
+  const runs = runsFolder(project);
   const own = join(runs, `${process.pid}.json`);
   const stubs = await withLock(lock, () => {
     const others = entriesOf(runs).filter(({ name }) => name.endsWith('.json'));

@@ -1,0 +1,61 @@
+// The project's instances, read so that a fault in one hides neither the others nor the sandboxes.
+import { AGENT_VARIABLES } from '../coding-agents.js';
+import { listInstanceNames, loadInstance } from '../config/load.js';
+import type { Instance, InstanceOptions } from '../config/types.js';
+import { Failure, messageOf } from '../errors.js';
+import type { Secret } from '../openshell/programs.js';
+
+export interface Configured {
+  /** The instance that the flags choose, or why there is none. */
+  chosen: Instance | Failure;
+  /** Every instance that can be read, the chosen one first. */
+  instances: Instance[];
+  /** Why the entry of this name cannot be read. Without a name, why no entry can. */
+  faultOf(name: string | undefined): Failure | undefined;
+  faults: Failure[];
+  /** To keep from child processes and out of messages. */
+  secrets: Secret[];
+}
+
+export function asFailure(error: unknown): Failure {
+  return error instanceof Failure ? error : new Failure(messageOf(error));
+}
+
+/** The result, or the error in its place. */
+export function attempt<T>(work: () => T): T | Failure {
+  try {
+    return work();
+  } catch (error) {
+    return asFailure(error);
+  }
+}
+
+export function readConfigured(flags: InstanceOptions): Configured {
+  const chosen = attempt(() => loadInstance(flags));
+  const listed = attempt(() => listInstanceNames(flags));
+  // Another server would replace the hostname of every entry.
+  const names = listed instanceof Failure || flags.server ? [] : listed;
+  const entries = new Map(
+    names.map((instance) => [instance, attempt(() => loadInstance({ ...flags, instance }))]),
+  );
+  const readable = [chosen, ...entries.values()].filter(
+    (each): each is Instance => !(each instanceof Failure),
+  );
+  const instances = readable.filter(({ name }, index) => index === 0 || name !== readable[0]?.name);
+  const values = new Set(instances.flatMap(({ knownSecrets }) => knownSecrets));
+  const keys = AGENT_VARIABLES.flatMap((variable) => {
+    const value = process.env[variable]?.trim();
+    return value ? [{ variable, value }] : [];
+  });
+  return {
+    chosen,
+    instances,
+    faultOf(name) {
+      if (listed instanceof Failure) return listed;
+      const entry = name === undefined ? (flags.instance ? undefined : chosen) : entries.get(name);
+      return entry instanceof Failure ? entry : undefined;
+    },
+    faults: [...entries.values()].filter((entry) => entry instanceof Failure),
+    secrets: [...keys, ...[...values].map((value) => ({ variable: 'secret', value }))],
+  };
+}

@@ -1,0 +1,168 @@
+// Checks all that a sandbox needs. No check depends on another's success, and none changes anything.
+import { Failure } from '../errors.js';
+import { canWithholdDelete, confinementProblem } from '../local/requirements.js';
+import { clientCertificate, jwtKey } from '../local/secrets/keys.js';
+import { OpenShell } from '../openshell/client.js';
+import { checkDocker, checkGateway, checkVersion } from '../openshell/preflight.js';
+import { buildPolicy } from '../policy/access.js';
+import { loginsOf, policyInput } from '../policy/input.js';
+import { sandboxName } from '../config/sandbox-name.js';
+import { checkGit } from './check-git.js';
+import { type Check, check, failed } from './check.js';
+import { attempt, readConfigured } from './configured.js';
+import { hasOpenShell } from './gateways.js';
+import { type Inventory, isSetUp, ofChosenInstance, takeInventory } from './inventory.js';
+import type { StatusFlags } from './status.js';
+
+const LOGINS = { oauth: 'API client', webdav: 'WebDAV access key', mrt: 'Managed Runtime key' };
+
+function checkConfiguration(
+  { chosen, faults }: Inventory,
+  { safetyLevel, allowHost = [] }: StatusFlags,
+): Check {
+  if (chosen instanceof Failure) throw chosen;
+  clientCertificate(chosen);
+  const logins = [...(jwtKey(chosen) ? (['oauth'] as const) : []), ...loginsOf(chosen)];
+  if (logins.length === 0) {
+    throw new Failure(
+      [`No B2C credential is configured in ${chosen.projectDirectory}.`, ...chosen.warnings].join('\n'),
+      'Put one of these in dw.json: client-id and client-secret; hostname, username and password; or mrt-api-key.',
+    );
+  }
+  const level = safetyLevel ?? chosen.safety.level ?? 'NONE';
+  const policy = buildPolicy(policyInput(chosen, { level, extraHosts: allowHost, logins }));
+  const subject = [chosen.name, chosen.settings.hostname].filter(Boolean).join(', ') || sandboxName(chosen);
+  const summary = `${subject}: ${logins.map((login) => LOGINS[login]).join(', ')}.`;
+  const warnings = [...chosen.warnings, ...policy.warnings, ...faults.map(({ message }) => message)];
+  if (warnings.length === 0) return { name: 'configuration', status: 'ok', detail: summary };
+  const fix = 'Change the settings named here; docs/configuration.md describes each.';
+  return { name: 'configuration', status: 'warning', detail: [summary, ...warnings].join('\n'), fix };
+}
+
+function checkLevel(inventory: Inventory, flags: StatusFlags): Check {
+  const { chosen } = inventory;
+  if (chosen instanceof Failure)
+    return {
+      name: 'level',
+      status: 'skipped',
+      detail: 'The configuration cannot be read.',
+      fix: 'Mend the configuration first.',
+    };
+  const configured = flags.safetyLevel ?? chosen.safety.level;
+  if (configured) return { name: 'level', status: 'ok', detail: `${configured}.` };
+  const remembered = ofChosenInstance(inventory, flags).flatMap(({ name, agreed, lastRun }) => {
+    const level = agreed?.input.level ?? lastRun?.level ?? 'NONE';
+    return level === 'NONE' ? [] : `${level} for ${name}`;
+  });
+  if (remembered.length > 0)
+    return { name: 'level', status: 'ok', detail: `Remembered: ${remembered.join(', ')}.` };
+  return {
+    name: 'level',
+    status: 'warning',
+    detail: 'No safety level is configured, so it is NONE and an agent may delete.',
+    fix: 'Add "safety": {"level": "READ_ONLY"} to dw.json, or pass --safety-level.',
+  };
+}
+
+async function checkOpenShell({ known, secrets }: Inventory, flags: StatusFlags): Promise<Check[]> {
+  const inUse = known.filter(isSetUp).map(({ gateway }) => gateway);
+  const gateways = inUse.length > 0 ? [...new Set(inUse)] : [flags.gateway];
+  const askGateway = async (gateway: string | undefined): Promise<Check> => {
+    if (!hasOpenShell())
+      return {
+        name: 'gateway',
+        status: 'skipped',
+        detail: 'There is no openshell to ask.',
+        fix: 'Install OpenShell first.',
+      };
+    return check('gateway', async () => {
+      const { remote } = await checkGateway(new OpenShell(gateway, secrets));
+      const more = remote ? ' It is on another machine, so setup needs --push or --image.' : '';
+      return `${gateway ?? 'The active gateway'} is connected.${more}`;
+    });
+  };
+  return Promise.all([
+    check('docker', () => checkDocker(secrets).then(() => 'The engine answers.')),
+    check('openshell', async () => `${await checkVersion(new OpenShell(undefined, secrets))}.`),
+    ...gateways.map(askGateway),
+  ]);
+}
+
+function checkEmbedded(): Check[] {
+  const problem = confinementProblem();
+  const tool = process.platform === 'darwin' ? 'macOS has sandbox-exec.' : 'bubblewrap starts a sandbox.';
+  const embedded: Check = problem
+    ? failed('embedded', problem)
+    : { name: 'embedded', status: 'ok', detail: tool };
+  if (process.platform !== 'linux') return [embedded];
+  if (canWithholdDelete())
+    return [
+      embedded,
+      { name: 'landlock', status: 'ok', detail: '`mcp run` can grant write without delete.' },
+    ];
+  const detail = 'Without Landlock, `mcp run` cannot grant write without delete.';
+  return [
+    embedded,
+    {
+      name: 'landlock',
+      status: 'warning',
+      detail,
+      fix: 'Install Perl, and use Linux 5.13 or later with Landlock turned on.',
+    },
+  ];
+}
+
+function excused(checks: Check[], reason: string): Check[] {
+  return checks.map((each) =>
+    each.status === 'failed' ? { ...each, status: 'warning', detail: `${each.detail}\n${reason}` } : each,
+  );
+}
+
+/** One kind of sandbox is enough: the other's faults are only warnings, unless it is in use. */
+function weigh(openshell: Check[], embedded: Check[], { known }: Inventory, flags: StatusFlags): Check[] {
+  const works = (checks: Check[]): boolean => checks.every(({ status }) => status !== 'failed');
+  const setUp = known.filter(isSetUp);
+  const buildsNothing = setUp.length > 0 && setUp.every(({ agreed }) => agreed?.options.image);
+  const needed = openshell.flatMap((each) =>
+    each.name === 'docker' && buildsNothing
+      ? excused([each], "This project's sandboxes use --image, which builds nothing.")
+      : each,
+  );
+  const usesOpenShell = hasOpenShell() || setUp.length > 0 || flags.gateway !== undefined;
+  const usesEmbedded = known.some(({ hasEmbedded }) => hasEmbedded);
+  return [
+    ...(works(embedded) && !usesOpenShell ? excused(needed, '`b2c agent run` works without it.') : needed),
+    ...(works(needed) && !usesEmbedded
+      ? excused(embedded, '`b2c setup openshell` works without it.')
+      : embedded),
+  ];
+}
+
+export async function diagnose(flags: StatusFlags): Promise<Check[]> {
+  const taken = attempt(() => takeInventory(flags));
+  // A damaged record or a wrong folder must not hide the other checks.
+  const inventory: Inventory =
+    taken instanceof Failure
+      ? {
+          ...readConfigured(flags),
+          chosen: taken,
+          project: process.cwd(),
+          realProject: process.cwd(),
+          known: [],
+        }
+      : taken;
+  const configuration = attempt(() => checkConfiguration(inventory, flags));
+  const [git, openshell] = await Promise.all([
+    checkGit(inventory, flags).catch((error: unknown): Check => ({
+      ...failed('git', error),
+      status: 'warning',
+    })),
+    checkOpenShell(inventory, flags),
+  ]);
+  return [
+    configuration instanceof Failure ? failed('configuration', configuration) : configuration,
+    checkLevel(inventory, flags),
+    git,
+    ...weigh(openshell, checkEmbedded(), inventory, flags),
+  ];
+}

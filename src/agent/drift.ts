@@ -1,0 +1,99 @@
+// What setup would do to a sandbox, said as what has drifted.
+import { needsRebuild } from '../openshell/drift.js';
+import { networkDiff, sameNetwork } from '../openshell/live-policy.js';
+import { EMPTY_GATEWAY, type Live, plan } from '../openshell/plan.js';
+import type { Applied } from '../openshell/records.js';
+import type { Step } from '../openshell/steps.js';
+import type { Wanted } from '../openshell/wanted.js';
+import { formatDiff } from '../policy/diff.js';
+import { parsePolicy } from '../policy/parse.js';
+
+export interface Drift {
+  kind: 'policy' | 'secret' | 'image' | 'environment' | 'settings' | 'state' | 'instance' | 'owner';
+  what: string;
+  fix: string;
+  /** For a policy: what the fix would allow and deny. */
+  changes?: string[];
+}
+
+export interface Comparison {
+  wanted: Wanted;
+  live: Live;
+  applied: Applied;
+  /** Of the configured secrets, by variable. */
+  fingerprints: Record<string, string>;
+  /** The command that applies the configuration to this sandbox. */
+  setup: string;
+}
+
+export interface Findings {
+  drift: Drift[];
+  notes: string[];
+}
+
+function policyDrift({ wanted, live: { policy }, applied, setup }: Comparison): Drift[] {
+  if (!policy) return [{ kind: 'policy', what: 'The policy on the gateway cannot be read.', fix: setup }];
+  if (sameNetwork(policy, wanted.policy.document)) return [];
+  const wasChanged = applied.policy && !sameNetwork(policy, parsePolicy(applied.policy, 'The last policy'));
+  const source = wanted.policy.edited ? 'the edited policy.yaml' : `the configuration, at ${wanted.level}`;
+  const what = wasChanged ? 'The policy was changed on the gateway.' : `The policy differs from ${source}.`;
+  return [
+    { kind: 'policy', what, fix: setup, changes: formatDiff(networkDiff(policy, wanted.policy.document)) },
+  ];
+}
+
+function stepDrift({ kind, secret, after }: Step, comparison: Comparison): Drift[] {
+  const { applied, setup: fix } = comparison;
+  // What setup.sh or another machine stored is unknown here, which is not the same as different.
+  const wasMadeHere = applied.env !== undefined;
+  if (kind === 'set-policy') return policyDrift(comparison);
+  if (kind === 'create-provider')
+    return [{ kind: 'secret', what: `${secret} is configured, but the sandbox does not have it.`, fix }];
+  if (kind === 'update-provider' && (wasMadeHere || applied[`secret:${secret}`]))
+    return [
+      { kind: 'secret', what: `${secret} differs from the secret that was stored on the gateway.`, fix },
+    ];
+  if (after?.safety && (wasMadeHere || applied.safety))
+    return [{ kind: 'settings', what: 'The safety.json inside is out of date.', fix }];
+  if (kind === 'set-ocsf' && wasMadeHere)
+    return [
+      {
+        kind: 'settings',
+        what: `OCSF export is ${applied.ocsf ? 'on' : 'off'}, unlike in sandbox.json.`,
+        fix,
+      },
+    ];
+  return [];
+}
+
+const REBUILT: [start: string, kind: Drift['kind']][] = [
+  ['the image', 'image'],
+  ['the environment', 'environment'],
+  ['the provider', 'secret'],
+  ['the policy', 'policy'],
+];
+
+export function findDrift(comparison: Comparison): Findings {
+  const { wanted, live, applied, fingerprints, setup } = comparison;
+  const rebuild = needsRebuild(wanted, live, applied).map((change): Drift => ({
+    kind: REBUILT.find(([start]) => change.startsWith(start))?.[1] ?? 'settings',
+    what: `Only a rebuild can change ${change}.`,
+    fix: `${setup} --recreate`,
+  }));
+  if (!['Ready', 'Stopped'].includes(live.sandbox.phase))
+    return {
+      drift: rebuild,
+      notes: ['Its policy and secrets are compared only while it is Ready or Stopped.'],
+    };
+
+  const steps = plan(wanted, { ...EMPTY_GATEWAY, live, applied, fingerprints }, { folder: '.', owner: {} });
+  const unknown = steps.flatMap((step) =>
+    step.kind === 'update-provider' && stepDrift(step, comparison).length === 0 ? [step.secret] : [],
+  );
+  return {
+    drift: [...steps.flatMap((step) => stepDrift(step, comparison)), ...rebuild],
+    notes: unknown.map(
+      (secret) => `${secret} cannot be compared, as this machine did not store it. To store it: ${setup}`,
+    ),
+  };
+}

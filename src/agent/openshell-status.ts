@@ -1,0 +1,134 @@
+import { existsSync } from 'node:fs';
+import { formatAddress } from '../address.js';
+import { credentialsOf } from '../config/sandbox-env.js';
+import type { Instance } from '../config/types.js';
+import type { Sandbox } from '../openshell/client.js';
+import * as edits from '../openshell/edited-policy.js';
+import { folderPath, readFolder } from '../openshell/folder.js';
+import { wantedFor } from '../openshell/generate.js';
+import { LABEL } from '../openshell/labels.js';
+import { observeLive, requireOwnPolicy } from '../openshell/observe.js';
+import { appliedPath, fingerprint, readApplied } from '../openshell/records.js';
+import { Failure } from '../errors.js';
+import { shellCommand } from '../text.js';
+import { attempt } from './configured.js';
+import { findDrift } from './drift.js';
+import { type Connection, instanceOf, notOurs } from './gateways.js';
+import { type Inventory, type Known, instanceLabelOf, isSetUp } from './inventory.js';
+import type { SandboxStatus, StatusFlags } from './status.js';
+
+const BROKEN_PHASES = ['Error', 'Completed'];
+
+/** The commands that mend this sandbox, with the flags of this run that they need too. */
+function fixesFor(
+  name: string,
+  instance: string | undefined,
+  flags: StatusFlags,
+): { setup: string; remove: string } {
+  const words = (values: Record<string, string | undefined>): string[] =>
+    Object.entries(values).flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, value]));
+  const { projectDirectory, config, server, gateway, safetyLevel, allowHost = [] } = flags;
+  const where = words({ 'project-directory': projectDirectory, config, server, gateway });
+  const hosts = allowHost.flatMap((host) => ['--allow-host', formatAddress(host)]);
+  const what = words({ instance, name, 'safety-level': safetyLevel });
+  return {
+    setup: shellCommand(['b2c', 'setup', 'openshell', ...what, ...where, ...hosts]),
+    remove: shellCommand(['b2c', 'agent', 'remove', name, ...where]),
+  };
+}
+
+/** What is known without the gateway. */
+export function recordedStatus({ name, gateway, agreed }: Known): SandboxStatus {
+  return {
+    ...{ name, kind: 'openshell', instance: agreed?.instance, gateway, state: 'Unknown' },
+    ...{ safetyLevel: agreed?.input.level, editedPolicy: agreed?.edited, drift: [], notes: [] },
+  };
+}
+
+/** A sandbox that is not on the gateway has drifted if setup put it there. Otherwise there is nothing to tell. */
+export function absentStatus(
+  known: Known,
+  { id }: Connection,
+  flags: StatusFlags,
+): SandboxStatus | undefined {
+  const { name, gateway, agreed } = known;
+  const belongsHere = gateway === agreed?.options.gateway || existsSync(appliedPath(id, name));
+  if (!isSetUp(known) || !belongsHere) return undefined;
+  const { setup, remove } = fixesFor(name, agreed?.instance, flags);
+  const what = `It was set up, but ${gateway ? `the gateway ${gateway}` : "OpenShell's active gateway"} does not have it.`;
+  const fix = `${setup} (or, to clean up: ${remove})`;
+  return { ...recordedStatus(known), state: 'Missing', drift: [{ kind: 'state', what, fix }] };
+}
+
+async function compare(
+  status: SandboxStatus,
+  sandbox: Sandbox,
+  instance: Instance,
+  { client, id }: Connection,
+  flags: StatusFlags,
+): Promise<void> {
+  const { name } = sandbox;
+  const { setup } = fixesFor(name, instance.name, flags);
+  const folder = readFolder(folderPath(instance.projectDirectory, name));
+  const { safetyLevel, allowHost } = flags;
+  const wanted = wantedFor(instance, name, { safetyLevel, allowHost }, folder, edits);
+  status.safetyLevel ??= folder.options?.safetyLevel ?? wanted.level;
+  status.editedPolicy ??= wanted.policy.edited;
+  const applied = readApplied(id, name);
+  const live = await observeLive(client, sandbox, wanted, applied);
+  if (live.policyFailed) {
+    const what = 'It could not load its policy, and blocks all traffic.';
+    status.drift.push({ kind: 'policy', what, fix: live.hasWantedPolicy ? `${setup} --recreate` : setup });
+  }
+  const fingerprints = Object.fromEntries(
+    credentialsOf(instance).map(({ variable, value }) => [variable, fingerprint(applied, value)]),
+  );
+  const { drift, notes } = findDrift({ wanted, live, applied, fingerprints, setup });
+  status.drift.push(...drift);
+  status.notes.push(...notes);
+}
+
+/** Fills in the status of a sandbox that the gateway has. What is found before an error stays. */
+export async function examine(
+  status: SandboxStatus,
+  known: Known,
+  sandbox: Sandbox,
+  connection: Connection,
+  inventory: Inventory,
+  flags: StatusFlags,
+): Promise<void> {
+  const { name, phase, labels } = sandbox;
+  const instance = instanceOf(known, sandbox, inventory.instances);
+  status.instance ??= instance?.name;
+  const { setup, remove } = fixesFor(name, status.instance, flags);
+  const refusal = notOurs(known, sandbox, inventory.instances);
+  if (refusal) {
+    Object.assign(status, { state: 'Foreign', safetyLevel: undefined });
+    status.drift.push({ kind: 'owner', what: refusal.message, fix: refusal.hint ?? '' });
+    return;
+  }
+  status.state = phase;
+  if (BROKEN_PHASES.includes(phase))
+    status.drift.push({
+      kind: 'state',
+      what: `It is in the phase ${phase}, and cannot be used.`,
+      fix: `${setup} --recreate`,
+    });
+  const global = attempt(() => requireOwnPolicy(sandbox));
+  if (global instanceof Failure)
+    status.drift.push({ kind: 'policy', what: global.message, fix: global.hint ?? '' });
+
+  const madeFor = labels?.[LABEL.instance];
+  if (instance && instanceLabelOf(instance.settings) === madeFor)
+    return compare(status, sandbox, instance, connection, flags);
+  const fault = instance ? undefined : inventory.faultOf(status.instance);
+  if (fault) throw fault;
+  const what = instance?.settings.hostname
+    ? `It was made for ${madeFor}, but the configuration now names ${instance.settings.hostname}.`
+    : `Its instance, ${status.instance ?? madeFor}, is no longer configured.`;
+  status.drift.push({
+    kind: 'instance',
+    what,
+    fix: `${remove} (or restore the configuration that setup used)`,
+  });
+}
