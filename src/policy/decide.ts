@@ -20,12 +20,17 @@ export function decideConnection(policy: AccessPolicy, address: Address): Decisi
     addresses.some((other) => sameAddress(address, other)),
   );
   if (closed) return missingCredential(closed.name, '');
+  const isOtherPort = policy.addresses.some(
+    ({ host, port, kind }) => kind !== 'extra' && host === address.host && port === 443,
+  );
   return {
     verdict: 'deny',
     rule: 'host list',
     reason: `${name} is not in the policy`,
     path: '',
-    remedy: allowHost(address),
+    remedy: isOtherPort
+      ? { text: `Use https://${address.host}: no flag opens another port of it.` }
+      : allowHost(address),
   };
 }
 

@@ -1,6 +1,8 @@
 // What a logged request was, told from its host and path alone, with no configuration at hand.
-import { isB2cDomain } from '../b2c/hosts.js';
+import type { Address } from '../address.js';
+import { hostsOf, isB2cDomain } from '../b2c/hosts.js';
 import type { Effect } from '../b2c/effects.js';
+import type { SafetyLevel } from '../safety.js';
 import { buildPolicy } from './access.js';
 import { decide } from './decide.js';
 import type { AccessPolicy, Decision, Remedy, Request } from './model.js';
@@ -9,13 +11,21 @@ import { allowHost, changeRule } from './remedy.js';
 const INSTANCE = { host: 'instance.invalid', port: 443 };
 const EXTRA = { host: 'extra.invalid', port: 443 };
 const SCAPI = { host: 'any.api.commercecloud.salesforce.com', port: 443 };
-const INSTANCE_PATH = /^\/(on\/demandware\.|(s\/[^/]+\/)?dw\/(data|shop|meta|batch|debugger)\b)/;
+const USUAL = hostsOf({});
+/** By a request's host and path: where to judge it, as the configuration may have moved a service to another host. */
+const STAND_INS: [RegExp, Address][] = [
+  [/^[^/]+\.api\.commercecloud\.salesforce\.com\//, SCAPI],
+  [/^admin\.[^/]*dx\.commercecloud\.salesforce\.com\//, USUAL.sandboxes],
+  [/^logs[^/]*\.mobify\.com\//, USUAL.mrtLogs],
+  [/^[^/]+\.mobify\.com\//, USUAL.mrt],
+  [/^[^/]+\/(dwsso|dw\/(oauth2|rest))\//, USUAL.accountManager],
+  [/^[^/]+\/(on\/demandware\.|(s\/[^/]+\/)?dw\/(data|shop|meta|batch|debugger)\b)/, INSTANCE],
+];
 
-let strictest: AccessPolicy | undefined;
+let built: AccessPolicy | undefined;
 
-/** The request as the strictest level sees it, on the stand-in of the host that it looks meant for. */
-function judge(request: Request): { decision: Decision; isB2c: boolean } {
-  const policy = (strictest ??= buildPolicy({
+function strictest(): AccessPolicy {
+  return (built ??= buildPolicy({
     settings: { hostname: INSTANCE.host, shortCode: 'any', tenantId: '*' },
     logins: ['oauth', 'webdav', 'mrt'],
     level: 'READ_ONLY',
@@ -23,18 +33,24 @@ function judge(request: Request): { decision: Decision; isB2c: boolean } {
     rules: [],
     extraHosts: [EXTRA],
   }));
+}
+
+/** The request as the strictest level sees it, on the stand-in of the host that it looks meant for. */
+function judge(request: Request): { decision: Decision; isB2c: boolean } {
   const { host, path } = request;
   const address =
-    policy.addresses.find((known) => known.host === host) ??
-    (host.endsWith('.api.commercecloud.salesforce.com')
-      ? SCAPI
-      : INSTANCE_PATH.test(path) || isB2cDomain(host)
-        ? INSTANCE
-        : EXTRA);
+    strictest().addresses.find((known) => known.host === host) ??
+    STAND_INS.find(([pattern]) => pattern.test(host + path))?.[1] ??
+    (isB2cDomain(host) ? INSTANCE : EXTRA);
   return {
-    decision: decide(policy, { ...request, host: address.host, port: address.port }),
+    decision: decide(strictest(), { ...request, host: address.host, port: address.port }),
     isB2c: address !== EXTRA,
   };
+}
+
+/** The level that a request needs once its host is an extra host, unless every level would do. */
+export function levelOnExtraHost(request: Request): SafetyLevel | undefined {
+  return decide(strictest(), { ...request, ...EXTRA }).remedy?.level;
 }
 
 /** The service is unset for a host that is no part of B2C Commerce. */

@@ -33,7 +33,7 @@ const allows = ({ clause }: Region): boolean => clause.verdict === 'allow';
 const literalStart = memoize((path: string): string => path.slice(0, path.search(/[*?[{\\]|$/)));
 
 /** Compares the globs' texts first, which settles most pairs and keeps each run's start short. */
-const pathsMeet = memoize((a: string) =>
+export const pathsMeet = memoize((a: string) =>
   memoize((b: string): boolean => {
     if (!literalStart(a).startsWith(literalStart(b)) && !literalStart(b).startsWith(literalStart(a)))
       return false;

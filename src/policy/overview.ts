@@ -91,7 +91,7 @@ export function policyOverview(policy: AccessPolicy): Section[] {
       rows: rules.map((rule, index) => [`${index + 1}.`, describeRule(rule)]),
     },
     { title: 'Exceptions', rows: exceptions(policy) },
-    { title: 'Closed', rows: closed },
+    { title: 'Closed', rows: closed.filter(([name], index) => name !== closed[index - 1]?.[0]) },
     {
       title: 'Where secrets may go',
       rows: policy.secrets.map((secret) => [

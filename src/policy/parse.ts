@@ -1,10 +1,11 @@
-import { type Document, LineCounter, isMap, isNode, isScalar, parseDocument } from 'yaml';
+import { type Document, LineCounter, isMap, isNode, isScalar } from 'yaml';
 import type * as z from 'zod';
 import { UsageError, messageOf } from '../errors.js';
 import { nearest } from '../suggest.js';
 import type { PolicyDocument } from './document.js';
 import { FIELD_NAMES, policySchema } from './schema.js';
 import { type Location, type Problem, unacceptable, unreadable } from './validate.js';
+import { readYaml } from './yaml-read.js';
 
 const MAX_SHOWN = 10;
 /** How many values a policy may hold once its aliases are spelt out. */
@@ -50,14 +51,12 @@ export function readPolicy(
   fileName: string,
 ): { document: PolicyDocument; refusals(): string[] } {
   const lineCounter = new LineCounter();
-  const yaml = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: 'error' });
   const line = (offset: number, message: string): string =>
     `${fileName}, line ${lineCounter.linePos(offset).line}: ${message}`;
+  const yaml = readYaml(text, lineCounter, (offset, message) => invalid(fileName, [line(offset, message)]));
   const locate = (problems: Problem[]): string[] =>
     problems.slice(0, MAX_SHOWN).map(({ at, message }) => line(offsetOf(yaml, at), message));
 
-  const [syntax] = yaml.errors;
-  if (syntax) throw invalid(fileName, [line(syntax.pos[0], syntax.message)]);
   let data: unknown;
   try {
     data = toData(yaml);

@@ -1,8 +1,10 @@
 // The least change that would allow a denied request.
 import { type Address, formatAddress } from '../address.js';
 import { EFFECTS, type Effect } from '../b2c/effects.js';
+import { isB2cDomain } from '../b2c/hosts.js';
 import { METHODS } from '../b2c/operation.js';
 import type { SafetyRule } from '../safety.js';
+import { MAX_PATTERN_LENGTH } from './glob/from-minimatch.js';
 import type { Remedy, Request } from './model.js';
 
 const JOB_START =
@@ -11,16 +13,27 @@ const JOB_START =
 /** Escapes a canonical path for minimatch, whose other special characters are percent-encoded there. */
 const literal = (text: string): string => text.replace(/[*()]|^!/g, '\\$&');
 
-/** The narrowest rule for a request with a canonical path. The time stamp of the CLI's archives differs on each run. */
-function ruleFor({ method, path }: Request): SafetyRule {
+/** In the names of the CLI's archives. It differs on each run. */
+const TIME_STAMP = /(?<=-)\d{13}(?=\.zip$)|(?<=\/)\d{8}T\d{9}(?=Z_export\.zip$)/;
+
+/** The narrowest rule for a request with a canonical path, unless that is too long for a rule. */
+function ruleFor({ method, path }: Request): SafetyRule | undefined {
+  if (literal(path).length > MAX_PATTERN_LENGTH) return undefined;
   const job = method === 'POST' && path.includes('/dw/') ? JOB_START.exec(path)?.[1] : undefined;
   if (job) return { job: literal(job), action: 'allow' };
-  return { method, path: literal(path).replace(/(?<=-)\d{13}(?=\.zip$)/, '?'.repeat(13)), action: 'allow' };
+  return {
+    method,
+    path: literal(path).replace(TIME_STAMP, (stamp) => stamp.replace(/\d/g, '?')),
+    action: 'allow',
+  };
 }
 
 export function allowHost(address: Address): Remedy {
   const allowHost = formatAddress(address);
-  return { text: `Add --allow-host ${allowHost}.`, allowHost };
+  const text = isB2cDomain(address.host)
+    ? `Configure this B2C host and a credential for it. To reach it without one, add --allow-host ${allowHost}.`
+    : `Add --allow-host ${allowHost}.`;
+  return { text, allowHost };
 }
 
 export function addCredential(service: string): Remedy {
@@ -39,6 +52,7 @@ export function raiseLevel(effect: Effect): Remedy {
 
 export function levelRemedy(request: Request, effect: Effect): Remedy {
   const rule = ruleFor(request);
+  if (!rule) return raiseLevel(effect);
   const { level } = EFFECTS[effect];
   return {
     text: `Add the Safety Mode rule ${JSON.stringify(rule)}, or use --safety-level ${level}.`,
@@ -49,8 +63,8 @@ export function levelRemedy(request: Request, effect: Effect): Remedy {
 
 /** An allow rule, to stand before the rule that decided, if one did. */
 export function changeRule(decider: string | undefined, request: Request): Remedy | undefined {
-  if (!METHODS.some((method) => method === request.method)) return undefined;
   const rule = ruleFor(request);
+  if (!rule || !METHODS.some((method) => method === request.method)) return undefined;
   return {
     text: `Add the Safety Mode rule ${JSON.stringify(rule)}${decider ? ` before ${decider}` : ''}.`,
     rule,

@@ -85,5 +85,9 @@ export function formatRequest(request: ProgramRequest): string {
     values.map((value): [string, string] => [name, value]),
   );
   const query = new URLSearchParams(pairs).toString();
-  return `${request.method} https://${formatAddress(request)}${request.path}${query && `?${query}`}`;
+  const origin =
+    request.port === 80
+      ? `http://${formatAddress({ ...request, port: 443 })}`
+      : `https://${formatAddress(request)}`;
+  return `${request.method} ${origin}${request.path}${query && `?${query}`}`;
 }

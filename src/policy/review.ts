@@ -1,4 +1,3 @@
-import { isB2cDomain } from '../b2c/hosts.js';
 import {
   type PlacedEndpoint,
   type PolicyDocument,
@@ -10,25 +9,37 @@ import {
 import type { AccessPolicy } from './model.js';
 import { unreachableReason } from './reachable.js';
 
-/** The secret that a provider of ours holds, by the end of its name. */
-const PROVIDERS = {
-  '-client-secret': 'SFCC_CLIENT_SECRET',
-  '-webdav': 'SFCC_PASSWORD',
-  '-mrt': 'MRT_API_KEY',
-};
+/** The secret that a provider of ours holds, by the end of its name, and the hosts that usually get it. */
+const PROVIDERS = [
+  {
+    suffix: '-client-secret',
+    variable: 'SFCC_CLIENT_SECRET',
+    usual: /^account[^.]*\.demandware\.(com|net)$/,
+  },
+  {
+    suffix: '-webdav',
+    variable: 'SFCC_PASSWORD',
+    usual: /\.(demandware\.net|commercecloud\.salesforce\.com)$/,
+  },
+  { suffix: '-mrt', variable: 'MRT_API_KEY', usual: /\.mobify\.com$/ },
+];
 
-function isForeign(
+function foreignSecret(
   { endpoint }: PlacedEndpoint,
   provider: string,
   policy: AccessPolicy | undefined,
-): boolean {
+): string | false {
   const host = endpoint.host?.toLowerCase() ?? '';
-  const [, variable] = Object.entries(PROVIDERS).find(([suffix]) => provider.endsWith(suffix)) ?? [];
-  if (!policy) return variable !== undefined && (host.includes('*') || !isB2cDomain(host));
+  const ours = PROVIDERS.find(({ suffix }) => provider.endsWith(suffix));
+  const warning = `would receive the secret of ${provider}, and is not that secret's own host`;
+  if (!policy) {
+    const isUnusual = ours !== undefined && (host.includes('*') || !ours.usual.test(host));
+    return isUnusual && `${warning}, unless your configuration names it`;
+  }
   const homes = policy.secrets.filter(
-    (secret) => secret.host === host && (!variable || secret.variable === variable),
+    (secret) => secret.host === host && (!ours || secret.variable === ours.variable),
   );
-  return !portsOf(endpoint).every((port) => homes.some((home) => home.port === port));
+  return !portsOf(endpoint).every((port) => homes.some((home) => home.port === port)) && warning;
 }
 
 function weaknesses(
@@ -44,9 +55,7 @@ function weaknesses(
     isInspected(endpoint) &&
       endpoint.enforcement !== 'enforce' &&
       `${endpoint.enforcement ? 'has enforcement: audit' : 'has no enforcement, which means audit'}, so it blocks nothing. Write enforcement: enforce`,
-    provider &&
-      isForeign(placed, provider, policy) &&
-      `would receive the secret of ${provider}, and is not that secret's own host`,
+    provider && foreignSecret(placed, provider, policy),
     provider &&
       /^\/?\**$/.test(endpoint.path ?? '') &&
       `has no path, so the secret of ${provider} can be sent to any path`,

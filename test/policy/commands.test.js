@@ -39,6 +39,16 @@ describe('policy check', () => {
     expect(stdout).toContain('--allow-host api.example.com:8443');
   });
 
+  test.each([
+    ['PUT https://api.example.com/a', /--allow-host api.example.com. It needs --safety-level NO_UPDATE too/],
+    [`GET http://${DW_JSON.hostname}/`, /GET http:[^]*no flag opens another port/],
+    ['GET https://other.demandware.net/', /Configure this B2C host/],
+    [`PUT https://${DATA}/products/${'a'.repeat(1100)}`, /To allow it: Use --safety-level NO_UPDATE/],
+  ])('offers no change that would fail: case %#', async (request, remedy) => {
+    const args = ['policy', 'check', ...request.split(' '), '--safety-level', 'READ_ONLY'];
+    expect((await workspace({ 'dw.json': DW_JSON }).b2c(args)).stdout).toMatch(remedy);
+  });
+
   test('judges many requests against a file, with no configuration, as Windows saves both', async () => {
     const base = { host: 'API.example.com', method: 'GET', path: '/a', note: 'ignored' };
     const requests = [
@@ -102,7 +112,8 @@ describe('a policy file', () => {
     ['nothing in it', '', /not a valid OpenShell policy/],
     ['over 4 MiB', `#${' '.repeat(4 * 1024 * 1024)}`, /limit of 4 MiB/],
     ['an alias bomb', ['a0: &a0 [x]', ...bomb].join('\n'), /alias/],
-    ['deep nesting', `version: ${'['.repeat(50_000)}`, /not a valid OpenShell policy/],
+    ['deep nesting', `version: ${'['.repeat(4_000_000)}`, /line 1: it is nested more than 100 deep/],
+    ['two documents', 'version: 1\n---\nversion: 1\n', /line 2: a second document/],
   ])('with %s is refused', async (_, text, message) => {
     const { stderr, exitCode } = await check(text);
     expect(stderr).toMatch(message);
@@ -117,6 +128,7 @@ describe('a policy file', () => {
     [{ enforcement: undefined }, 'blocks nothing'],
     [{ protocol: undefined }, 'no request rule applies'],
     [{ credential_binding: { provider: 'dev-webdav' } }, "not that secret's own host"],
+    [{ host: 'other.demandware.net', credential_binding: { provider: 'dev-client-secret' } }, 'own host'],
     [{ deny_rules: [] }, 'A gateway would refuse'],
   ])('with %j draws a warning', async (change, warning) => {
     expect((await check(stringify(smallPolicy(change)))).stderr).toContain(warning);
@@ -136,6 +148,20 @@ describe('policy show', () => {
     expect(stdout).toMatch(/SFCC_CLIENT_SECRET +account.demandware.com\/dwsso/);
     expect(stdout).toContain('cannot tell apart');
     expect(stdout).not.toContain('s3cr3t');
+  });
+
+  test('says in the table where a rule overrules the level, and lists a closed service once', async () => {
+    const rules = [
+      { method: 'DELETE', path: '/on/demandware.servlet/webdav/Sites/Temp/*', action: 'allow' },
+      { job: '*', action: 'block' },
+      { method: '{POST,PUT,PATCH}', path: '/api/**', action: 'allow' },
+    ];
+    const safety = { level: 'READ_ONLY', rules };
+    const { stdout } = await workspace({ 'dw.json': { ...DW_JSON, safety } }).b2c(['policy', 'show']);
+    expect(stdout).toMatch(/WebDAV +yes +no +no, except by rule 1 /);
+    expect(stdout).toMatch(/OCAPI +yes, except by rule 2 +no +no /);
+    expect(stdout).toMatch(/Managed Runtime +yes +yes +no /);
+    expect((await workspace().b2c(['policy', 'show'])).stdout.match(/Documentation/g)).toHaveLength(1);
   });
 
   test('shows a policy file, whose text stays text', async () => {

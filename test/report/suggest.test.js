@@ -138,3 +138,12 @@ test.each([
 ])('sets apart a rule that opens more than the log shows: %s', (action) => {
   expect(suggest([[denial(action)]])).toMatchObject({ rules: [], deletes: [{ example: action }] });
 });
+
+test("a rule for an export's archive holds on the next run, and none is longer than a rule may be", () => {
+  const folder = `https://shop.example.com${DAV}/Impex/src/instance`;
+  const actions = [`DELETE ${folder}/20260101T101010123Z_export.zip`, `PUT ${folder}/${'a'.repeat(1100)}`];
+  expect(suggest([actions.map((action) => denial(action))])).toMatchObject({
+    rules: [],
+    deletes: [{ rule: { path: `${DAV}/Impex/src/instance/????????T?????????Z_export.zip` } }],
+  });
+});

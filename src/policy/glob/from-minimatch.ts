@@ -13,7 +13,7 @@ import {
 } from './shape.js';
 import { ANY_CHAR, type Chars, GlobError, NOT_SLASH, charsOf, classChars, toBytes } from './syntax.js';
 
-const MAX_LENGTH = 1024;
+export const MAX_PATTERN_LENGTH = 1024;
 const MAX_VARIANTS = 64;
 const MAX_WILDCARDS = 24;
 
@@ -87,7 +87,8 @@ function readParts(parts: readonly string[]): Translation {
 }
 
 function parse(pattern: string): Minimatch {
-  if (pattern.length > MAX_LENGTH) throw new GlobError(`it is longer than ${MAX_LENGTH} characters`);
+  if (pattern.length > MAX_PATTERN_LENGTH)
+    throw new GlobError(`it is longer than ${MAX_PATTERN_LENGTH} characters`);
   if (pattern.split(/\*+|\(/).length > MAX_WILDCARDS + 1)
     throw new GlobError(`it has more than ${MAX_WILDCARDS} wildcards`);
   limited(braceExpand(pattern, { braceExpandMax: MAX_VARIANTS + 1 }));
