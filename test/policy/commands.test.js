@@ -154,13 +154,14 @@ describe('policy show', () => {
     const rules = [
       { method: 'DELETE', path: '/on/demandware.servlet/webdav/Sites/Temp/*', action: 'allow' },
       { job: '*', action: 'block' },
-      { method: '{POST,PUT,PATCH}', path: '/api/**', action: 'allow' },
+      { method: 'DELETE', action: 'block' },
+      { method: 'POST', action: 'confirm' },
     ];
     const safety = { level: 'READ_ONLY', rules };
     const { stdout } = await workspace({ 'dw.json': { ...DW_JSON, safety } }).b2c(['policy', 'show']);
-    expect(stdout).toMatch(/WebDAV +yes +no +no, except by rule 1 /);
-    expect(stdout).toMatch(/OCAPI +yes, except by rule 2 +no +no /);
-    expect(stdout).toMatch(/Managed Runtime +yes +yes +no /);
+    expect(stdout).toMatch(/WebDAV +yes +no, except by rule 4 +no, except by rule 1 /);
+    expect(stdout).toMatch(/OCAPI +yes, except by 2 rules /);
+    expect(stdout).toMatch(/Analytics +- +ask +- /);
     expect((await workspace().b2c(['policy', 'show'])).stdout.match(/Documentation/g)).toHaveLength(1);
   });
 
