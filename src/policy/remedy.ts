@@ -4,7 +4,7 @@ import { EFFECTS, type Effect } from '../b2c/effects.js';
 import { isB2cDomain } from '../b2c/hosts.js';
 import { METHODS } from '../b2c/operation.js';
 import type { SafetyRule } from '../safety.js';
-import { MAX_PATTERN_LENGTH } from './glob/from-minimatch.js';
+import { excessOf } from './glob/from-minimatch.js';
 import type { Remedy, Request } from './model.js';
 
 const JOB_START =
@@ -16,9 +16,9 @@ const literal = (text: string): string => text.replace(/[*()]|^!/g, '\\$&');
 /** In the names of the CLI's archives. It differs on each run. */
 const TIME_STAMP = /(?<=-)\d{13}(?=\.zip$)|(?<=\/)\d{8}T\d{9}(?=Z_export\.zip$)/;
 
-/** The narrowest rule for a request with a canonical path, unless that is too long for a rule. */
+/** The narrowest rule for a request with a canonical path, unless no rule can hold that path. */
 function ruleFor({ method, path }: Request): SafetyRule | undefined {
-  if (literal(path).length > MAX_PATTERN_LENGTH) return undefined;
+  if (excessOf(literal(path))) return undefined;
   const job = method === 'POST' && path.includes('/dw/') ? JOB_START.exec(path)?.[1] : undefined;
   if (job) return { job: literal(job), action: 'allow' };
   return {

@@ -44,6 +44,7 @@ describe('policy check', () => {
     [`GET http://${DW_JSON.hostname}/`, /GET http:[^]*no flag opens another port/],
     ['GET https://other.demandware.net/', /Configure this B2C host/],
     [`PUT https://${DATA}/products/${'a'.repeat(1100)}`, /To allow it: Use --safety-level NO_UPDATE/],
+    [`PUT https://${DATA}/products/${'('.repeat(30)}`, /To allow it: Use --safety-level NO_UPDATE/],
   ])('offers no change that would fail: case %#', async (request, remedy) => {
     const args = ['policy', 'check', ...request.split(' '), '--safety-level', 'READ_ONLY'];
     expect((await workspace({ 'dw.json': DW_JSON }).b2c(args)).stdout).toMatch(remedy);

@@ -13,7 +13,7 @@ import {
 } from './shape.js';
 import { ANY_CHAR, type Chars, GlobError, NOT_SLASH, charsOf, classChars, toBytes } from './syntax.js';
 
-export const MAX_PATTERN_LENGTH = 1024;
+const MAX_LENGTH = 1024;
 const MAX_VARIANTS = 64;
 const MAX_WILDCARDS = 24;
 
@@ -86,11 +86,16 @@ function readParts(parts: readonly string[]): Translation {
   return { shapes, exact };
 }
 
+/** The limit that a pattern's text is past, if any. */
+export function excessOf(pattern: string): string | undefined {
+  if (pattern.length > MAX_LENGTH) return `it is longer than ${MAX_LENGTH} characters`;
+  const wildcards = pattern.split(/\*+|\(/).length - 1;
+  return wildcards > MAX_WILDCARDS ? `it has more than ${MAX_WILDCARDS} wildcards` : undefined;
+}
+
 function parse(pattern: string): Minimatch {
-  if (pattern.length > MAX_PATTERN_LENGTH)
-    throw new GlobError(`it is longer than ${MAX_PATTERN_LENGTH} characters`);
-  if (pattern.split(/\*+|\(/).length > MAX_WILDCARDS + 1)
-    throw new GlobError(`it has more than ${MAX_WILDCARDS} wildcards`);
+  const excess = excessOf(pattern);
+  if (excess) throw new GlobError(excess);
   limited(braceExpand(pattern, { braceExpandMax: MAX_VARIANTS + 1 }));
   return new Minimatch(pattern, { dot: true, nocase: true, noext: true });
 }
