@@ -40,10 +40,8 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
     privateFolders: [homesFolder()],
     readable,
   });
-  const [key, authority] = await Promise.all([
-    rememberRun(project, name, instance, policy.input),
-    createAuthority(),
-  ]);
+  const key = await rememberRun(project, name, instance, policy.input);
+  const authority = createAuthority();
   const credentials = new Credentials(policy, plan.secrets, new Sealer(key));
   const recorder = requestRecorder(log, {
     source: 'agent-run',
