@@ -14,7 +14,7 @@ export class Call {
 }
 
 /** Rejects, and aborts the work's signal, when the time is up. */
-export async function withDeadline(
+export function withDeadline(
   action: string,
   milliseconds: number | undefined,
   work: (call: Call) => Promise<unknown>,
@@ -22,22 +22,25 @@ export async function withDeadline(
   const controller = new AbortController();
   const call = new Call(controller);
   if (milliseconds === undefined) return work(call);
-  const expire = (): SandboxError => {
-    const error = new SandboxError('timeout', action, `${action} timed out after ${milliseconds} ms.`);
-    controller.abort(error);
-    return error;
-  };
-  const start = performance.now();
-  let timer: NodeJS.Timeout | undefined;
-  try {
-    const result = await new Promise((resolve, reject) => {
-      timer = setTimeout(() => reject(expire()), milliseconds);
-      work(call).then(resolve, reject);
-    });
-    // A handler that kept the thread busy gave the timer no chance.
-    if (performance.now() - start > milliseconds) throw expire();
-    return result;
-  } finally {
-    clearTimeout(timer);
-  }
+  return new Promise((resolve, reject) => {
+    const expire = (): void => {
+      const error = new SandboxError('timeout', action, `${action} timed out after ${milliseconds} ms.`);
+      reject(error);
+      controller.abort(error);
+    };
+    const start = performance.now();
+    const timer = setTimeout(expire, milliseconds);
+    work(call).then(
+      (result) => {
+        clearTimeout(timer);
+        // A handler that kept the thread busy gave the timer no chance.
+        if (performance.now() - start > milliseconds) expire();
+        else resolve(result);
+      },
+      (error: Error) => {
+        clearTimeout(timer);
+        reject(error);
+      },
+    );
+  });
 }

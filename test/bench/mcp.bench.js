@@ -13,14 +13,16 @@ const INITIALIZE = {
   clientInfo: { name: 'bench', version: '1' },
 };
 
-/** Microseconds for a call that passes two lists, a validator, a budget and a timeout, and is logged. */
+/** Microseconds for a call that passes two lists, a validator, a budget and a timeout, takes its signal and is logged. */
 async function guardedCall() {
   const policy = new SandboxPolicy().allowActions(['get_*', 'create_*']).denyActions(['get_secret*']);
   const context = new SandboxContext(policy.setTimeoutMs(5000).setMaxActions(1e9));
   const validator = new InputValidator()
     .requireString('name', { maxLength: 50 })
     .requireNumber('radius', { min: 0 });
-  context.register('create_sphere', async ({ name }) => ({ name }), { validator });
+  context.register('create_sphere', async ({ name }, { signal }) => ({ name, isLate: signal.aborted }), {
+    validator,
+  });
   const [calls, rounds] = [10_000, []];
   while (rounds.length < 11) {
     const start = performance.now();

@@ -14,7 +14,7 @@ import type { Proxy } from '../confinement.js';
 export const MAX_CONNECTIONS = 1024;
 export const TUNNEL_OPEN = 'HTTP/1.1 200 Connection Established\r\n\r\n';
 
-const HOP_BY_HOP = [
+const HOP_BY_HOP = new Set([
   'connection',
   'keep-alive',
   'proxy-connection',
@@ -25,7 +25,7 @@ const HOP_BY_HOP = [
   'transfer-encoding',
   'upgrade',
   'expect',
-];
+]);
 
 /** A server that listens nowhere, and the `Proxy` that feeds it connections. */
 export function proxyFront(
@@ -69,14 +69,14 @@ export function parseAbsoluteTarget(
 
 /** A message's headers without those that concern one connection only. */
 export function endToEndHeaders({ headers }: IncomingMessage): OutgoingHttpHeaders {
-  // Whatever Connection names, the length stays: a body without it would pass for a second request.
-  const named = (headers.connection ?? '')
-    .toLowerCase()
-    .split(/\s*,\s*/)
-    .filter((name) => name !== 'content-length');
-  return Object.fromEntries(
-    Object.entries(headers).filter(([name]) => !HOP_BY_HOP.includes(name) && !named.includes(name)),
-  );
+  const named = headers.connection?.toLowerCase().split(/\s*,\s*/);
+  const kept: OutgoingHttpHeaders = {};
+  for (const name in headers) {
+    // Whatever Connection names, the length stays: a body without it would pass for a second request.
+    const isHopByHop = HOP_BY_HOP.has(name) || (named?.includes(name) && name !== 'content-length');
+    if (!isHopByHop) kept[name] = headers[name];
+  }
+  return kept;
 }
 
 /** The headers with which to pass a request on, its body framed as it came. */

@@ -8,7 +8,7 @@ import type { AccessPolicy, Decision, Request } from '../../policy/model.js';
 import type { Tokens } from '../secrets/tokens.js';
 import { MAX_BODY_BYTES, askForBody, hasBody, readCapped } from './bodies.js';
 import { forwardedHeaders, parseAuthority } from './front.js';
-import type { Exchange } from './terminating-proxy.js';
+import type { Exchange, Route } from './terminating-proxy.js';
 import type { Outgoing } from './upstream.js';
 
 const OVERRIDE_HEADER = /^x[-_](dw[-_])?(http[-_])?method([-_]override)?$/;
@@ -49,13 +49,18 @@ export async function overridesIn(body: Buffer, contentType: string): Promise<st
   return fields?.getAll('method').map((value) => (typeof value === 'string' ? value : 'DELETE'));
 }
 
+function names(hostHeader: string, { address, secure }: Route): boolean {
+  if (secure && hostHeader === formatAddress(address)) return true;
+  const claimed = parseAuthority(hostHeader, secure ? 'https' : 'http');
+  return claimed !== undefined && sameAddress(claimed, address);
+}
+
 /** What is wrong with a request apart from its method and path. */
 function flawOf(policy: AccessPolicy, exchange: Exchange, request: Request): Decision | undefined {
   const { address, secure } = exchange.route;
   const name = formatAddress(address);
   const hosts = exchange.request.headersDistinct.host ?? [];
-  const claimed = parseAuthority(hosts[0] ?? '', secure ? 'https' : 'http');
-  if (hosts.length > 1 || (hosts.length === 1 && !(claimed && sameAddress(claimed, address)))) {
+  if (hosts.length > 1 || !hosts.every((host) => names(host, exchange.route))) {
     return refusal(
       request,
       'Host header',

@@ -101,6 +101,11 @@ export async function relay(
     return;
   }
   response.writeHead(status, headers);
+  // Most answers have arrived whole by now, and leave in one write.
+  if (body === message && message.complete) {
+    const whole = (message.read() as Buffer | null) ?? Buffer.alloc(0);
+    return void response.end(credentials?.redactor.bytes(whole) ?? whole);
+  }
   // A stream's first event may be long in coming.
   if (headers['content-length'] === undefined && !isEmpty) response.flushHeaders();
   // Not `pipeline`, which makes an error object and its stack trace even when all goes well.

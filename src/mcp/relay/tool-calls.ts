@@ -1,6 +1,7 @@
 // Takes each `tools/call` through the guard. The guard's handler is the server.
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../errors.js';
+import { SandboxError } from '../../guard/error.js';
 import { type JsonObject, isObject } from '../../json.js';
 import {
   CODES,
@@ -80,9 +81,8 @@ export class ToolCalls {
     if (tools.lacksHint(name)) await Promise.race([this.#fetchHints(request), ended]);
 
     let failure: string | undefined;
-    const handler = async (_: unknown, { signal }: { signal: AbortSignal }): Promise<void> => {
+    const handler = async (): Promise<void> => {
       if (reply === undefined) wires.toServer(line);
-      signal.onabort = () => this.#cancel(id);
       failure = await ended;
       if (failure !== undefined) throw new Error(failure);
     };
@@ -90,7 +90,8 @@ export class ToolCalls {
       const action = { ...tools.guard.tool(name), readOnly: tools.isReadOnly(name), handler };
       await tools.pipeline.run(name, paramsOf(request).arguments ?? {}, action);
     } catch (error) {
-      if (reply === undefined) upstream.take(id);
+      const isOpen = reply === undefined && upstream.take(id) !== undefined;
+      if (isOpen && error instanceof SandboxError && error.outcome === 'timeout') this.#cancel(id);
       // The server's own errors pass as they are.
       if (failure === undefined) reply = toolErrorReply(request, messageOf(error));
     }
@@ -98,7 +99,6 @@ export class ToolCalls {
   }
 
   #cancel(requestId: Id): void {
-    if (!this.upstream.take(requestId)) return;
     const params = { requestId, reason: 'The call timed out.' };
     this.wires.toServer(JSON.stringify({ jsonrpc: '2.0', method: 'notifications/cancelled', params }));
   }
