@@ -6,6 +6,10 @@ import { entriesOf, entryAt, isWithin, realPath } from './paths.js';
 /** Every sandbox on Linux sees these, read-only. */
 export const SYSTEM_FOLDERS = '/usr /bin /sbin /lib /lib32 /lib64 /opt /nix/store'.split(' ');
 
+export const isSystem = (path: string): boolean => SYSTEM_FOLDERS.some((folder) => isWithin(path, folder));
+
+const INTERPRETER = /^(node|python[\d.]*|(ba|da|z)?sh)$/;
+
 function hostPath(): string[] {
   return (process.env.PATH ?? '/usr/bin:/bin').split(':').filter((folder) => isAbsolute(folder));
 }
@@ -66,7 +70,6 @@ export function hostPrograms(
 ): { mounts: Mount[]; path: string } {
   const home = realPath(homedir()) ?? homedir();
   const isWritable = (path: string): boolean => writable.some((folder) => isWithin(path, folder));
-  const isSystem = (path: string): boolean => SYSTEM_FOLDERS.some((folder) => isWithin(path, folder));
   const folders = new Set<string>();
   const wanted = neededBy(process.execPath, home);
   for (const given of hostPath()) {
@@ -82,12 +85,14 @@ export function hostPrograms(
       );
     }
   }
-  for (const [index, word] of command.entries()) {
-    if (!word.includes('/')) continue;
-    const path = resolve(cwd, word);
-    wanted.push(...packagesAround(realPath(path) ?? ''));
-    if (index === 0 && !isWritable(path)) wanted.push(...neededBy(path, home));
-  }
+  const [program = '', ...args] = command;
+  const script = INTERPRETER.test(basename(program)) && args.find((word) => !word.startsWith('-'));
+  if (script && entryAt(resolve(cwd, script))?.isFile()) wanted.push(resolve(cwd, script));
+  if (program.includes('/') && !isWritable(resolve(cwd, program)))
+    wanted.push(...neededBy(resolve(cwd, program), home));
+  // The words of a shell script count too.
+  for (const word of new Set(command.flatMap((text) => [text, ...text.split(/[\s"';&|()=]+/)])))
+    if (word.includes('/')) wanted.push(...packagesAround(realPath(resolve(cwd, word)) ?? ''));
   const paths = [...new Set(wanted)].filter(
     (path) => realPath(path) === path && !isSystem(path) && !isWritable(path) && !isWithin(home, path),
   );

@@ -3,7 +3,7 @@ import { chmodSync, existsSync, mkdirSync, readFileSync, readdirSync, symlinkSyn
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { shellCommand } from '../../src/text.js';
-import { BIN } from '../support/cli.js';
+import { BIN, writeFiles } from '../support/cli.js';
 import { printed, sandbox, sandboxTest } from '../support/sandbox.js';
 
 const PATIENCE = { timeout: 30_000 };
@@ -18,6 +18,20 @@ sandboxTest('arguments, input, output and exit codes pass through', async () => 
     exitCode: 127,
     stderr: expect.stringContaining('no-such-program: command not found'),
   });
+});
+
+sandboxTest('a script or an npm package that the command names is shown, and nothing beside it', async () => {
+  const { run, sh, root } = await sandbox();
+  writeFiles(root, {
+    'tools/list.sh': 'ls "${0%/*}"',
+    'tools/private.txt': 'text',
+    'other/node_modules/tool/cli.js': 'console.log("tool")',
+  });
+  expect((await run(['sh', '-e', '../tools/list.sh'])).stdout).toBe('list.sh');
+  expect((await run(['cat', '../tools/private.txt'])).stdout).toBe('');
+  expect((await sh(`node "${root}/other/node_modules/tool/cli.js" && ls ${root}/other`)).stdout).toBe(
+    'tool\nnode_modules',
+  );
 });
 
 sandboxTest('a signal reaches the command, and the proxy still serves it', async () => {

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { confine } from '../../local/confine.js';
 import type { Confined, Hidden, Mount, Proxy } from '../../local/confinement.js';
 import { isWithin, realPath } from '../../local/paths.js';
-import { SYSTEM_FOLDERS, hostPrograms } from '../../local/programs.js';
+import { hostPrograms, isSystem } from '../../local/programs.js';
 import { canWithholdDelete } from '../../local/requirements.js';
 import { privateFolder } from '../../state.js';
 import { ownFolders, withRealPaths } from '../grants.js';
@@ -28,7 +28,6 @@ export interface Step {
 }
 
 const prefixOf = (interpreter: string): string => dirname(dirname(interpreter));
-const isSystem = (path: string): boolean => SYSTEM_FOLDERS.some((folder) => isWithin(path, folder));
 
 /** Our own folders, and what of the user's can lie among the system's programs, such as a registry's token. */
 function privatePaths(interpreter: string, mounts: readonly Mount[]): Hidden[] {
