@@ -9,6 +9,8 @@ export class FSAccess {
     readonly path: string,
     options: { write?: boolean; delete?: boolean } = {},
   ) {
+    if (typeof path !== 'string' || typeof options !== 'object')
+      throw new TypeError('FSAccess takes a path, and perhaps { write: true } or { delete: true }.');
     this.delete = options.delete === true;
     this.write = options.write === true || this.delete;
   }

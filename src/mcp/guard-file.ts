@@ -7,6 +7,7 @@ import type { Action } from '../guard/pipeline.js';
 import { type Rules, SandboxPolicy, rulesOf } from '../guard/policy.js';
 import { InputValidator, type Params, type Schema } from '../guard/validator.js';
 import { parseJson } from '../json.js';
+import { memoize } from '../memoize.js';
 import { lookalikeKey, repeatsKey } from './relay/messages.js';
 import { guardSchema, parseWith } from './schemas.js';
 
@@ -58,9 +59,14 @@ function combine(entries: ToolJson[], checksPaths: boolean): ReturnType<Guard['t
   return { readOnly: claims.length > 0 ? claims.every(Boolean) : undefined, paths, validator };
 }
 
-/** An empty object gives the guard that admits everything. */
+function jsonOf(policy: SandboxPolicy): object {
+  const { allowed, denied, folders, ...limits } = rulesOf(policy);
+  return { allowActions: allowed, denyActions: denied, allowPaths: folders, ...limits };
+}
+
+/** Takes what a guard file holds, or a policy. An empty object gives the guard that admits everything. */
 export function buildGuard(value: unknown, source = 'The guard', folder = '.'): Guard {
-  const json = parseWith(guardSchema, value, source);
+  const json = parseWith(guardSchema, value instanceof SandboxPolicy ? jsonOf(value) : value, source);
   const tools = Object.entries(json.tools ?? {}).map(([pattern, entry]) => {
     try {
       combine([entry], false);
@@ -75,14 +81,16 @@ export function buildGuard(value: unknown, source = 'The guard', folder = '.'): 
       'Name the parameters that hold paths, such as "tools": { "*": { "paths": ["path"] } }.',
     );
   }
+  // Kept by which entries match, as a client can send any number of names.
+  const combined = memoize((matching: string) => {
+    const entries = tools.filter((_, index) => matching[index] === '1').map(({ entry }) => entry);
+    return combine(entries, json.allowPaths !== undefined);
+  });
   return {
     rules: rulesOf(policyOf(json, folder)),
     trustHints: json.trustHints ?? false,
     patterns: [json.allowActions ?? [], json.denyActions ?? [], tools.map(({ pattern }) => pattern)].flat(),
-    tool(name) {
-      const entries = tools.filter(({ matches }) => matches(name)).map(({ entry }) => entry);
-      return combine(entries, json.allowPaths !== undefined);
-    },
+    tool: (name) => combined(tools.map(({ matches }) => Number(matches(name))).join('')),
   };
 }
 

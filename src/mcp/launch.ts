@@ -3,8 +3,8 @@ import type { Readable, Writable } from 'node:stream';
 import type { AuditEvent } from '../audit/entry.js';
 import { openLog } from '../audit/log.js';
 import { requestRecorder } from '../audit/requests.js';
-import { Failure, UsageError } from '../errors.js';
 import type { Ui } from '../ui.js';
+import { obtainConsent } from './ask.js';
 import { type Consent, findConsent, storeConsent } from './consents.js';
 import { flagsOf, requireDeclared } from './grants.js';
 import { type Guard, buildGuard, readGuard } from './guard-file.js';
@@ -13,8 +13,7 @@ import { origins } from './manifest.js';
 import { type Session, startSession } from './relay/session.js';
 import type { ServerRequest } from './request.js';
 import { type Runtime, loadRuntime } from './runtime/runtime.js';
-import { askOnTerminal } from './terminal.js';
-import { type Terms, describeTerms, grantCommand } from './terms.js';
+import { type Terms, describeTerms } from './terms.js';
 
 export type Progress = Pick<Ui, 'step' | 'warn' | 'show'>;
 
@@ -23,29 +22,6 @@ export interface Prepared {
   guard: Guard;
   runtime: Runtime;
   installed?: Installed;
-}
-
-/** Servers that start together must not ask at the same time. */
-let lastQuestion: Promise<unknown> = Promise.resolve();
-
-async function obtainConsent(request: ServerRequest, lines: string[], ui: Progress): Promise<void> {
-  const heading = `MCP server ${request.manifest.name}`;
-  if (request.yes) return ui.show(heading, lines);
-  const asked = lastQuestion.then(() =>
-    askOnTerminal([heading, ...lines.map((line) => `  ${line}`)], 'Allow?'),
-  );
-  lastQuestion = asked.catch(() => undefined);
-  const answer = await asked;
-  if (answer) return;
-  if (answer === false) throw new Failure('You did not consent, so the server was not started.');
-  ui.show(heading, lines);
-  const command = grantCommand(request);
-  throw new UsageError(
-    `${request.manifest.name} needs your consent, and there is no terminal to ask on.`,
-    command
-      ? `If you agree, run this once:\n${command}`
-      : 'If you agree, run this program once in a terminal, or pass `yes: true`.',
-  );
 }
 
 function termsOf(

@@ -14,6 +14,7 @@ export interface ManifestFields {
   version?: string;
   bin?: string;
   command?: string | readonly string[];
+  args?: readonly string[];
   permissions?: readonly Permission[];
 }
 
@@ -26,13 +27,19 @@ const PACKAGE = {
 /** Where a manifest came from: its file, if it has one, and what was odd about it. */
 export const origins = new WeakMap<MCPManifest, { file?: string; warnings: string[] }>();
 
+/** `exec_command` is from GuardiAgent's manifest for a server under development. */
+const ALIASES = new Map([
+  ['packageName', 'package_name'],
+  ['exec_command', 'command'],
+]);
+
 function tidy(fields: object): object {
   const tidied = Object.entries(fields).map(([key, value]: [string, unknown]) => {
     const clean = (text: unknown): unknown => {
       if (typeof text !== 'string') return text ?? undefined;
       return key === 'registry' || key === 'permissions' ? text.trim().toLowerCase() : text.trim();
     };
-    const name = key === 'packageName' ? 'package_name' : key;
+    const name = ALIASES.get(key) ?? key;
     return [name, key === 'permissions' && Array.isArray(value) ? value.map(clean) : clean(value)];
   });
   return Object.fromEntries(tidied) as object;
@@ -78,10 +85,17 @@ export class MCPManifest {
     this.permissions = [...new Set(parsed.permissions)].sort();
     origins.set(this, { warnings: unknownKeys(tidied, source) });
 
-    const { registry, package_name: spec, version, command } = parsed;
+    const { registry, package_name: spec, version, command, args } = parsed;
     if (command) {
-      [this.package_name, this.version, this.command] = [spec, version, wordsOf(command, source)];
+      [this.package_name, this.version] = [spec, version];
+      this.command = [...wordsOf(command, source), ...(args ?? [])];
       return;
+    }
+    if (args?.length) {
+      throw new UsageError(
+        `${source}: args needs a command.`,
+        "Give a package's arguments after --, or as runtimeArgs.",
+      );
     }
     if (!registry || !spec) {
       throw new UsageError(

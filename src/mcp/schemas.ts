@@ -28,6 +28,7 @@ export const manifestSchema = z
       .union([word, words.min(1)])
       .optional()
       .describe('A command that is already installed, to start in place of the package.'),
+    args: z.array(z.string()).optional().describe('More words of the command.'),
     permissions: z.array(z.enum(Permission)).default([]).describe('What the server may be granted.'),
   })
   .meta({

@@ -2,10 +2,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { shellCommand } from '../text.js';
-import { type Grants, flagsOf } from './grants.js';
-import { type MCPManifest, origins } from './manifest.js';
+import type { Grants } from './grants.js';
+import type { MCPManifest } from './manifest.js';
 import { Permission } from './permissions.js';
-import type { ServerRequest } from './request.js';
 
 /** All that a consent covers. A change to any of it needs a new one. */
 export interface Terms {
@@ -70,15 +69,4 @@ export function describeTerms(terms: Terms, grants: Grants, withholdsDelete: boo
     ...(terms.writeDeletes ? ['Note: without Landlock, it can delete wherever it can write.'] : []),
     ...secretFiles(grants).map((file) => `Note: it can read ${file}, which may hold secrets.`),
   ];
-}
-
-/** The command that gives this consent from any folder. A manifest that was built in code has none. */
-export function grantCommand({ manifest, grants, runtime, image }: ServerRequest): string | undefined {
-  const file = origins.get(manifest)?.file;
-  const words = [
-    ...flagsOf(grants).flatMap(({ flag, value }) => [`--${flag}`, value]),
-    ...(runtime === 'docker' ? ['--runtime', runtime] : []),
-    ...(image ? ['--image', image] : []),
-  ];
-  return file && shellCommand(['b2c', 'mcp', 'run', file, ...words, '--prepare', '--yes']);
 }

@@ -1,6 +1,7 @@
 import { PassThrough } from 'node:stream';
 import { formatAddress } from '../address.js';
 import { Failure } from '../errors.js';
+import { didYouMean } from '../suggest.js';
 import { printable } from '../text.js';
 import { DomainPort, EnvironmentVariable, FSAccess, type RuntimePermission } from './access.js';
 import { type GrantFlags, resolveGrants } from './grants.js';
@@ -13,7 +14,7 @@ export interface SandboxedMCPStdioOptions {
   manifest: MCPManifest | ManifestFields | string;
   runtimeArgs?: readonly string[];
   runtimePermissions?: readonly RuntimePermission[];
-  /** The path of a guard file, or what one would hold. */
+  /** The path of a guard file, what one would hold, or a `SandboxPolicy`. */
   guard?: string | object;
   runtime?: 'embedded' | 'docker';
   image?: string;
@@ -22,6 +23,17 @@ export interface SandboxedMCPStdioOptions {
   /** Consent without being asked, like `--yes`. */
   yes?: boolean;
 }
+
+const OPTIONS: (keyof SandboxedMCPStdioOptions)[] = [
+  'manifest',
+  'runtimeArgs',
+  'runtimePermissions',
+  'guard',
+  'runtime',
+  'image',
+  'installHosts',
+  'yes',
+];
 
 const tell = (...lines: string[]): void =>
   void process.stderr.write(`${lines.map(printable).join('\n  ')}\n`);
@@ -56,6 +68,10 @@ export class SandboxedMCPStdio {
   constructor(options: SandboxedMCPStdioOptions) {
     const { manifest } = options;
     this.#options = options;
+    for (const key of Object.keys(options).filter((key) => !OPTIONS.some((known) => known === key)))
+      STDERR.warn(`SandboxedMCPStdio ignores the option "${key}". ${didYouMean(key, OPTIONS)}`);
+    for (const key of ['runtimeArgs', 'runtimePermissions', 'installHosts'] as const)
+      if (!Array.isArray(options[key] ?? [])) throw new TypeError(`${key} takes an array.`);
     if (typeof manifest === 'string') this.manifest = MCPManifest.fromFile(manifest);
     else this.manifest = manifest instanceof MCPManifest ? manifest : new MCPManifest(manifest);
   }

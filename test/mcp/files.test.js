@@ -32,6 +32,15 @@ describe('a manifest', () => {
     expect(Object.keys(Permission)).toHaveLength(18);
   });
 
+  test.for([{ command: 'node', args: ['a.js'] }, { exec_command: 'node a.js' }])(
+    'can give its command as %j',
+    (fields) => {
+      expect(new MCPManifest({ ...FIELDS, ...fields })).toEqual(
+        new MCPManifest({ ...FIELDS, command: ['node', 'a.js'] }),
+      );
+    },
+  );
+
   test.for([
     [
       { permissions: ['mcp.ac.filesystem.reed'] },
@@ -45,6 +54,7 @@ describe('a manifest', () => {
     [{ package_name: 'git+https://example.com/x' }, /not the name of a package/],
     [{ version: '^1.0.0' }, /one exact version/],
     [{ command: 'node "my server.js"' }, /no shell reads/],
+    [{ args: ['.'] }, /args needs a command/],
     [{ verison: '1.0.0' }, /"verison" is ignored. Did you mean version/],
   ])('with %j is not run', async ([change, message]) => {
     const { exitCode, stderr } = await mcpWorkspace({ 'm.json': { ...FIELDS, ...change } }).mcp([

@@ -7,7 +7,7 @@ import { MCPServers } from '../../dist/openai.js';
 import { ROOT, writeFiles } from '../support/cli.js';
 import { NO_SANDBOX, connected, manifest, mcpWorkspace } from './support/client.js';
 
-const { EnvironmentVariable, FSAccess, MCPManifest, SandboxedMCPStdio } = library;
+const { EnvironmentVariable, FSAccess, MCPManifest, SandboxPolicy, SandboxedMCPStdio } = library;
 
 beforeEach(({ skip }) => skip(Boolean(NO_SANDBOX), NO_SANDBOX));
 
@@ -39,14 +39,29 @@ test('SandboxedMCPStdio shares its consent with the command, and is confined and
   expect(audit().map(({ outcome }) => outcome)).toEqual(['success', 'error', 'denied', 'error']);
 });
 
-test('without consent or a terminal it does not start', async () => {
-  const { env } = mcpWorkspace();
+test('without consent or a terminal it does not start, and prints the command that gives it', async () => {
+  const { env, mcp } = mcpWorkspace();
   const code = `import { SandboxedMCPStdio } from 'b2c-openshell';
-    await new SandboxedMCPStdio({ manifest: ${JSON.stringify(manifest())} }).start();`;
-  const options = { cwd: ROOT, env, extendEnv: false, detached: true };
-  await expect(execa(process.execPath, ['--input-type=module', '-e', code], options)).rejects.toThrow(
-    /probe needs your consent.*\n.*pass `yes: true`/,
-  );
+    const transport = new SandboxedMCPStdio({ manifest: ${JSON.stringify(manifest())} });
+    await transport.start().then(() => transport.close());`;
+  const options = { cwd: ROOT, env, extendEnv: false, detached: true, reject: false };
+  const start = () => execa(process.execPath, ['--input-type=module', '-e', code], options);
+  const [, words] = /probe needs your consent[^]*\nb2c mcp (.*)/.exec((await start()).stderr);
+  await mcp(words.split(' '));
+  expect(await start()).toMatchObject({ exitCode: 0, stderr: '' });
+});
+
+test('a policy serves as the guard, and a mistake in the options is named', async () => {
+  mcpWorkspace().adopt();
+  const stderr = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
+  onTestFinished(() => stderr.mockRestore());
+  const server = (options) => new SandboxedMCPStdio({ manifest: manifest(), yes: true, ...options });
+  const { call } = await connected(server({ guard: new SandboxPolicy().denyActions(['drop']) }));
+  expect([(await call('drop', {})).isError, (await call('echo', {})).isError]).toEqual([true, undefined]);
+  server({ gaurd: {} });
+  expect(stderr.mock.lastCall[0]).toMatch(/"gaurd". Did you mean guard/);
+  expect(() => server({ runtimeArgs: '.' })).toThrow('runtimeArgs takes an array');
+  expect(() => new FSAccess('.', true)).toThrow('{ write: true }');
 });
 
 test('MCPServers starts them all and closes them all, also when one fails', async () => {

@@ -203,6 +203,16 @@ describe('a server that misbehaves', () => {
     expect((await end()).exitCode).toBe(0);
   });
 
+  test('or ends before it has answered, which points to the grants', async () => {
+    const { wire } = mcpWorkspace({
+      'm.json': manifest({ command: 'node a.js' }),
+      'a.js': 'require("./b.js")',
+      'b.js': '',
+    });
+    const { error } = await wire(['m.json']).ask({ id: 1, method: 'ping' });
+    expect(error.message).toMatch(/exited with code 1.*its own code, needs --read/);
+  });
+
   test('or is not there', async () => {
     const { mcp } = mcpWorkspace({ 'gone.json': manifest({ command: 'no-such-server --stdio' }) });
     const { exitCode, stderr, stdout } = await mcp(['run', 'gone.json', '--yes']);

@@ -19,6 +19,8 @@ export interface Session {
 const GRACE_MS = 1500;
 /** How long, after the client's last line, the answers to it may take. */
 const LAST_ANSWERS_MS = 30_000;
+const START_HINT =
+  'It has only what is granted: a file that it misses, even of its own code, needs --read, a host --allow-host, and a variable --env.';
 
 /** While `to` is full, `from` is not read. */
 function writer(to: Writable, from: Readable): (line: string) => void {
@@ -92,7 +94,8 @@ export function startSession(
     const code = await server.exited;
     ending.done = true;
     await Promise.allSettled(outputs.map((stream) => finished(stream)));
-    const exit = `${name} exited with code ${code}.`;
+    const failedToStart = code !== 0 && !relay.upstream.hasSpoken;
+    const exit = `${name} exited with code ${code}.${failedToStart ? ` ${START_HINT}` : ''}`;
     relay.upstream.close(exit);
     await relay.settled();
     input.destroy();

@@ -35,6 +35,10 @@ export class Upstream {
     return [...this.#waiting.values()].some(({ lasting }) => !lasting);
   }
 
+  get hasSpoken(): boolean {
+    return this.#hasSpoken;
+  }
+
   has(id: Id): boolean {
     return this.#waiting.has(id);
   }

@@ -1,0 +1,63 @@
+// Getting a consent: from a flag, from the terminal, or later, by a command that we print.
+import { existsSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { Failure, UsageError } from '../errors.js';
+import { writeAtomic } from '../files.js';
+import { sha256 } from '../records.js';
+import { cachePath, privateFolder } from '../state.js';
+import { shellCommand } from '../text.js';
+import type { Ui } from '../ui.js';
+import { flagsOf } from './grants.js';
+import { type MCPManifest, origins } from './manifest.js';
+import type { ServerRequest } from './request.js';
+import { askOnTerminal } from './terminal.js';
+
+/** A manifest that was built in code is saved, unless its relative paths would then mean other files. */
+function fileOf(manifest: MCPManifest): string | undefined {
+  const own = origins.get(manifest)?.file;
+  if (own !== undefined || manifest.command?.some((word) => !isAbsolute(word) && existsSync(word)))
+    return own;
+  const json = `${JSON.stringify(manifest, null, 2)}\n`;
+  const file = join(privateFolder(cachePath('manifests')), `${sha256(json).slice(0, 12)}.json`);
+  writeAtomic(file, json);
+  return file;
+}
+
+/** The command that gives this consent from any folder. */
+function grantCommand({ manifest, grants, runtime, image }: ServerRequest): string | undefined {
+  const file = fileOf(manifest);
+  const words = [
+    ...flagsOf(grants).flatMap(({ flag, value }) => [`--${flag}`, value]),
+    ...(runtime === 'docker' ? ['--runtime', runtime] : []),
+    ...(image ? ['--image', image] : []),
+  ];
+  return file && shellCommand(['b2c', 'mcp', 'run', file, ...words, '--prepare', '--yes']);
+}
+
+/** Servers that start together must not ask at the same time. */
+let lastQuestion: Promise<unknown> = Promise.resolve();
+
+/** Shows the lines, and rejects unless the user consents. */
+export async function obtainConsent(
+  request: ServerRequest,
+  lines: string[],
+  ui: Pick<Ui, 'show'>,
+): Promise<void> {
+  const heading = `MCP server ${request.manifest.name}`;
+  if (request.yes) return ui.show(heading, lines);
+  const asked = lastQuestion.then(() =>
+    askOnTerminal([heading, ...lines.map((line) => `  ${line}`)], 'Allow?'),
+  );
+  lastQuestion = asked.catch(() => undefined);
+  const answer = await asked;
+  if (answer) return;
+  if (answer === false) throw new Failure('You did not consent, so the server was not started.');
+  ui.show(heading, lines);
+  const command = grantCommand(request);
+  throw new UsageError(
+    `${request.manifest.name} needs your consent, and there is no terminal to ask on.`,
+    command
+      ? `If you agree, run this once:\n${command}`
+      : 'If you agree, run this program once in a terminal, or pass `yes: true`.',
+  );
+}
