@@ -6,11 +6,10 @@ import { UsageError } from '../errors.js';
 import { CONFIRM_SECONDS } from '../local/approvals.js';
 import { withExamples } from './help.js';
 import { withInstanceOptions } from './instance-options.js';
+import { collect } from './repeatable.js';
 import { ui } from './terminal.js';
 
 const MAX_SECONDS = 86_400;
-
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function seconds(flag: string): (text: string) => number {
   return (text) => {

@@ -5,6 +5,7 @@ import type { Filter } from '../audit/query.js';
 import { parseTime } from '../audit/time.js';
 import { UsageError } from '../errors.js';
 import { didYouMean } from '../suggest.js';
+import { collect } from './repeatable.js';
 import { ui } from './terminal.js';
 
 function parseOutcome(text: string): Outcome {
@@ -12,10 +13,6 @@ function parseOutcome(text: string): Outcome {
   const outcome = word === 'allowed' ? 'success' : OUTCOMES.find((known) => known === word);
   if (outcome) return outcome;
   throw new UsageError(`--outcome: "${text}" is not an outcome.`, didYouMean(word, OUTCOMES));
-}
-
-function collect(pattern: string, earlier: string[] = []): string[] {
-  return [...earlier, pattern];
 }
 
 export function withFilters(command: Command, { outcome = true } = {}): Command {

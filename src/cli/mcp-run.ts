@@ -4,13 +4,12 @@ import { prepare, serve } from '../mcp/launch.js';
 import { MCPManifest } from '../mcp/manifest.js';
 import { RUNTIMES, type ServerRequest } from '../mcp/request.js';
 import { withExamples } from './help.js';
+import { collect } from './repeatable.js';
 import { printError, ui } from './terminal.js';
 
 interface Flags extends GrantFlags, Pick<ServerRequest, 'guard' | 'runtime' | 'image' | 'yes'> {
   prepare?: boolean;
 }
-
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 async function run(file: string, args: string[], flags: Flags): Promise<void> {
   const { guard, runtime, image, yes } = flags;
@@ -40,16 +39,12 @@ export function command(): Command {
       .usage('<manifest> [options] [-- args...]')
       .argument('<manifest>', "the server's manifest, a JSON file")
       .argument('[args...]', 'arguments for the server')
-      .option('--read <dir>', 'a folder or file that it may read (repeatable, like all grants)', repeated)
-      .option('--write <dir>', 'a folder in which it may read, create and change files', repeated)
-      .option('--delete <dir>', 'a folder in which it may also delete and rename', repeated)
-      .option('--env <name>', 'a variable of this environment to pass on', repeated)
-      .option('--allow-host <host:port>', 'a host that it may connect to', repeated)
-      .option(
-        '--install-host <host:port>',
-        'a host that its install may reach besides the registry',
-        repeated,
-      )
+      .option('--read <dir>', 'a folder or file that it may read (repeatable, like all grants)', collect)
+      .option('--write <dir>', 'a folder in which it may read, create and change files', collect)
+      .option('--delete <dir>', 'a folder in which it may also delete and rename', collect)
+      .option('--env <name>', 'a variable of this environment to pass on', collect)
+      .option('--allow-host <host:port>', 'a host that it may connect to', collect)
+      .option('--install-host <host:port>', 'a host that its install may reach besides the registry', collect)
       .option('--guard <file>', 'which tools may be called, and how: a JSON file')
       .addOption(new Option('--runtime <name>', 'where it runs').choices(RUNTIMES).default('embedded'))
       .option('--image <name>', 'with --runtime docker, your own extension of the image')

@@ -61,7 +61,7 @@ export async function prepare(request: ServerRequest, ui: Progress): Promise<Pre
 }
 
 /** `mcp-` and the server's name, as a word that is easy to type. */
-export function logNameOf(server: string): string {
+function logNameOf(server: string): string {
   const words = server.toLowerCase().match(/[a-z\d_.]+/g) ?? ['server'];
   return `mcp-${words.join('-')}`;
 }

@@ -83,12 +83,19 @@ export class MCPManifest {
     this.registry = parsed.registry;
     this.bin = parsed.bin;
     this.permissions = [...new Set(parsed.permissions)].sort();
-    origins.set(this, { warnings: unknownKeys(tidied, source) });
+    const warnings = unknownKeys(tidied, source);
+    origins.set(this, { warnings });
 
     const { registry, package_name: spec, version, command, args } = parsed;
     if (command) {
       [this.package_name, this.version] = [spec, version];
       this.command = [...wordsOf(command, source), ...(args ?? [])];
+      const [fetcher] = /(?<=^|\/)(npx|uvx|pipx|bunx)$/.exec(this.command[0] ?? '') ?? [];
+      if (fetcher) {
+        warnings.push(
+          `${source}: ${fetcher} cannot download in the sandbox. Give registry and package_name in place of command.`,
+        );
+      }
       return;
     }
     if (args?.length) {

@@ -55,6 +55,7 @@ describe('a manifest', () => {
     [{ version: '^1.0.0' }, /one exact version/],
     [{ command: 'node "my server.js"' }, /no shell reads/],
     [{ args: ['.'] }, /args needs a command/],
+    [{ command: 'npx', args: ['-y', 'files'] }, /npx cannot download in the sandbox/],
     [{ verison: '1.0.0' }, /"verison" is ignored. Did you mean version/],
   ])('with %j is not run', async ([change, message]) => {
     const { exitCode, stderr } = await mcpWorkspace({ 'm.json': { ...FIELDS, ...change } }).mcp([

@@ -11,7 +11,7 @@ import type { Duplex } from 'node:stream';
 import { type Address, parseAddress } from '../../address.js';
 import type { Proxy } from '../confinement.js';
 
-export const MAX_CONNECTIONS = 1024;
+const MAX_CONNECTIONS = 1024;
 export const TUNNEL_OPEN = 'HTTP/1.1 200 Connection Established\r\n\r\n';
 
 const HOP_BY_HOP = new Set([

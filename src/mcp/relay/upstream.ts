@@ -2,7 +2,7 @@
 import type { JsonObject } from '../../json.js';
 import type { Id } from './messages.js';
 
-export const LIMITS = {
+const LIMITS = {
   /** How long a server that printed junk has to show that the junk was not its answer. */
   junkPatienceMs: 5000,
   junkLines: 1000,
