@@ -109,6 +109,10 @@ async function remove(name: string, flags: RemoveFlags, ui: Ui): Promise<Removal
   if (steps.length === 0 && flags.name !== undefined && !hasTrace(known))
     throw noSuchSandbox(name, inventory);
 
+  const others = inventory.known.filter((each) => each !== known && (isSetUp(each) || each.hasEmbedded));
+  if (steps.length === 0 && flags.name === undefined && others.length > 0)
+    ui.step(`To remove another sandbox, name it: ${others.map((each) => each.name).join(', ')}.`);
+
   const { gateway } = known;
   if (steps.length > 0 && !flags.dryRun) {
     if (!flags.yes)

@@ -87,7 +87,9 @@ test('the gateway is remembered, by audit too, and the instance may have left dw
   const space = managed({ configs: [entry('dev', { active: true }), entry('qa')] });
   space.gateway.configure({ gateways: ['openshell', 'team'] });
   await space.succeed('--instance', 'qa', '--name', 'tests', '--gateway', 'team');
-  expect((await space.agent(0, 'remove', '--yes')).stdout).toContain('nothing to remove for b2c-dev');
+  const { stdout, stderr } = await space.agent(0, 'remove', '--yes');
+  expect(stdout).toContain('nothing to remove for b2c-dev');
+  expect(stderr).toContain('name it: tests.');
   await space.agent(2, 'remove', 'tests', '--instance', 'dev', '--yes');
 
   const gateways = () => [
