@@ -30,6 +30,14 @@ export function attempt<T>(work: () => T): T | Failure {
   }
 }
 
+/** The coding agents' secrets that are set in the shell. */
+export function agentKeys(): Secret[] {
+  return AGENT_VARIABLES.flatMap((variable) => {
+    const value = process.env[variable]?.trim();
+    return value ? [{ variable, value }] : [];
+  });
+}
+
 export function readConfigured(flags: InstanceOptions): Configured {
   const chosen = attempt(() => loadInstance(flags));
   const listed = attempt(() => listInstanceNames(flags));
@@ -43,10 +51,6 @@ export function readConfigured(flags: InstanceOptions): Configured {
   );
   const instances = readable.filter(({ name }, index) => index === 0 || name !== readable[0]?.name);
   const values = new Set(instances.flatMap(({ knownSecrets }) => knownSecrets));
-  const keys = AGENT_VARIABLES.flatMap((variable) => {
-    const value = process.env[variable]?.trim();
-    return value ? [{ variable, value }] : [];
-  });
   return {
     chosen,
     instances,
@@ -56,6 +60,6 @@ export function readConfigured(flags: InstanceOptions): Configured {
       return entry instanceof Failure ? entry : undefined;
     },
     faults: [...entries.values()].filter((entry) => entry instanceof Failure),
-    secrets: [...keys, ...[...values].map((value) => ({ variable: 'secret', value }))],
+    secrets: [...agentKeys(), ...[...values].map((value) => ({ variable: 'secret', value }))],
   };
 }

@@ -11,7 +11,7 @@ import { observeLive, requireOwnPolicy } from '../openshell/observe.js';
 import { appliedPath, fingerprint, readApplied } from '../openshell/records.js';
 import { Failure } from '../errors.js';
 import { shellCommand } from '../text.js';
-import { attempt } from './configured.js';
+import { agentKeys, attempt } from './configured.js';
 import { findDrift } from './drift.js';
 import { type Connection, instanceOf, notOurs } from './gateways.js';
 import { type Inventory, type Known, instanceLabelOf, isSetUp } from './inventory.js';
@@ -81,7 +81,10 @@ async function compare(
     status.drift.push({ kind: 'policy', what, fix: live.hasWantedPolicy ? `${setup} --recreate` : setup });
   }
   const fingerprints = Object.fromEntries(
-    credentialsOf(instance).map(({ variable, value }) => [variable, fingerprint(applied, value)]),
+    [...credentialsOf(instance), ...agentKeys()].map(({ variable, value }) => [
+      variable,
+      fingerprint(applied, value),
+    ]),
   );
   const { drift, notes } = findDrift({ wanted, live, applied, fingerprints, setup });
   status.drift.push(...drift);
