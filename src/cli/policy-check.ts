@@ -32,10 +32,14 @@ function inWords(request: ProgramRequest, { allowed, reason, remedy }: Answer, i
 }
 
 async function run(method: string | undefined, url: string | undefined, flags: Flags): Promise<void> {
+  if (flags.binary !== undefined && flags.policy === undefined) {
+    throw new UsageError('--binary needs --policy: only an OpenShell policy tells programs apart.');
+  }
   const requests = readRequests(method, url, flags);
-  const check = flags.policy
-    ? documentChecker(await policyFile(flags.policy))
-    : configurationChecker(configuredPolicy(flags));
+  const check =
+    flags.policy !== undefined
+      ? documentChecker(await policyFile(flags.policy))
+      : configurationChecker(configuredPolicy(flags));
   const isBatch = flags.requests !== undefined;
   const lines = requests.map((request) => {
     const answer = check(request);

@@ -5,9 +5,10 @@ import { type SourceFlags, configuredPolicy, policyFile, withPolicySource } from
 import { columns, heading, print, printJson } from './terminal.js';
 
 async function run(flags: SourceFlags & { json?: boolean }): Promise<void> {
-  const overview = flags.policy
-    ? documentOverview(await policyFile(flags.policy))
-    : policyOverview(configuredPolicy(flags));
+  const overview =
+    flags.policy !== undefined
+      ? documentOverview(await policyFile(flags.policy))
+      : policyOverview(configuredPolicy(flags));
   const sections = overview.filter(({ rows }) => rows.length > 0);
   if (flags.json) printJson({ sections });
   else

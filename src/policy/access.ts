@@ -6,7 +6,7 @@ import { TOKEN_PATH } from '../b2c/platform.js';
 import { extraService, servicesOf } from '../b2c/services.js';
 import { isLooser } from '../safety.js';
 import { decide } from './decide.js';
-import { overridesFirst, withGuards } from './guards.js';
+import { withGuards } from './guards.js';
 import type { AccessPolicy, Clause, HostPolicy, ModelAccess, PolicyInput } from './model.js';
 import { type RuleClause, ruleClauses } from './rules.js';
 import { secretBindings } from './secrets.js';
@@ -66,7 +66,7 @@ function hostPolicy(
     kind: 'b2c',
     key: services[0]?.key ?? '',
     encodedSlash,
-    clauses: [...refused, ...overridesFirst(serves('OCAPI') ? withGuards(own, level) : [...own, ...level])],
+    clauses: [...refused, ...withGuards(own, level)],
   };
 }
 

@@ -102,7 +102,7 @@ function reachWarnings(policy: AccessPolicy): string[] {
     if (!reason) return [];
     const message = `OpenShell can never reach ${formatAddress(host)}: ${reason}.`;
     if (host.kind !== 'extra') return message;
-    throw new UsageError(message, 'Leave this host out, or use `b2c agent run`, which can reach it.');
+    throw new UsageError(message, 'Leave this host out. For a server on this machine, use `b2c agent run`.');
   });
 }
 

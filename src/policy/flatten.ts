@@ -48,7 +48,9 @@ export function isBelow(inner: string, outer: string): boolean {
 
 const meet = (a: Region, b: Region): boolean => pathsMeet(a.path)(b.path);
 const isWithin = (inner: Region, outer: Region): boolean =>
-  !outer.clause.query && !outer.cut && isBelow(inner.path, outer.path);
+  (!outer.clause.query || outer.clause.query === inner.clause.query) &&
+  !outer.cut &&
+  isBelow(inner.path, outer.path);
 
 /** Leaves out what a later permission repeats, where no refusal stands between the two. */
 function withoutRepeats(regions: readonly Region[]): Region[] {

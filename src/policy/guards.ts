@@ -17,43 +17,37 @@ const isOverride = ({ origin, operation }: Clause): boolean =>
   origin === 'level' && operation?.effect === 'hidden' && operation.query !== undefined;
 
 /** Below NONE, neither a rule nor a confirmation opens an override: what they name is a POST, and this is none. */
-export function overridesFirst(clauses: readonly Clause[]): Clause[] {
+function overridesFirst(clauses: readonly Clause[]): Clause[] {
   const isRefused = (clause: Clause): boolean => isOverride(clause) && clause.verdict !== 'allow';
   const refusals = clauses.filter(isRefused).map((clause): Clause => ({ ...clause, verdict: 'deny' }));
   return [...refusals, ...clauses.filter((clause) => !isRefused(clause))];
 }
 
-/** The clauses of a host that serves OCAPI: its rules and its level's, with the guards in their places. */
-export function withGuards(rules: readonly Clause[], level: readonly Clause[]): Clause[] {
-  const relevant = rules.filter((clause) => touches(clause, [OCAPI]));
-  const blocks = relevant.filter((clause) => clause.verdict !== 'allow');
-  const [firstBlock] = blocks;
-  const evadable = blocks.filter(({ methods }) => OVERRIDABLE.some((method) => methods.includes(method)));
+/** An override must not get around a rule at NONE. The guards stand at every level, so that no stricter one allows more. */
+function guardOverrides(rules: readonly Clause[], level: readonly Clause[]): Clause[] {
+  const overridable = level.filter(isOverride).flatMap(({ paths }) => paths);
+  const relevant = rules.filter((clause) => touches(clause, overridable));
+  const hasBlock = relevant.some(({ verdict }) => verdict !== 'allow');
+  // A rule judges an override only if it gives a POST, and all that one could become, the same answer.
+  const needsGuard = ({ methods, verdict }: Clause): boolean =>
+    methods.includes('POST')
+      ? verdict !== 'deny' && hasBlock && !OVERRIDABLE.every((method) => methods.includes(method))
+      : verdict !== 'allow' && OVERRIDABLE.some((method) => methods.includes(method));
+  return rules.flatMap((clause) => {
+    if (!relevant.includes(clause) || !needsGuard(clause)) return clause;
+    return [
+      guard(clause, { methods: ['POST'], paths: clause.paths, query: OVERRIDE, about: 'a method override' }),
+      clause,
+    ];
+  });
+}
 
-  // An override is judged by a rule only if the rule gives a POST and all it could become the same answer.
-  const needsGuard = (clause: Clause): boolean =>
-    clause.methods.includes('POST')
-      ? clause.verdict !== 'deny' &&
-        firstBlock !== undefined &&
-        !OVERRIDABLE.every((method) => clause.methods.includes(method))
-      : evadable.includes(clause);
-  const guarded = rules.flatMap((clause) =>
-    relevant.includes(clause) && needsGuard(clause)
-      ? [
-          guard(clause, {
-            methods: ['POST'],
-            paths: clause.paths,
-            query: OVERRIDE,
-            about: 'a method override',
-          }),
-          clause,
-        ]
-      : clause,
+/** An override in a header is invisible to OpenShell, so the POSTs that could carry one past a block stay closed. */
+function guardHeaders(blocks: readonly Clause[], level: readonly Clause[]): Clause[] {
+  const evaded = blocks.filter(
+    ({ methods }) => !methods.includes('POST') && OVERRIDABLE.some((method) => methods.includes(method)),
   );
-
-  // An override in a header is invisible to OpenShell, so the POSTs that could carry one stay closed at any level.
-  const evaded = evadable.filter(({ methods }) => !methods.includes('POST'));
-  const closed = level.flatMap((clause) => {
+  return level.map((clause) => {
     const { operation, verdict } = clause;
     const block =
       operation === UNLISTED_POST
@@ -66,5 +60,14 @@ export function withGuards(rules: readonly Clause[], level: readonly Clause[]): 
       ...guard(block, { ...clause, about: 'a POST that a header could turn into another method' }),
     };
   });
-  return [...(firstBlock ? [guard(firstBlock, BATCH)] : []), ...guarded, ...closed];
+}
+
+/** The clauses of a host: its rules, then its level's, with the guards in their places. */
+export function withGuards(rules: readonly Clause[], level: readonly Clause[]): Clause[] {
+  const servesOcapi = level.some(({ operation, origin }) => operation === BATCH && origin === 'level');
+  const blocks = rules.filter(
+    (clause) => servesOcapi && clause.verdict !== 'allow' && touches(clause, [OCAPI]),
+  );
+  const batch = blocks.slice(0, 1).map((block) => guard(block, BATCH));
+  return overridesFirst([...batch, ...guardOverrides(rules, level), ...guardHeaders(blocks, level)]);
 }

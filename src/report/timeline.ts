@@ -16,6 +16,8 @@ const WIDTHS = [
   DAY,
 ];
 const MAX_BARS = 96;
+/** A short log is drawn with empty bars after it, so that one request is not a wall. */
+const MIN_BARS = 24;
 
 interface Bucket {
   allowed: number;
@@ -56,7 +58,11 @@ export class Timeline {
     // A lone denial must stay visible beside thousands of allowed requests.
     const percent = (amount: number): string => (amount && Math.max(2, (100 * amount) / peak)).toFixed(1);
     const bars: Chart['bars'] = [];
-    for (let time = this.#start(this.#first); time <= this.#last; time += this.#width) {
+    for (
+      let time = this.#start(this.#first);
+      time <= this.#last || bars.length < MIN_BARS;
+      time += this.#width
+    ) {
       const { allowed, denied } = this.#buckets.get(time) ?? { allowed: 0, denied: 0 };
       bars.push({
         allowed,
@@ -71,7 +77,7 @@ export class Timeline {
       width: inWords(this.#width),
       peak,
       from: formatTime(this.#first),
-      to: formatTime(this.#last),
+      to: bars.at(-1)?.time ?? '',
     };
   }
 

@@ -99,7 +99,12 @@ describe('request rules', () => {
     const target = `POST ${DATA}/code_versions/v1`;
     expectExactly(choices, {
       passes: [`POST ${DATA}/products/a?method=PUT`],
-      refused: [`POST ${INSTANCE}/s/-/dw/batch`, `${target}?method=DELETE`, target],
+      refused: [
+        `POST ${INSTANCE}/s/-/dw/batch`,
+        `${target}?method=DELETE`,
+        target,
+        `POST ${SCAPI}/a/code_versions/v1?method=DELETE`,
+      ],
     });
     const withHeader = (line) =>
       decide(sandboxPolicy(choices).policy, { ...toRequest(line), overrides: ['DELETE'] }).verdict;
