@@ -24,6 +24,9 @@ const claude: CodingAgent = {
       requests: [
         { method: 'POST', path: '/v1/messages' },
         { method: 'POST', path: '/v1/messages/count_tokens' },
+        // The settings and limits that the user's organization imposes.
+        { method: 'GET', path: '/api/claude_code/settings' },
+        { method: 'GET', path: '/api/claude_code/policy_limits' },
       ],
     },
   ],

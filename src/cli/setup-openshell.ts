@@ -1,6 +1,9 @@
 import { Command, Option } from 'commander';
 import { type Address, parseAddress } from '../address.js';
+import { CODING_AGENTS } from '../coding-agents.js';
+import { codingAgent } from '../config/agent.js';
 import { loadInstance } from '../config/load.js';
+import { UsageError } from '../errors.js';
 import { type SetupFlags, type TextOption, parseTextOption } from '../openshell/options.js';
 import { setUp } from '../openshell/setup.js';
 import { withExamples } from './help.js';
@@ -11,6 +14,11 @@ import { ui } from './terminal.js';
 type Flags = InstanceFlags & SetupFlags & { json?: boolean };
 
 const textOf = (option: TextOption, flag: string) => (text: string) => parseTextOption(option, text, flag);
+
+function folderOf(text: string): string {
+  if (text.trim() === '') throw new UsageError('--save needs a folder.');
+  return text;
+}
 
 async function run(flags: Flags): Promise<void> {
   if (!flags.allInstances) return printSetup(await setUp(loadInstance(flags), flags, ui), flags);
@@ -31,7 +39,13 @@ export function command(): Command {
       (text, earlier: Address[] = []) => [...earlier, parseAddress(text, '--remove-host')],
     )
     .option('--name <name>', "the sandbox's name (default: b2c-<instance>)")
-    .option('--mcp', 'add the B2C DX MCP server to the image')
+    .option(
+      '--agent <name>',
+      `install ${CODING_AGENTS.map(({ name }) => name).join(' or ')}, with its key on the gateway and its model in reach`,
+      (text) => codingAgent(text).name,
+    )
+    .option('--no-agent', 'take back --agent')
+    .option('--mcp', 'add the B2C DX MCP server to the image, and register it with the agent')
     .option('--no-mcp', 'take back --mcp')
     .option(
       '--cli-version <version>',
@@ -64,14 +78,18 @@ export function command(): Command {
     .option('--dry-run', 'write the files and print the commands; needs neither Docker nor OpenShell')
     .option('--force', 'regenerate an edited policy.yaml, and keep it as a backup')
     .option('--recreate', 'store the secrets and rebuild the sandbox; the files inside go with it')
-    .option('-y, --yes', 'agree to changes that no flag asks for')
+    .option('--upload', 'copy the project to /sandbox/project, without secrets and ignored files')
+    .option('--save <folder>', "first download the sandbox's files, to a new folder in this one", folderOf)
+    .option('--no-save', 'do not offer to save before --recreate')
+    .option('-y, --yes', 'agree to changes that no flag asks for, and to an upload over earlier work')
     .option('--json', 'print the result as JSON')
     .action(run);
   return withExamples(
     setup,
     'b2c setup openshell --safety-level READ_ONLY --dry-run',
     'b2c setup openshell --instance dev --safety-level NO_DELETE --mcp --allow-host api.example.com',
-    'b2c setup openshell --recreate',
+    'b2c setup openshell --safety-level NO_DELETE --agent claude --mcp --upload',
+    'b2c setup openshell --recreate --save ../saved',
     'b2c setup openshell --all-instances --gateway team --push registry.example.com/team/b2c-openshell',
   );
 }

@@ -4,6 +4,7 @@ import { openshellCommand } from '../openshell/client.js';
 import type { FleetResult } from '../openshell/fleet.js';
 import { POLICY_FILE } from '../openshell/folder.js';
 import type { Setup } from '../openshell/setup.js';
+import { PROJECT_INSIDE } from '../openshell/wanted.js';
 import { summarize } from '../policy/summary.js';
 import { count, printable, shellCommand } from '../text.js';
 import { columns, heading, print, printError, printJson } from './terminal.js';
@@ -17,8 +18,13 @@ function commandsOf({ steps }: Setup): string[][] {
   return steps.flatMap(({ argv }) => (argv ? [argv] : []));
 }
 
+function savedTo({ steps }: Setup): string | undefined {
+  return steps.find(({ kind }) => kind === 'download')?.subject;
+}
+
 function asJson(setup: Setup): object {
-  const { name, level, image, env, providers, hosts } = setup.wanted;
+  const { name, level, image, env, providers, hosts, agent } = setup.wanted;
+  const selection = setup.upload?.selection;
   return {
     name,
     directory: setup.directory,
@@ -29,6 +35,9 @@ function asJson(setup: Setup): object {
     hosts,
     commands: commandsOf(setup),
     warnings: setup.warnings,
+    agent: agent?.name,
+    upload: selection && { path: PROJECT_INSIDE, files: selection.files.length, leftOut: selection.leftOut },
+    saved: savedTo(setup),
   };
 }
 
@@ -36,7 +45,7 @@ function outcomeOf({ steps }: Setup, { dryRun }: Flags): string {
   const did = (wanted: string): boolean => steps.some(({ kind }) => kind === wanted);
   if (dryRun) return 'generated';
   if (did('create-sandbox')) return did('delete-sandbox') ? 'rebuilt' : 'created';
-  return steps.length > 0 ? 'updated' : 'unchanged';
+  return steps.some(({ kind }) => kind !== 'download') ? 'updated' : 'unchanged';
 }
 
 function section(title: string, lines: string[]): string[] {
@@ -47,15 +56,19 @@ function commandLines(commands: string[][]): string[] {
   return commands.map((argv) => `  ${printable(shellCommand(argv))}`);
 }
 
-function overview({ wanted, folder }: Setup): string[] {
-  const { level, policy, options, image, providers } = wanted;
+function overview(setup: Setup): string[] {
+  const { wanted, folder, upload } = setup;
+  const { level, policy, options, image, providers, agent } = wanted;
   const rows = [
     ['Safety level', policy.edited ? `${level} inside; the network follows the edited policy` : level],
+    ['Agent', agent ? `${agent.title}${options.mcp ? ', with the B2C DX MCP server' : ''}` : ''],
     ['Secrets', providers.map(({ variable }) => variable).join(', ')],
     ['Extra hosts', policy.edited ? '' : options.allowHosts.join(', ')],
     ['Image', image.reference],
     ['Gateway', options.gateway ?? ''],
     ['Files', `${folder}/`],
+    ['Project', upload?.stamp ? `${count(upload.selection.files.length, 'file')} for ${PROJECT_INSIDE}` : ''],
+    ['Saved work', savedTo(setup) ?? ''],
   ];
   return columns(rows.filter(([, value]) => value));
 }
@@ -69,13 +82,38 @@ function abilities({ wanted, folder }: Setup): string[] {
   ]);
 }
 
-function nextCommands({ wanted: { name, options, access } }: Setup): string[] {
+function nextCommands(setup: Setup): string[] {
+  const { upload } = setup;
+  const { name, options, access, agent } = setup.wanted;
   const example = access.input.logins.includes('oauth') ? ['code', 'list'] : ['setup', 'inspect'];
   const openshell = (...args: string[]): string => shellCommand(openshellCommand(options.gateway, ...args));
   const gateway = options.gateway ? ['--gateway', options.gateway] : [];
+  const workdir = upload?.stamp ? ['--workdir', PROJECT_INSIDE] : [];
   return columns([
+    ...(agent
+      ? [
+          [
+            `Start ${agent.title}`,
+            openshell('sandbox', 'exec', '-n', name, '--tty', ...workdir, '--', agent.program),
+          ],
+        ]
+      : []),
     ['Open a shell', openshell('sandbox', 'connect', name)],
     ['Run a command', openshell('sandbox', 'exec', '-n', name, '--', 'b2c', ...example)],
+    ...(upload?.stamp
+      ? [
+          [
+            'Get the work back',
+            openshell(
+              'sandbox',
+              'download',
+              name,
+              PROJECT_INSIDE,
+              join(setup.directory, '../../..', `${name}-work`),
+            ),
+          ],
+        ]
+      : []),
     ['See its requests', openshell('logs', name, '--tail')],
     ['Keep them for good', shellCommand(['b2c', 'audit', 'sync', '--name', name, ...gateway, '--follow'])],
   ]);
@@ -93,7 +131,7 @@ export function printSetup(setup: Setup, flags: Flags): void {
         ...section('Commands, for an empty gateway', commandLines(commandsOf(setup))),
         '',
         printable(
-          `Only the files were written. To go on, leave out --dry-run, or run ${join(setup.folder, 'setup.sh')}.`,
+          `Only the files were written. To go on, leave out --dry-run, or run ${join(setup.folder, 'setup.sh')}${setup.upload ? ', which does not upload the project' : ''}.`,
         ),
       ]
     : section('Next', nextCommands(setup));

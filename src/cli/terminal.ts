@@ -1,4 +1,5 @@
 import { Chalk } from 'chalk';
+import { EXIT } from '../errors.js';
 import { printable } from '../text.js';
 import type { Ui } from '../ui.js';
 
@@ -51,6 +52,8 @@ export const ui: Ui = {
     const { createInterface } = await import('node:readline');
     const prompt = createInterface({ input: process.stdin, output: process.stderr });
     const answer = await new Promise<string>((resolve) => {
+      // Ctrl-C is no answer: after a no, a command may go on.
+      prompt.once('SIGINT', () => process.exit(EXIT.interrupted));
       prompt.once('close', () => resolve(''));
       prompt.question(`${printable(question)} [y/N] `, resolve);
     });

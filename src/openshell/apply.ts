@@ -1,10 +1,11 @@
 import { lock } from 'proper-lockfile';
-import { credentialsOf } from '../config/sandbox-env.js';
+import { missingLogin } from '../config/agent.js';
 import type { Instance } from '../config/types.js';
-import { Failure, codeOf } from '../errors.js';
+import { Failure, UsageError, codeOf } from '../errors.js';
 import { writeRecord } from '../records.js';
 import { privateFolder, statePath } from '../state.js';
 import { type Ui, requireConsent } from '../ui.js';
+import { secretsOf } from './agent.js';
 import { recordApply } from './apply-log.js';
 import { OpenShell } from './client.js';
 import { type Change, liveDifference, needsConsent } from './consent.js';
@@ -18,8 +19,10 @@ import { type Observed, hasWantedImage, isLeftover, plan } from './plan.js';
 import { type Gateway, checkDocker, checkGateway, checkVersion } from './preflight.js';
 import { type Agreed, type Applied, agreedPath, appliedPath, readAgreed, readApplied } from './records.js';
 import { runStep } from './run-step.js';
+import { chooseSaveFolder } from './save.js';
 import type { SharedWork } from './shared-work.js';
 import type { Step } from './steps.js';
+import { type Upload, confirmUpload } from './upload.js';
 import type { Wanted } from './wanted.js';
 
 const LOCK_PATIENCE_SECONDS = 1800;
@@ -72,6 +75,19 @@ function requireWorkable(
   ui.warn(`${problem} ${fix}`);
 }
 
+/** An agent's secret has to be at hand only until the sandbox has it. */
+function requireLogin({ agent, options, providers }: Wanted, { live, fingerprints }: Observed): void {
+  const lacking = providers.find(
+    ({ name, variable }) => !(variable in fingerprints) && !live?.attached.includes(name),
+  );
+  if (!agent || !lacking) return;
+  if (!options.agentLogin) throw missingLogin(agent);
+  throw new UsageError(
+    `${agent.title} signs in with ${lacking.variable}, which is not set.`,
+    `Set it in your shell. --agent ${agent.name} looks for its other logins too, and --no-agent leaves it out.`,
+  );
+}
+
 async function agree(change: Change, ui: Ui): Promise<void> {
   const { instance, wanted, flags } = change;
   const { name, options, access, policy } = wanted;
@@ -92,14 +108,14 @@ async function agree(change: Change, ui: Ui): Promise<void> {
 /** Brings the gateway to what was generated, and gives the steps that it took. */
 export async function apply(
   instance: Instance,
-  generated: Generated,
+  generated: Generated & { upload?: Upload },
   flags: SetupFlags,
   shared: SharedWork,
   ui: Ui,
 ): Promise<Step[]> {
-  const { wanted, folder } = generated;
+  const { wanted, folder, upload } = generated;
   const { name, options } = wanted;
-  const secrets = credentialsOf(instance);
+  const secrets = secretsOf(instance, wanted.agent);
   const client = new OpenShell(options.gateway, secrets);
   if (wanted.image.build) await shared.once(['docker'], () => checkDocker(secrets));
   await shared.once(['version'], () => checkVersion(client));
@@ -110,19 +126,31 @@ export async function apply(
   const observed = await observe(wanted, { client, owner, applied, secrets, shared, ui });
   const { live } = observed;
   requireWorkable(wanted, observed, gateway, flags, ui);
+  requireLogin(wanted, observed);
   await agree(
     { instance, flags, wanted, live, applied, agreed: readAgreed(instance.projectDirectory, name) },
     ui,
   );
-  if (live && flags.recreate)
-    ui.warn(`--recreate deletes the sandbox ${name}, and the files inside go with it.`);
+  const inUse = live && !isLeftover(live.sandbox, applied) ? live.sandbox : undefined;
+  const saveTo = await chooseSaveFolder(inUse, flags, ui);
+  const uploads =
+    upload?.stamp &&
+    (!inUse ||
+      flags.recreate ||
+      (await confirmUpload(upload, inUse, { client, ui, last: applied.project, yes: flags.yes })));
 
-  const steps = plan(wanted, observed, { folder, owner, recreate: flags.recreate });
+  const steps = plan(wanted, observed, {
+    folder,
+    owner,
+    recreate: flags.recreate,
+    saveTo,
+    upload: uploads ? upload.stamp : undefined,
+  });
   const note = (facts?: Partial<Applied>): void =>
     facts && writeRecord(appliedPath(gateway.id, name), Object.assign(applied, facts));
   await recordApply(wanted, steps, async () => {
     for (const step of steps) {
-      const run = (): Promise<void> => runStep(step, { client, secrets, ui, yes: flags.yes });
+      const run = (): Promise<void> => runStep(step, { client, secrets, ui, yes: flags.yes, upload });
       requireUnchanged(generated.directory, generated.files);
       note(step.before);
       const key = [step.kind, step.subject, step.sharedBy === 'gateway' ? gateway.id : undefined];

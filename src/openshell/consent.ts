@@ -31,10 +31,14 @@ function widenings({ widened }: PolicyDiff): string[] {
 function changedInput({ instance, flags, wanted, agreed }: Change): string[] {
   const { input } = wanted.access;
   const last = agreed?.input;
+  const firstAgent = last || flags.agent ? undefined : wanted.agent;
   const firstHosts = last ? [] : unaskedHosts(wanted, flags);
   return [
     ...unrequestedChanges(last, input, flags, instance.packageJsonHosts),
     ...firstHosts.map((host) => `sandbox.json adds the host ${host}`),
+    ...(firstAgent
+      ? [`sandbox.json adds ${firstAgent.title}, for which ${firstAgent.login.variable} would be stored`]
+      : []),
   ];
 }
 
@@ -98,6 +102,7 @@ function liveWidenings({ instance, flags, wanted, agreed, live, applied }: Chang
         ...options,
         safetyLevel: flags.safetyLevel ? 'READ_ONLY' : options.safetyLevel,
         allowHosts: unaskedHosts(wanted, flags),
+        agent: flags.agent ? undefined : options.agent,
         image: flags.image ? undefined : options.image,
       });
   return widenings(networkDiff(live.policy, unasked.policy.document));

@@ -38,6 +38,16 @@ export function withEditedPolicy(wanted: Wanted, instance: Instance, text: strin
       `${file} does not list ${wanted.image.b2cBinaries.join(', ')}, on which the B2C CLI runs in this image, so it reaches no host. Add that path to the binaries, or use --force.`,
     );
   }
+  const { agent, image } = wanted;
+  if (
+    agent &&
+    image.build &&
+    !binaries.some((path) => path.includes('*') || image.agentBinaries.includes(path))
+  ) {
+    warnings.push(
+      `${file} does not list ${image.agentBinaries.join(' or ')}, so ${agent.title} cannot reach its model.`,
+    );
+  }
 
   const env = { ...wanted.env };
   const client = wanted.providers.find(({ variable }) => variable === 'SFCC_CLIENT_SECRET');

@@ -2,11 +2,13 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { formatAddress, parseAddress } from '../address.js';
+import { codingAgent } from '../config/agent.js';
 import { Failure, UsageError } from '../errors.js';
 import { readTextIfExists, writeAtomic } from '../files.js';
 import { type JsonObject, isObject, readJsonObject } from '../json.js';
 import { sha256 } from '../records.js';
 import { SAFETY_LEVELS, type SafetyLevel, parseSafetyLevel } from '../safety.js';
+import { AGENT_FOLDER } from './agent.js';
 import { type SandboxOptions, TEXT_OPTIONS, parseTextOption } from './options.js';
 
 export const POLICY_FILE = 'policy.yaml';
@@ -46,7 +48,7 @@ function refuseLinks(...paths: string[]): void {
 }
 
 function parseOptions(json: JsonObject, file: string): SandboxOptions {
-  const { safetyLevel, allowHosts = [], mcp, ocsf } = json;
+  const { safetyLevel, allowHosts = [], mcp, ocsf, agent, agentLogin } = json;
   const where = (key: string): string => `${file}: options.${key}`;
   const word = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
   if (!Array.isArray(allowHosts)) throw new UsageError(`${where('allowHosts')} must be a list of hosts.`);
@@ -57,6 +59,8 @@ function parseOptions(json: JsonObject, file: string): SandboxOptions {
       safetyLevel === undefined ? undefined : parseSafetyLevel(word(safetyLevel), where('safetyLevel')),
     allowHosts: allowHosts.map((host) => formatAddress(parseAddress(word(host), where('allowHosts')))),
     mcp: mcp === true,
+    agent: agent === undefined ? undefined : codingAgent(word(agent), where('agent')).name,
+    agentLogin: agentLogin === undefined ? undefined : word(agentLogin),
     ocsf: ocsf === true,
   };
   for (const key of TEXT_OPTIONS) {
@@ -91,7 +95,7 @@ export function readFolder(path: string): Folder {
   refuseLinks(
     dirname(path),
     path,
-    ...['profiles', POLICY_FILE, OPTIONS_FILE].map((name) => join(path, name)),
+    ...['profiles', AGENT_FOLDER, POLICY_FILE, OPTIONS_FILE].map((name) => join(path, name)),
   );
   const file = join(path, OPTIONS_FILE);
   const stored = existsSync(file) ? readOptionsFile(file) : readForeignFolder(path);
@@ -137,6 +141,7 @@ export function writeFolder(
   const remember = (policy: PolicyOrigin): void =>
     write(OPTIONS_FILE, `${JSON.stringify({ version: VERSION, options, policy }, null, 2)}\n`);
   mkdirSync(join(folder.path, 'profiles'), { recursive: true });
+  if (options.agent) mkdirSync(join(folder.path, AGENT_FOLDER), { recursive: true });
   remember({ ...origin, sha256: [...new Set([...folder.origin.sha256, ...origin.sha256])] });
   for (const [name, content] of Object.entries(files)) write(name, content);
   remember(origin);

@@ -5,6 +5,7 @@ import { withLock } from '../lock.js';
 import { sha256 } from '../records.js';
 import { chooseLevel, isLooser, strictest } from '../safety.js';
 import { cachePath } from '../state.js';
+import { possibleSettings } from './agent.js';
 import type * as EditedPolicy from './edited-policy.js';
 import {
   type Files,
@@ -50,6 +51,7 @@ export function optionsFor(
     folder.options ?? agreed,
     flags,
     Object.values(from).some(Boolean) ? level : undefined,
+    process.env,
   );
   return { options: chosen.options, warnings: [...instance.warnings, ...warnings, ...chosen.warnings] };
 }
@@ -93,6 +95,8 @@ function filesOf(wanted: Wanted, instance: Instance): Files {
     Dockerfile: wanted.image.build?.dockerfile,
     '.dockerignore': wanted.image.build && '# The image needs no file from here.\n*\n',
     ...Object.fromEntries(profiles),
+    ...Object.fromEntries(possibleSettings().map((file) => [file, undefined])),
+    ...Object.fromEntries(wanted.agent?.settings.map(({ file, content }) => [file, content]) ?? []),
     'safety.json': wanted.safety,
     'setup.sh': setupScript(wanted, instance.settings),
   };

@@ -1,6 +1,7 @@
 import { type Address, formatAddress } from '../address.js';
 import { UsageError } from '../errors.js';
 import type { SafetyLevel } from '../safety.js';
+import { chooseLogin } from './agent.js';
 
 /** The choices that are remembered for a sandbox. What is unset has its default. */
 export interface SandboxOptions {
@@ -8,6 +9,9 @@ export interface SandboxOptions {
   safetyLevel?: SafetyLevel;
   allowHosts: string[];
   mcp?: boolean;
+  agent?: string;
+  /** The variable of the agent's secret. Unset while none was seen. */
+  agentLogin?: string;
   image?: string;
   cliVersion?: string;
   ocsf?: boolean;
@@ -23,6 +27,7 @@ export interface SetupFlags {
   allowHost?: Address[];
   removeHost?: Address[];
   mcp?: boolean;
+  agent?: string | false;
   image?: string | false;
   cliVersion?: string;
   ocsf?: boolean;
@@ -31,6 +36,9 @@ export interface SetupFlags {
   dryRun?: boolean;
   force?: boolean;
   recreate?: boolean;
+  upload?: boolean;
+  /** A folder, or `false` for no offer to save. */
+  save?: string | false;
   yes?: boolean;
 }
 
@@ -60,15 +68,20 @@ export function chooseOptions(
   remembered: SandboxOptions | undefined,
   flags: SetupFlags,
   safetyLevel: SafetyLevel | undefined,
+  env: NodeJS.ProcessEnv,
 ): { options: SandboxOptions; warnings: string[] } {
-  const pick = <K extends TextOption | 'mcp' | 'ocsf'>(key: K): SandboxOptions[K] =>
+  const pick = <K extends TextOption | 'mcp' | 'ocsf' | 'agent'>(key: K): SandboxOptions[K] =>
     ((flags[key] ?? remembered?.[key]) || undefined) as SandboxOptions[K];
   const hosts = new Set([...(remembered?.allowHosts ?? []), ...(flags.allowHost ?? []).map(formatAddress)]);
   const notRemoved = (flags.removeHost ?? []).map(formatAddress).filter((host) => !hosts.delete(host));
+  const agent = pick('agent');
   const options = {
     safetyLevel,
     allowHosts: [...hosts].sort(),
     mcp: pick('mcp'),
+    agent,
+    agentLogin:
+      agent && chooseLogin(agent, { remembered: remembered?.agentLogin, asked: !!flags.agent }, env),
     image: pick('image'),
     cliVersion: flags.cliVersion === 'latest' ? undefined : pick('cliVersion'),
     ocsf: pick('ocsf'),

@@ -35,7 +35,7 @@ export interface Observed {
   providers: string[];
   live?: Live;
   applied: Partial<Applied>;
-  /** The fingerprints of the configured secrets, by variable. */
+  /** The fingerprints of the secrets at hand, by variable. */
   fingerprints: Record<string, string>;
 }
 
@@ -44,6 +44,10 @@ export interface PlanOptions {
   folder: string;
   owner: Labels;
   recreate?: boolean;
+  /** The stamp of the project, if it is to be uploaded. */
+  upload?: string;
+  /** The folder to download the live sandbox's files to. */
+  saveTo?: string;
 }
 
 export const EMPTY_GATEWAY: Observed = {
@@ -118,8 +122,12 @@ function policyPlan(steps: GatewaySteps, { policy }: Wanted, live: Live): Step[]
   ];
 }
 
-export function plan(wanted: Wanted, observed: Observed, { folder, owner, recreate }: PlanOptions): Step[] {
-  const { name, providers, options } = wanted;
+export function plan(
+  wanted: Wanted,
+  observed: Observed,
+  { folder, owner, recreate, upload, saveTo }: PlanOptions,
+): Step[] {
+  const { name, providers, options, agent } = wanted;
   const { live, fingerprints } = observed;
   const steps = new GatewaySteps(name, options.gateway, folder);
   const inUse = live && !isLeftover(live.sandbox, observed.applied);
@@ -128,7 +136,8 @@ export function plan(wanted: Wanted, observed: Observed, { folder, owner, recrea
   const attached = providers.filter((provider) => live?.attached.includes(provider.name));
   const added = providers.filter((provider) => !attached.includes(provider));
   const stale = attached.filter(
-    ({ variable }) => !keeps || applied[`secret:${variable}`] !== fingerprints[variable],
+    ({ variable }) =>
+      variable in fingerprints && (!keeps || applied[`secret:${variable}`] !== fingerprints[variable]),
   );
 
   const planned = keeps ? [] : imagePlan(wanted, observed, folder);
@@ -136,7 +145,7 @@ export function plan(wanted: Wanted, observed: Observed, { folder, owner, recrea
     ...providers.flatMap((provider) => profilePlan(steps, provider, observed.profiles[provider.profile])),
   );
   planned.push(...freshProviders(steps, added, observed));
-  if (keeps && live.sandbox.phase === 'Stopped') planned.push(steps.start());
+  if ((keeps || saveTo) && live?.sandbox.phase === 'Stopped') planned.push(steps.start());
   // Before a rebuild too: only the gateway can prove the new policy good, and the old sandbox is there to try it.
   if (live && (keeps || (live.sandbox.phase === 'Ready' && !live.hasWantedPolicy))) {
     planned.push(
@@ -144,6 +153,7 @@ export function plan(wanted: Wanted, observed: Observed, { folder, owner, recrea
       ...policyPlan(steps, wanted, live),
     );
   }
+  if (saveTo) planned.push(steps.download(saveTo));
   if (live && !keeps) planned.push(...(inUse ? [steps.syncLog()] : []), steps.deleteSandbox(live.sandbox));
   planned.push(
     ...stale.map((provider) => steps.storeSecret('update', provider, fingerprints[provider.variable])),
@@ -161,6 +171,9 @@ export function plan(wanted: Wanted, observed: Observed, { folder, owner, recrea
     );
   }
   if (applied.safety !== sha256(wanted.safety)) planned.push(steps.uploadSafety(wanted.safety));
+  const settings = sha256(JSON.stringify(agent?.settings ?? []));
+  if (agent && applied.agentSettings !== settings) planned.push(...steps.uploadSettings(agent, settings));
+  if (upload) planned.push(steps.uploadProject(upload));
   if (!!options.ocsf !== !!applied.ocsf) planned.push(steps.setOcsf(!!options.ocsf));
   return planned;
 }

@@ -1,3 +1,4 @@
+import { AGENT_VARIABLES } from '../coding-agents.js';
 import { Failure } from '../errors.js';
 import { shellCommand } from '../text.js';
 
@@ -67,7 +68,7 @@ function brief(argv: readonly string[]): string {
 /** How every child starts: no input, no colours, and of all secrets only the one that it is meant to store. */
 export function childOptions({ cwd, secrets = [], reveal }: RunOptions): ChildOptions {
   const inherited = Object.entries(process.env).filter(
-    ([name]) => !CONFIGURATION_VARIABLE.test(name) && !secrets.some(({ variable }) => variable === name),
+    ([name]) => !CONFIGURATION_VARIABLE.test(name) && !AGENT_VARIABLES.includes(name),
   );
   const revealed = secrets.filter(({ variable }) => variable === reveal);
   const env = {

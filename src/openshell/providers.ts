@@ -1,4 +1,5 @@
 import renderProfile from '../../templates/profile.yaml.hbs';
+import { CODING_AGENTS } from '../coding-agents.js';
 
 /** A kind of secret. Each has a provider of its own, as OpenShell releases all of a provider's secrets together. */
 interface SecretKind {
@@ -36,6 +37,18 @@ const SECRET_KINDS: readonly SecretKind[] = [
     title: 'Managed Runtime API key',
     suffix: 'mrt',
   },
+  ...CODING_AGENTS.flatMap(({ title, logins }) =>
+    logins.map(({ variable }) => {
+      const suffix = variable.toLowerCase().replaceAll('_', '-');
+      return {
+        variable,
+        profile: `b2c-${suffix}`,
+        credential: 'key',
+        title: `${title} (${variable})`,
+        suffix,
+      };
+    }),
+  ),
 ];
 
 /** Every provider that a sandbox of this name can have, configured or not. */

@@ -33,6 +33,10 @@ export interface Applied {
   env?: Record<string, string>;
   /** The digest of the uploaded safety.json. */
   safety?: string;
+  /** The digest of the coding agent's uploaded settings. */
+  agentSettings?: string;
+  /** The stamp of the uploaded project. */
+  project?: string;
   ocsf?: boolean;
   /** The fingerprint of each stored secret, by its variable. */
   [secret: `secret:${string}`]: string | undefined;

@@ -7,20 +7,24 @@ import type { OpenShell } from './client.js';
 import { requireOwnPolicy } from './observe.js';
 import { knownFix } from './preflight.js';
 import { ProgramFailure, type Secret, runProgram } from './programs.js';
-import { DRAFT, type Step } from './steps.js';
+import { DRAFT, PROJECT_COPY, type Step } from './steps.js';
 import { syncLog } from './sync.js';
+import type { Upload } from './upload.js';
 
 export interface Runner {
   client: OpenShell;
   secrets: readonly Secret[];
   ui: Ui;
   yes?: boolean;
+  upload?: Upload;
 }
 
 const DEADLINE_SECONDS: Partial<Record<Step['kind'], number>> = {
   'build-image': 1800,
   'push-image': 1800,
   'pull-image': 1800,
+  'upload-project': 1800,
+  download: 1800,
   'create-sandbox': 900,
   'start-sandbox': 360,
 };
@@ -32,6 +36,8 @@ function hintFor({ kind }: Step, said: string): string {
   if (kind === 'pull-image') {
     return 'The sandbox was kept. If only the gateway can pull this image, delete the sandbox yourself and run this again.';
   }
+  if (kind === 'download')
+    return 'The sandbox was kept, and the saved files may be incomplete. Run the same command again.';
   return knownFix(said) ?? 'Once the cause is mended, run the same command again: it goes on from here.';
 }
 
@@ -81,6 +87,16 @@ export async function runStep(step: Step, runner: Runner): Promise<void> {
       'Run this again.',
     );
   }
+  if (kind === 'upload-project' && step.argv) {
+    const [program, ...args] = step.argv;
+    return runner.upload?.withCopy((copy) =>
+      runCommand(
+        { ...step, argv: [program, ...args.map((word) => (word === PROJECT_COPY ? copy : word))] },
+        runner,
+      ),
+    );
+  }
+  if (kind === 'download') privateFolder(subject);
   await runCommand(step, runner);
   if (kind === 'delete-sandbox')
     await client.waitFor(subject, (found) => !found, { seconds: 300, until: 'gone' });

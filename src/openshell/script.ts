@@ -1,4 +1,5 @@
 import renderScript from '../../templates/setup.sh.hbs';
+import { AGENT_VARIABLES } from '../coding-agents.js';
 import type { Settings } from '../config/types.js';
 import { shellCommand, shellQuote } from '../text.js';
 import { openshellCommand } from './client.js';
@@ -28,7 +29,7 @@ function commandLines(argv: readonly string[]): string[] {
 }
 
 /** A step's command, with what makes it safe to run twice. */
-function guarded({ kind, subject, argv, secret }: Step, openshell: string): string[] {
+function guarded({ kind, subject, argv, secret }: Step, openshell: string, name: string): string[] {
   const lines = commandLines(argv ?? []);
   const around = (start: string, end = ''): string[] => `${start}${lines.join('\n')}${end}`.split('\n');
   switch (kind) {
@@ -40,6 +41,8 @@ function guarded({ kind, subject, argv, secret }: Step, openshell: string): stri
       return around(`${secret}=$secret_${secret} `);
     case 'create-sandbox':
       return around('', ' || discard_failed_sandbox');
+    case 'upload-settings':
+      return around(`${openshell} sandbox exec -n ${name} -- test -e ${subject} </dev/null || `);
     default:
       return lines;
   }
@@ -51,13 +54,14 @@ export function setupScript(wanted: Wanted, settings: Settings): string {
   const openshell = shellCommand(openshellCommand(wanted.options.gateway));
   const steps = plan(wanted, EMPTY_GATEWAY, { folder: '.', owner });
   const lines = (from: number, to?: number): string[] =>
-    steps.slice(from, to).flatMap((step) => guarded(step, openshell));
+    steps.slice(from, to).flatMap((step) => guarded(step, openshell, wanted.name));
   const firstProvider = steps.findIndex(({ kind }) => kind === 'create-provider');
   const afterCreate = steps.findIndex(({ kind }) => kind === 'create-sandbox') + 1;
   return renderScript({
     name: wanted.name,
     openshell,
     secrets: wanted.providers.map(({ variable }) => ({ variable, expansion: `\${${variable}:-}` })),
+    agentVariables: AGENT_VARIABLES.join(' '),
     needsDocker: wanted.image.build !== undefined,
     selector: `"${Object.entries(owner)
       .map((pair) => pair.join('='))

@@ -7,10 +7,12 @@ import type { SetupFlags } from './options.js';
 import { EMPTY_GATEWAY, plan } from './plan.js';
 import { SharedWork } from './shared-work.js';
 import type { Step } from './steps.js';
+import type { Upload } from './upload.js';
 
 export interface Setup extends Generated {
   /** The steps that were taken or, in a dry run, those that an empty gateway needs. */
   steps: Step[];
+  upload?: Upload;
   warnings: string[];
 }
 
@@ -30,15 +32,26 @@ export async function setUp(
       warnings.push(message);
     },
   };
-  const run = async (stepsFor: (generated: Generated) => Step[] | Promise<Step[]>): Promise<Setup> => {
+  const run = async (
+    stepsFor: (generated: Generated & { upload?: Upload }) => Step[] | Promise<Step[]>,
+  ): Promise<Setup> => {
     const generated = await generate(instance, name, flags);
     for (const warning of generated.wanted.warnings) ui.warn(warning);
-    return { ...generated, steps: await stepsFor(generated), warnings: [...new Set(warnings)] };
+    const upload = flags.upload ? await (await import('./upload.js')).prepareUpload(instance, ui) : undefined;
+    return {
+      ...generated,
+      upload,
+      steps: await stepsFor({ ...generated, upload }),
+      warnings: [...new Set(warnings)],
+    };
   };
 
+  if (flags.save) (await import('./save.js')).requireSaveFolder(flags.save, instance.projectDirectory);
   if (flags.dryRun) {
     const owner = ownerLabels(instance.settings, userLabel(userName()));
-    return run(({ wanted, folder }) => plan(wanted, EMPTY_GATEWAY, { folder, owner }));
+    return run(({ wanted, folder, upload }) =>
+      plan(wanted, EMPTY_GATEWAY, { folder, owner, upload: upload?.stamp }),
+    );
   }
   const { apply, withSandboxLock } = await import('./apply.js');
   return withSandboxLock(name, ui, () => run((generated) => apply(instance, generated, flags, shared, ui)));

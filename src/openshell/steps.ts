@@ -1,13 +1,14 @@
 // Every command that changes something, as data.
 import { join } from 'node:path';
 import { sha256 } from '../records.js';
+import type { SandboxAgent } from './agent.js';
 import { type Sandbox, openshellCommand } from './client.js';
 import { POLICY_FILE } from './folder.js';
 import type { Labels } from './labels.js';
 import type { Program } from './programs.js';
 import { type Provider, profileFile } from './providers.js';
 import type { Applied } from './records.js';
-import { SAFETY_FILE_INSIDE, type Wanted } from './wanted.js';
+import { HOME_INSIDE, PROJECT_INSIDE, SAFETY_FILE_INSIDE, type Wanted } from './wanted.js';
 
 export interface Step {
   kind:
@@ -27,8 +28,11 @@ export interface Step {
     | 'delete-sandbox'
     | 'create-sandbox'
     | 'upload'
+    | 'upload-settings'
+    | 'upload-project'
+    | 'download'
     | 'set-ocsf';
-  /** The name of the image, profile, provider or sandbox. */
+  /** The name of the image, profile, provider or sandbox, or the path that files go to. */
   subject: string;
   title: string;
   /** Unset for work that is no single command. */
@@ -47,6 +51,8 @@ export interface Step {
 }
 
 export const DRAFT = '<draft>';
+/** Stands for the temporary copy of the files that `--upload` selects. */
+export const PROJECT_COPY = '<filtered copy>/project';
 
 function dockerStep(kind: Step['kind'], subject: string, title: string, args: string[]): Step {
   return { kind, subject, title, argv: ['docker', ...args], sharedBy: 'docker' };
@@ -164,24 +170,52 @@ export class GatewaySteps {
       ...['--no-auto-providers', '--detach'],
     ];
     return this.step('create-sandbox', this.name, `Creating the sandbox ${this.name}`, args, {
-      before: { unfinished: true, policy: policy.text, env, safety: undefined, ocsf: undefined },
+      before: {
+        unfinished: true,
+        policy: policy.text,
+        env,
+        safety: undefined,
+        ocsf: undefined,
+        agentSettings: undefined,
+        project: undefined,
+      },
       after: { unfinished: undefined },
     });
   }
 
+  private uploading(local: string, inside: string): string[] {
+    return ['sandbox', 'upload', this.name, local, inside, '--no-git-ignore'];
+  }
+
   uploadSafety(content: string): Step {
-    const args = [
-      'sandbox',
-      'upload',
-      this.name,
-      join(this.folder, 'safety.json'),
-      SAFETY_FILE_INSIDE,
-      '--no-git-ignore',
-    ];
+    const args = this.uploading(join(this.folder, 'safety.json'), SAFETY_FILE_INSIDE);
     return this.step('upload', this.name, 'Uploading safety.json', args, {
       before: { safety: undefined },
       after: { safety: sha256(content) },
     });
+  }
+
+  uploadSettings({ title, settings }: SandboxAgent, digest: string): Step[] {
+    return settings.map(({ file, path }, index) => {
+      const inside = `${HOME_INSIDE}/${path}`;
+      const args = this.uploading(join(this.folder, file), inside);
+      return this.step('upload-settings', inside, `Uploading the settings of ${title}`, args, {
+        after: { agentSettings: index === settings.length - 1 ? digest : undefined },
+      });
+    });
+  }
+
+  uploadProject(stamp: string): Step {
+    const args = this.uploading(PROJECT_COPY, HOME_INSIDE);
+    return this.step('upload-project', PROJECT_INSIDE, `Uploading the project to ${PROJECT_INSIDE}`, args, {
+      before: { project: undefined },
+      after: { project: stamp },
+    });
+  }
+
+  download(folder: string): Step {
+    const args = ['sandbox', 'download', this.name, HOME_INSIDE, folder];
+    return this.step('download', folder, `Saving the files of ${this.name} to ${folder}`, args);
   }
 
   setOcsf(on: boolean): Step {

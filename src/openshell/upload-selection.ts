@@ -2,7 +2,7 @@ import { type Dirent, existsSync, readdirSync, realpathSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import type { Instance } from '../config/types.js';
 import { codeOf } from '../errors.js';
-import { cachePath, statePath } from '../state.js';
+import { cachePath, dataPath, statePath } from '../state.js';
 import { ignoredIn } from './upload-ignored.js';
 import { contentScanner, kindByName } from './upload-secrets.js';
 
@@ -56,7 +56,9 @@ export async function selectUpload(
 ): Promise<UploadSelection> {
   const root = realpathSync(instance.projectDirectory);
   const privateFiles = new Set(instance.privateFiles.map(realPathIfExists));
-  const ourFolders = new Set([statePath(), cachePath(), join(root, '.openshell')].map(realPathIfExists));
+  const ourFolders = new Set(
+    [statePath(), cachePath(), dataPath(), join(root, '.openshell')].map(realPathIfExists),
+  );
   const scan = contentScanner([...instance.knownSecrets, ...otherSecrets]);
   const selection: UploadSelection = { root, files: [], links: [], leftOut: [] };
   const links: string[] = [];

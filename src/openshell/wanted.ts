@@ -8,12 +8,15 @@ import type { PolicyDocument } from '../policy/document.js';
 import { policyInput } from '../policy/input.js';
 import { safetyFile } from '../policy/safety-file.js';
 import type { SafetyLevel } from '../safety.js';
+import { type SandboxAgent, sandboxAgent } from './agent.js';
 import { type Image, imageFor } from './image.js';
 import { loginWarnings } from './logins.js';
 import type { SandboxOptions } from './options.js';
 import { type Provider, possibleProviders } from './providers.js';
 
-export const SAFETY_FILE_INSIDE = '/sandbox/.b2c/safety.json';
+export const HOME_INSIDE = '/sandbox';
+export const SAFETY_FILE_INSIDE = `${HOME_INSIDE}/.b2c/safety.json`;
+export const PROJECT_INSIDE = `${HOME_INSIDE}/project`;
 const MAX_VALUE_BYTES = 8192;
 
 export interface Policy {
@@ -28,6 +31,7 @@ export interface Wanted {
   level: SafetyLevel;
   options: SandboxOptions;
   access: AccessPolicy;
+  agent?: SandboxAgent;
   image: Image;
   providers: Provider[];
   env: Record<string, string>;
@@ -60,22 +64,27 @@ export function wantedSandbox(instance: Instance, name: string, options: Sandbox
   const logins = loginWarnings(instance);
   const level = options.safetyLevel ?? 'NONE';
   const extraHosts = options.allowHosts.map((host) => parseAddress(host, '--allow-host'));
-  const access = buildPolicy(policyInput(instance, { level, extraHosts }));
-  const image = imageFor(options);
+  const agent = sandboxAgent(options);
+  const model = agent && { secretVariable: agent.login.variable, endpoints: agent.endpoints };
+  const access = buildPolicy(policyInput(instance, { level, extraHosts, model }));
+  const image = imageFor(options, agent);
   const variables: string[] = credentialsOf(instance).map(({ variable }) => variable);
+  if (agent) variables.push(agent.login.variable);
   const providers = possibleProviders(name).filter(({ variable }) => variables.includes(variable));
   const compiled = compilePolicy(access, {
     providers: Object.fromEntries(providers.map((provider) => [provider.variable, provider.name])),
     b2cBinaries: image.b2cBinaries,
+    agentBinaries: image.agentBinaries,
   });
   return {
     name,
     level,
     options,
     access,
+    agent,
     image,
     providers,
-    env: environment(instance, level),
+    env: { ...environment(instance, level), ...agent?.environment },
     policy: { text: compiled.yaml, document: compiled.document, edited: false },
     safety: safetyFile(access),
     hosts: [...new Set(access.addresses.map(formatAddress))],

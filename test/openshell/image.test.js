@@ -9,7 +9,9 @@ import { project } from './project.js';
 test('a real Docker engine builds the Dockerfile, and b2c runs in the image', async ({ skip }) => {
   skip(whyNoDockerEngine() !== undefined, whyNoDockerEngine());
   const p = project();
-  const { image, commands } = JSON.parse((await p.succeed('--dry-run', '--json', '--mcp')).stdout);
+  const { image, commands } = JSON.parse(
+    (await p.succeed('--dry-run', '--json', '--mcp', '--agent', 'claude')).stdout,
+  );
   const engine = await startDockerEngine();
   onTestFinished(engine.stop, 60_000);
 
@@ -43,6 +45,11 @@ test('a real Docker engine builds the Dockerfile, and b2c runs in the image', as
   expect(JSON.parse(mcp)).toMatchObject({ name: '@salesforce/b2c-dx-mcp', node });
   expect(facts.slice(0, 4)).toEqual(['sandbox', '/sandbox', 'writable', '/usr/local/bin/node']);
   expect(facts.at(-1)).toMatch(/install .*ca-certificates.*iproute2/);
+
+  const [agent, agentFile] = await inside('claude; realpath "$(command -v claude)"');
+  expect(JSON.parse(agent)).toMatchObject({ name: '@anthropic-ai/claude-code', node: '/usr/local/bin/node' });
+  const [{ path: allowed }] = parse(p.read('policy.yaml')).network_policies.b2c_agent_model.binaries;
+  expect(agentFile.replace('run.js', 'bin/claude.exe')).toBe(allowed);
 
   // Kubernetes runs the image under an id of its own.
   const [other, writable] = await inside(`b2c; test -w ${node} || echo no`, '--user', '1000');

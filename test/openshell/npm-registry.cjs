@@ -4,7 +4,11 @@ const { execFileSync } = require('node:child_process');
 const { mkdirSync, mkdtempSync, writeFileSync } = require('node:fs');
 const { createServer } = require('node:http');
 
-const COMMANDS = { '@salesforce/b2c-cli': 'b2c', '@salesforce/b2c-dx-mcp': 'b2c-dx-mcp' };
+const COMMANDS = {
+  '@salesforce/b2c-cli': 'b2c',
+  '@salesforce/b2c-dx-mcp': 'b2c-dx-mcp',
+  '@anthropic-ai/claude-code': 'claude',
+};
 const PROGRAM = `#!/usr/bin/env node
 console.log(JSON.stringify({ name: require('./package.json').name, node: process.execPath, args: process.argv.slice(2) }));`;
 
