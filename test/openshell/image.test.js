@@ -46,7 +46,9 @@ test('a real Docker engine builds the Dockerfile, and b2c runs in the image', as
   expect(facts.slice(0, 4)).toEqual(['sandbox', '/sandbox', 'writable', '/usr/local/bin/node']);
   expect(facts.at(-1)).toMatch(/install .*ca-certificates.*iproute2/);
 
-  const [agent, agentFile] = await inside('claude; realpath "$(command -v claude)"');
+  const [agent, agentFile] = await inside(
+    'claude; node -p "fs.realpathSync(process.argv[1])" "$(command -v claude)"',
+  );
   expect(JSON.parse(agent)).toMatchObject({ name: '@anthropic-ai/claude-code', node: '/usr/local/bin/node' });
   const [{ path: allowed }] = parse(p.read('policy.yaml')).network_policies.b2c_agent_model.binaries;
   expect(agentFile.replace('run.js', 'bin/claude.exe')).toBe(allowed);
