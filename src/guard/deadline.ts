@@ -1,3 +1,4 @@
+import { performance } from 'node:perf_hooks';
 import { SandboxError } from './error.js';
 
 /** Node makes a controller's signal on first use, which costs more than all the checks. */

@@ -1,5 +1,6 @@
 // The one way that a call takes, from `SandboxContext` and from the MCP relay alike:
 // policy, validation, handler, audit entry.
+import { performance } from 'node:perf_hooks';
 import type { AuditEvent } from '../audit/entry.js';
 import { actionMatcher } from '../audit/glob.js';
 import { messageOf } from '../errors.js';
@@ -63,7 +64,8 @@ export class Pipeline {
 
   /** Rejects with a `SandboxError`, and with nothing else. */
   async run(name: string, params: unknown, action: Action): Promise<unknown> {
-    const [timestamp_ms, start] = [Date.now(), performance.now()];
+    const timestamp_ms = Date.now();
+    const start = performance.now();
     const { source, actor } = this.author;
     const { json, secrets } = redactParams(params);
     let result: unknown;
@@ -115,7 +117,7 @@ export class Pipeline {
     const { maxActions = Infinity, timeoutMs } = this.rules;
     if (this.#admitted >= maxActions) throw denial(name, `the budget of actions (${maxActions}) is spent`);
     this.#admitted++;
-    return withDeadline(name, timeoutMs, async (call) => {
+    return await withDeadline(name, timeoutMs, async (call) => {
       try {
         return await handler(value, call);
       } catch (cause) {

@@ -1,4 +1,5 @@
 // Parameters and messages as an audit entry may hold them: without what looks like a secret, and not too long.
+import { isObject } from '../json.js';
 import { stringsIn } from './validator.js';
 
 const REDACTED = '[redacted]';
@@ -27,9 +28,14 @@ const ASSIGNMENTS = new RegExp(
   'gi',
 );
 
+function isHarmless(text: string): boolean {
+  if (text.length < 8) return true;
+  return text.length <= MAX_STRING && text.search(SECRET_SHAPES) < 0 && text.search(ASSIGNMENTS) < 0;
+}
+
 /** The cut comes last, and the search reaches past it, so that it leaves no half of a secret unrecognised. */
 function redactText(text: string): string {
-  if (text.length < 8) return text;
+  if (isHarmless(text)) return text;
   const clean = text
     .slice(0, 2 * MAX_STRING)
     .replace(SECRET_SHAPES, REDACTED)
@@ -42,6 +48,17 @@ function namesSecret(holder: object, key: string): boolean {
   if (key !== 'value') return SECRET_NAME.test(key);
   const { name, key: label = name } = holder as { name?: unknown; key?: unknown };
   return typeof label === 'string' && SECRET_NAME.test(label);
+}
+
+/** Most parameters are flat and hold no secret, and JSON is written much faster without a replacer. */
+function isPlain(params: unknown): boolean {
+  if (!isObject(params) || 'toJSON' in params) return false;
+  return Object.keys(params).every((key) => {
+    const value = params[key];
+    const isSafe =
+      typeof value === 'string' ? isHarmless(value) : typeof value === 'number' || typeof value === 'boolean';
+    return isSafe && !namesSecret(params, key);
+  });
 }
 
 /** The parameters as JSON, and the values that were left out of it for their name. */
@@ -57,7 +74,7 @@ export function redactParams(params: unknown): { json: string; secrets: unknown[
     return typeof value === 'bigint' ? String(value) : value;
   }
   try {
-    const json = JSON.stringify(params, replacer) ?? 'null';
+    const json = JSON.stringify(params, isPlain(params) ? undefined : replacer) ?? 'null';
     if (json.length <= MAX_JSON) return { json, secrets };
     return { json: JSON.stringify({ truncated: json.slice(0, MAX_JSON) }), secrets };
   } catch {
