@@ -40,8 +40,10 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
     privateFolders: [homesFolder()],
     readable,
   });
-  const key = await rememberRun(project, name, instance, policy.input);
-  const authority = createAuthority();
+  const [key, authority] = await Promise.all([
+    rememberRun(project, name, instance, policy.input),
+    createAuthority(),
+  ]);
   const credentials = new Credentials(policy, plan.secrets, new Sealer(key));
   const recorder = requestRecorder(log, {
     source: 'agent-run',

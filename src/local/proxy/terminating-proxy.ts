@@ -51,10 +51,11 @@ export function terminatingProxy(
   const { server, proxy } = proxyFront(addresses, () => handler.close());
   const tunnels = new WeakMap<Socket, Tunnel>();
 
-  function enter(socket: Socket, tunnel: Tunnel, first: Buffer): void {
+  async function enter(socket: Socket, tunnel: Tunnel, first: Buffer): Promise<void> {
     socket.pause().unshift(first);
     tunnel.secure = first[0] === TLS_HANDSHAKE;
-    const secureContext = tunnel.secure ? authority.contextFor(tunnel.address.host) : undefined;
+    const secureContext = tunnel.secure ? await authority.contextFor(tunnel.address.host) : undefined;
+    if (socket.destroyed) return;
     const inner = secureContext
       ? new TLSSocket(socket, { isServer: true, secureContext, ALPNProtocols: ['http/1.1'] })
       : socket;
@@ -71,10 +72,11 @@ export function terminatingProxy(
     if (!address)
       return refuseTunnel(socket, 400, { error: 'bad_request', message: 'CONNECT takes HOST:PORT, once.' });
     const tunnel = { address, secure: true, used: false };
+    const start = (first: Buffer): void => void enter(socket, tunnel, first).catch(() => socket.destroy());
     socket.once('close', () => tunnel.used || handler.emptyTunnel(address));
     socket.once('end', () => tunnel.used || socket.destroy()).write(TUNNEL_OPEN);
-    if (head.length > 0) enter(socket, tunnel, head);
-    else socket.once('data', (first: Buffer) => enter(socket, tunnel, first));
+    if (head.length > 0) start(head);
+    else socket.once('data', start);
   });
 
   function receive(request: IncomingMessage, response: ServerResponse, more: Partial<Exchange> = {}): void {
