@@ -20,6 +20,8 @@ export function sandboxEnvironment(instance: Instance, level: SafetyLevel): Reco
   }
   return {
     ...environment,
+    // sfcc-ci knows Account Manager's host by this name alone.
+    ...(values.accountManagerHost && { SFCC_LOGIN_URL: values.accountManagerHost }),
     SFCC_SAFETY_LEVEL: level,
     SFCC_DISABLE_TELEMETRY: 'true',
     B2C_SKIP_NEW_VERSION_CHECK: 'true',

@@ -31,7 +31,7 @@ function rowView({ entry, service = '', effect }: Row): object {
     action: cell(entry.action),
     times: weightOf(entry) > 1 ? number(weightOf(entry)) : '',
     detail: cell([entry.outcome_detail, params].filter(Boolean).join(' ')),
-    does: effect ? EFFECTS[effect].does : 'sets the policy',
+    does: effect ? EFFECTS[effect].does : 'changes the sandbox',
     grave: effect !== undefined && EFFECTS[effect].level === 'NONE',
   };
 }

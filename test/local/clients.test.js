@@ -9,11 +9,9 @@ const env = { PATH: `${join(ROOT, 'node_modules/.bin')}:${process.env.PATH}` };
 
 sandboxTest('sfcc-ci deploys at NO_DELETE, and is refused at READ_ONLY', async () => {
   const { sh, seen } = await sandbox({ files: { 'code.zip': 'PK' } });
-  const login = await sh(
-    'SFCC_LOGIN_URL=$SFCC_SERVER sfcc-ci client:auth "$SFCC_CLIENT_ID" "$SFCC_CLIENT_SECRET"',
-    at('READ_ONLY'),
-    { env },
-  );
+  const login = await sh('sfcc-ci client:auth "$SFCC_CLIENT_ID" "$SFCC_CLIENT_SECRET"', at('READ_ONLY'), {
+    env,
+  });
   expect(login).toMatchObject({ exitCode: 0 });
   const deploy = 'sfcc-ci code:deploy code.zip -i "$SFCC_SERVER"';
   const refused = await sh(deploy, at('READ_ONLY'), { env });
