@@ -1,4 +1,4 @@
-import { asFailure } from './configured.js';
+import { asFailure } from '../errors.js';
 
 export interface Check {
   name: 'configuration' | 'level' | 'git' | 'docker' | 'openshell' | 'gateway' | 'embedded' | 'landlock';

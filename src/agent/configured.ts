@@ -1,8 +1,8 @@
 // The project's instances, read so that a fault in one hides neither the others nor the sandboxes.
-import { AGENT_VARIABLES } from '../coding-agents.js';
 import { listInstanceNames, loadInstance } from '../config/load.js';
 import type { Instance, InstanceOptions } from '../config/types.js';
-import { Failure, messageOf } from '../errors.js';
+import { Failure, asFailure } from '../errors.js';
+import { agentKeys } from '../openshell/agent.js';
 import type { Secret } from '../openshell/programs.js';
 
 export interface Configured {
@@ -17,10 +17,6 @@ export interface Configured {
   secrets: Secret[];
 }
 
-export function asFailure(error: unknown): Failure {
-  return error instanceof Failure ? error : new Failure(messageOf(error));
-}
-
 /** The result, or the error in its place. */
 export function attempt<T>(work: () => T): T | Failure {
   try {
@@ -28,14 +24,6 @@ export function attempt<T>(work: () => T): T | Failure {
   } catch (error) {
     return asFailure(error);
   }
-}
-
-/** The coding agents' secrets that are set in the shell. */
-export function agentKeys(): Secret[] {
-  return AGENT_VARIABLES.flatMap((variable) => {
-    const value = process.env[variable]?.trim();
-    return value ? [{ variable, value }] : [];
-  });
 }
 
 export function readConfigured(flags: InstanceOptions): Configured {

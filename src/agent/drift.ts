@@ -1,6 +1,7 @@
 // What setup would do to a sandbox, said as what has drifted.
 import { needsRebuild } from '../openshell/drift.js';
 import { networkDiff, sameNetwork } from '../openshell/live-policy.js';
+import { isUsable } from '../openshell/phases.js';
 import { EMPTY_GATEWAY, type Live, plan } from '../openshell/plan.js';
 import type { Applied } from '../openshell/records.js';
 import type { Step } from '../openshell/steps.js';
@@ -55,6 +56,8 @@ function stepDrift({ kind, secret, after }: Step, comparison: Comparison): Drift
     ];
   if (after?.safety && (wasMadeHere || applied.safety))
     return [{ kind: 'settings', what: 'The safety.json inside is out of date.', fix }];
+  if (after?.agentSettings && applied.agentSettings)
+    return [{ kind: 'settings', what: "The coding agent's settings inside are out of date.", fix }];
   if (kind === 'set-ocsf' && wasMadeHere)
     return [
       {
@@ -66,24 +69,17 @@ function stepDrift({ kind, secret, after }: Step, comparison: Comparison): Drift
   return [];
 }
 
-const REBUILT: [start: string, kind: Drift['kind']][] = [
-  ['the image', 'image'],
-  ['the environment', 'environment'],
-  ['the provider', 'secret'],
-  ['the policy', 'policy'],
-];
-
 export function findDrift(comparison: Comparison): Findings {
   const { wanted, live, applied, fingerprints, setup } = comparison;
-  const rebuild = needsRebuild(wanted, live, applied).map((change): Drift => ({
-    kind: REBUILT.find(([start]) => change.startsWith(start))?.[1] ?? 'settings',
-    what: `Only a rebuild can change ${change}.`,
+  const rebuild = needsRebuild(wanted, live, applied).map(({ kind, what }): Drift => ({
+    kind,
+    what: `Only a rebuild can change ${what}.`,
     fix: `${setup} --recreate`,
   }));
-  if (!['Ready', 'Stopped'].includes(live.sandbox.phase))
+  if (!isUsable(live.sandbox))
     return {
       drift: rebuild,
-      notes: ['Its policy and secrets are compared only while it is Ready or Stopped.'],
+      notes: ['Its policy and secrets are compared only while it is ready or can be started.'],
     };
 
   const steps = plan(wanted, { ...EMPTY_GATEWAY, live, applied, fingerprints }, { folder: '.', owner: {} });

@@ -2,16 +2,19 @@ import { existsSync } from 'node:fs';
 import { formatAddress } from '../address.js';
 import { credentialsOf } from '../config/sandbox-env.js';
 import type { Instance } from '../config/types.js';
+import { agentKeys } from '../openshell/agent.js';
 import type { Sandbox } from '../openshell/client.js';
 import * as edits from '../openshell/edited-policy.js';
 import { folderPath, readFolder } from '../openshell/folder.js';
 import { wantedFor } from '../openshell/generate.js';
 import { LABEL } from '../openshell/labels.js';
 import { observeLive, requireOwnPolicy } from '../openshell/observe.js';
+import { describePhase, isStopped } from '../openshell/phases.js';
+import { describeUnloaded } from '../openshell/read-policy.js';
 import { appliedPath, fingerprint, readApplied } from '../openshell/records.js';
 import { Failure } from '../errors.js';
 import { shellCommand } from '../text.js';
-import { agentKeys, attempt } from './configured.js';
+import { attempt } from './configured.js';
 import { findDrift } from './drift.js';
 import { type Connection, instanceOf, notOurs } from './gateways.js';
 import { type Inventory, type Known, instanceLabelOf, isSetUp } from './inventory.js';
@@ -76,10 +79,8 @@ async function compare(
   status.editedPolicy ??= wanted.policy.edited;
   const applied = readApplied(id, name);
   const live = await observeLive(client, sandbox, wanted, applied);
-  if (live.policyFailed) {
-    const what = 'It could not load its policy, and blocks all traffic.';
-    status.drift.push({ kind: 'policy', what, fix: live.hasWantedPolicy ? `${setup} --recreate` : setup });
-  }
+  if (live.unloaded)
+    status.drift.push({ kind: 'policy', what: `It ${describeUnloaded(live.unloaded)}.`, fix: setup });
   const fingerprints = Object.fromEntries(
     [...credentialsOf(instance), ...agentKeys()].map(({ variable, value }) => [
       variable,
@@ -114,8 +115,8 @@ export async function examine(
   if (BROKEN_PHASES.includes(phase))
     status.drift.push({
       kind: 'state',
-      what: `It is in the phase ${phase}, and cannot be used.`,
-      fix: `${setup} --recreate`,
+      what: `It is in ${describePhase(sandbox)}, and cannot be used.`,
+      fix: isStopped(sandbox) ? setup : `${setup} --recreate`,
     });
   const global = attempt(() => requireOwnPolicy(sandbox));
   if (global instanceof Failure)

@@ -59,8 +59,8 @@ export async function gatewaySteps(
   const [commands, record] = [new GatewaySteps(name, gateway), appliedPath(id, name)];
   const runner = { client, secrets, ui: quiet(ui) };
   const existing = await client.providerNames();
-  const providers = [...new Set(possibleProviders(name).map((each) => each.name))].filter((each) =>
-    existing.includes(each),
+  const providers = possibleProviders(name).flatMap((each) =>
+    existing.includes(each.name) ? each.name : [],
   );
   const isRemembered = gateway === agreed?.options.gateway;
   // Providers have no labels, so only their sandbox or a record can show them to be ours.
@@ -80,7 +80,7 @@ export async function gatewaySteps(
       // If this run ends early, the record lets the next one delete the providers.
       writeRecord(record, applied);
       if (sandbox.phase !== 'Deleting') return runStep(step, runner);
-      return client.waitFor(name, (found) => found?.id !== sandbox.id, { seconds: 300, until: 'gone' });
+      return client.waitUntilGone(sandbox);
     };
     if (sync) steps.push(saveLog(sandbox, gateway, ui));
     steps.push({

@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
 import { logFiles } from '../audit/store.js';
 import { sandboxName } from '../config/sandbox-name.js';
-import { Failure, UsageError } from '../errors.js';
+import { Failure, UsageError, asFailure } from '../errors.js';
 import { recordWork } from '../openshell/apply-log.js';
-import { withSandboxLock } from '../openshell/apply.js';
 import { folderPath } from '../openshell/folder.js';
+import { withSandboxLock } from '../openshell/sandbox-lock.js';
 import { type Ui, requireConsent } from '../ui.js';
-import { asFailure } from './configured.js';
 import { connect, hasOpenShell, needsGateway, notOurs } from './gateways.js';
 import {
   type Choice,

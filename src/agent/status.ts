@@ -1,11 +1,11 @@
 // Every sandbox of a project, and how it differs from the configuration. Nothing here changes anything.
 import type { Address } from '../address.js';
-import { Failure } from '../errors.js';
+import { Failure, asFailure } from '../errors.js';
 import { planRun } from '../local/plan.js';
-import { SharedWork } from '../openshell/shared-work.js';
+import { SharedWork, mapSeveral } from '../openshell/shared-work.js';
 import type { SafetyLevel } from '../safety.js';
 import type { Ui } from '../ui.js';
-import { asFailure, attempt } from './configured.js';
+import { attempt } from './configured.js';
 import type { Findings } from './drift.js';
 import { connect, hasOpenShell, needsGateway, notOurs } from './gateways.js';
 import {
@@ -21,8 +21,6 @@ import {
   takeInventory,
 } from './inventory.js';
 import { absentStatus, examine, recordedStatus } from './openshell-status.js';
-
-const AT_A_TIME = 4;
 
 export interface StatusFlags extends Choice {
   safetyLevel?: SafetyLevel;
@@ -111,15 +109,11 @@ function pick(inventory: Inventory, flags: StatusFlags): Known[] {
 export async function statusOf(flags: StatusFlags, ui: Ui): Promise<SandboxStatus[]> {
   const inventory = takeInventory(flags);
   const picked = pick(inventory, flags);
-  const [shared, queue] = [new SharedWork(), picked.entries()];
-  const found: SandboxStatus[][] = [];
-  const work = async (): Promise<void> => {
-    for (const [index, known] of queue) {
-      const onGateway = await openshellStatus(known, inventory, flags, shared, ui);
-      found[index] = [...(onGateway ? [onGateway] : []), ...embeddedStatus(known, inventory, flags)];
-    }
-  };
-  await Promise.all(Array.from({ length: AT_A_TIME }, work));
+  const shared = new SharedWork();
+  const found = await mapSeveral(picked, async (known) => {
+    const onGateway = await openshellStatus(known, inventory, flags, shared, ui);
+    return [...(onGateway ? [onGateway] : []), ...embeddedStatus(known, inventory, flags)];
+  });
   const statuses = found.flat();
   if (statuses.length > 0) return statuses;
   if (inventory.instances.length === 0 && inventory.chosen instanceof Failure) throw inventory.chosen;

@@ -98,7 +98,11 @@ function nextCommands(setup: Setup): string[] {
           ],
         ]
       : []),
-    ['Open a shell', openshell('sandbox', 'connect', name)],
+    ['Open a shell', openshell('sandbox', 'exec', '-n', name, '--tty', ...workdir, '--', 'bash', '-l')],
+    [
+      'Join its main shell',
+      `${openshell('sandbox', 'connect', name)}   # leave with Ctrl-P Ctrl-Q; exit stops it`,
+    ],
     ['Run a command', openshell('sandbox', 'exec', '-n', name, '--', 'b2c', ...example)],
     ...(upload?.stamp
       ? [

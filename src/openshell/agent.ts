@@ -1,7 +1,7 @@
 // What a coding agent adds to a sandbox.
 import { basename } from 'node:path';
 import type { AgentLogin, CodingAgent } from '../coding-agent.js';
-import { CODING_AGENTS } from '../coding-agents.js';
+import { AGENT_VARIABLES, CODING_AGENTS } from '../coding-agents.js';
 import { B2C_MCP_SERVER, codingAgent, findLogin } from '../config/agent.js';
 import { credentialsOf } from '../config/sandbox-env.js';
 import type { Instance } from '../config/types.js';
@@ -43,6 +43,14 @@ export function sandboxAgent({ agent: name, agentLogin, mcp }: SandboxOptions): 
     login: agent.logins.find(({ variable }) => variable === agentLogin) ?? agent.logins[0],
     settings: files.map(([path, content]) => ({ file: settingsFile(path), path, content })),
   };
+}
+
+/** The secrets of all coding agents that are set in the shell. */
+export function agentKeys(): Secret[] {
+  return AGENT_VARIABLES.flatMap((variable) => {
+    const value = process.env[variable]?.trim();
+    return value ? [{ variable, value }] : [];
+  });
 }
 
 /** The secrets at hand. An agent's comes from the shell, and may be missing once the gateway has it. */

@@ -1,9 +1,7 @@
-import { lock } from 'proper-lockfile';
 import { missingLogin } from '../config/agent.js';
 import type { Instance } from '../config/types.js';
-import { Failure, UsageError, codeOf } from '../errors.js';
+import { Failure, UsageError } from '../errors.js';
 import { writeRecord } from '../records.js';
-import { privateFolder, statePath } from '../state.js';
 import { type Ui, requireConsent } from '../ui.js';
 import { secretsOf } from './agent.js';
 import { recordApply } from './apply-log.js';
@@ -15,6 +13,7 @@ import type { Generated } from './generate.js';
 import { ownerLabels, userLabel, userName } from './labels.js';
 import { observe } from './observe.js';
 import type { SetupFlags } from './options.js';
+import { describePhase, isUsable } from './phases.js';
 import { type Observed, hasWantedImage, isLeftover, plan } from './plan.js';
 import { type Gateway, checkDocker, checkGateway, checkVersion } from './preflight.js';
 import { type Agreed, type Applied, agreedPath, appliedPath, readAgreed, readApplied } from './records.js';
@@ -24,28 +23,6 @@ import type { SharedWork } from './shared-work.js';
 import type { Step } from './steps.js';
 import { type Upload, confirmUpload } from './upload.js';
 import type { Wanted } from './wanted.js';
-
-const LOCK_PATIENCE_SECONDS = 1800;
-
-/** Lets one run at a time work on the sandboxes of one name. */
-export async function withSandboxLock<T>(name: string, ui: Ui, work: () => Promise<T>): Promise<T> {
-  const take = (seconds: number): Promise<() => Promise<void>> =>
-    lock(`${privateFolder(statePath('locks'))}/${name}`, {
-      realpath: false,
-      retries: { retries: seconds * 5, factor: 1, minTimeout: 200 },
-      onCompromised: () => ui.warn(`Another run may be working on ${name} too.`),
-    });
-  const release = await take(0).catch((error: unknown) => {
-    if (codeOf(error) !== 'ELOCKED') throw error;
-    ui.step(`Waiting for another run that works on ${name}`);
-    return take(LOCK_PATIENCE_SECONDS);
-  });
-  try {
-    return await work();
-  } finally {
-    await release().catch(() => undefined);
-  }
-}
 
 /** Stops a run that could only end without a usable sandbox. */
 function requireWorkable(
@@ -57,20 +34,16 @@ function requireWorkable(
 ): void {
   const { name, image } = wanted;
   if (live && !flags.recreate && !isLeftover(live.sandbox, applied)) {
-    const { phase } = live.sandbox;
-    const stuck = live.policyFailed && live.hasWantedPolicy;
-    if (['Ready', 'Stopped'].includes(phase) && !stuck) return;
+    if (isUsable(live.sandbox)) return;
     throw new Failure(
-      stuck
-        ? `The sandbox ${name} could not load its policy.`
-        : `The sandbox ${name} is in the phase ${phase}.`,
+      `The sandbox ${name} is in ${describePhase(live.sandbox)}.`,
       `See why with \`openshell logs ${name}\`. To rebuild it, add --recreate; the files inside go with it.`,
     );
   }
   if (!gateway.remote || image.reference !== image.build?.tag) return;
   const problem = `The gateway is on another machine, which may not have the local image ${image.reference}.`;
   const fix = 'Add --push REPOSITORY, with a repository that it can pull from.';
-  if (live?.sandbox.phase === 'Ready' && !hasWantedImage(wanted, live.sandbox))
+  if (live && isUsable(live.sandbox) && !hasWantedImage(wanted, live.sandbox))
     throw new Failure(problem, fix);
   ui.warn(`${problem} ${fix}`);
 }
@@ -127,6 +100,8 @@ export async function apply(
   const { live } = observed;
   requireWorkable(wanted, observed, gateway, flags, ui);
   requireLogin(wanted, observed);
+  if (live && isUsable(live.sandbox) && !live.policy)
+    ui.warn(`The policy that ${name} has now cannot be read, so it is replaced without a comparison.`);
   await agree(
     { instance, flags, wanted, live, applied, agreed: readAgreed(instance.projectDirectory, name) },
     ui,
@@ -164,7 +139,7 @@ export async function apply(
     live && !steps.some(({ kind }) => kind === 'create-sandbox') ? needsRebuild(wanted, live, applied) : [];
   if (stale.length > 0) {
     ui.warn(
-      `A running sandbox cannot take a change of ${stale.join('; ')}. To rebuild ${name}, add --recreate.`,
+      `A running sandbox cannot take a change of ${stale.map(({ what }) => what).join('; ')}. To rebuild ${name}, add --recreate.`,
     );
   }
   return steps;

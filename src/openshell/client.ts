@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../errors.js';
+import { isObject } from '../json.js';
 import { shellCommand } from '../text.js';
 import {
   type Output,
@@ -11,13 +12,16 @@ import {
   runProgram,
 } from './programs.js';
 
-/** The part of `sandbox get` that we read. `policy` and `policy_source` are missing from a list. */
+/** The part of `sandbox get` that we read. `policy_source` is missing from a list. */
 export interface Sandbox {
   id: string;
   name: string;
   phase: string;
   labels?: Record<string, string>;
   policy_source?: string;
+  /** The revision that the sandbox has loaded. */
+  current_policy_version?: number;
+  conditions?: { status?: string; reason?: string; message?: string }[];
 }
 
 export interface GatewayStatus {
@@ -51,13 +55,15 @@ export class OpenShell {
   async json<T>(...args: string[]): Promise<T> {
     const { stdout } = await this.run([...args, '-o', 'json']);
     try {
-      return JSON.parse(stdout) as T;
+      const answer: unknown = JSON.parse(stdout);
+      if (isObject(answer)) return answer as T;
     } catch {
-      throw new Failure(
-        `\`openshell ${shellCommand(args)} -o json\` did not print JSON.`,
-        'Upgrade OpenShell.',
-      );
+      // Text is as useless as JSON of another shape.
     }
+    throw new Failure(
+      `\`openshell ${shellCommand(args)} -o json\` did not print a JSON object.`,
+      'Upgrade OpenShell.',
+    );
   }
 
   /** The answer, or `undefined` if the gateway says that there is no such thing. Other errors stay errors. */
@@ -65,7 +71,8 @@ export class OpenShell {
     try {
       return await answer;
     } catch (error) {
-      if (error instanceof ProgramFailure && error.said.includes(`${kind} not found`)) return undefined;
+      const notFound = new RegExp(`${kind} ('[^']*' )?not found`, 'i');
+      if (error instanceof ProgramFailure && notFound.test(error.said)) return undefined;
       throw error;
     }
   }
@@ -102,39 +109,34 @@ export class OpenShell {
     );
   }
 
-  private async allPages<T>(kind: 'sandbox' | 'provider', key: 'sandboxes' | 'providers'): Promise<T[]> {
+  /** Waits out a deletion, which the gateway may only have accepted. */
+  async waitUntilGone({ name, id }: Pick<Sandbox, 'name'> & { id?: string }): Promise<void> {
+    await this.waitFor(name, (found) => !found || found.id !== id, { seconds: 300, until: 'gone' });
+  }
+
+  private async allPages<T>(key: 'sandboxes' | 'providers', ...list: string[]): Promise<T[]> {
     const all: T[] = [];
     let token: string | undefined;
     do {
       const paging = token ? ['--page-token', token] : [];
-      const page = await this.json<Record<typeof key, T[]> & { next_page_token?: string }>(
-        kind,
-        'list',
+      const page = await this.json<Partial<Record<typeof key, T[]>> & { next_page_token?: string }>(
+        ...list,
         ...paging,
       );
-      all.push(...page[key]);
+      all.push(...(page[key] ?? []));
       token = page.next_page_token;
     } while (token);
     return all;
   }
 
   sandboxes(): Promise<Sandbox[]> {
-    return this.allPages('sandbox', 'sandboxes');
+    return this.allPages('sandboxes', 'sandbox', 'list');
   }
 
-  async providerNames(): Promise<string[]> {
-    return (await this.allPages<{ name: string }>('provider', 'providers')).map(({ name }) => name);
-  }
-
-  /** The names of the providers that are attached to a sandbox. It can have 32, so they fit one page. */
-  async attachedProviders(name: string): Promise<string[]> {
-    const { providers } = await this.json<{ providers: { name: string }[] }>(
-      'sandbox',
-      'provider',
-      'list',
-      name,
-    );
-    return providers.map((provider) => provider.name);
+  /** The names of all providers, or of those that are attached to a sandbox. */
+  async providerNames(sandbox?: string): Promise<string[]> {
+    const list = sandbox === undefined ? ['provider', 'list'] : ['sandbox', 'provider', 'list', sandbox];
+    return (await this.allPages<{ name: string }>('providers', ...list)).map(({ name }) => name);
   }
 
   /** All lines that the gateway still holds. With `follow`, new ones come until `signal` aborts or the stream ends. */

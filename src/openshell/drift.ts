@@ -4,12 +4,17 @@ import { possibleProviders } from './providers.js';
 import type { Applied } from './records.js';
 import type { Wanted } from './wanted.js';
 
+export interface RebuildReason {
+  kind: 'image' | 'environment' | 'policy' | 'secret';
+  what: string;
+}
+
 /** How a live sandbox differs from the wanted one in what only a rebuild can change. */
 export function needsRebuild(
   wanted: Wanted,
   { sandbox, attached }: Live,
   applied: Partial<Applied>,
-): string[] {
+): RebuildReason[] {
   const { image, env, policy, providers } = wanted;
   const labels = buildLabels(image.reference, env, policy.document);
   const differs = (label: string): boolean => sandbox.labels?.[label] !== labels[label];
@@ -21,12 +26,16 @@ export function needsRebuild(
   const dropped = possibleProviders(wanted.name).filter(
     ({ name }) => attached.includes(name) && !providers.some((provider) => provider.name === name),
   );
+  const reason = (kind: RebuildReason['kind'], what: string): RebuildReason => ({ kind, what });
+  const named = variables.length > 0 ? ` (${variables.join(', ')})` : '';
   return [
-    ...(differs(LABEL.image) ? [`the image, which is now ${image.reference}`] : []),
-    ...(differs(LABEL.env)
-      ? [`the environment${variables.length > 0 ? ` (${variables.join(', ')})` : ''}`]
+    ...(differs(LABEL.image) ? [reason('image', `the image, which is now ${image.reference}`)] : []),
+    ...(differs(LABEL.env) ? [reason('environment', `the environment${named}`)] : []),
+    ...(differs(LABEL.confinement)
+      ? [reason('policy', "the policy's file system, Landlock or process settings")]
       : []),
-    ...(differs(LABEL.confinement) ? ["the policy's file system, Landlock or process settings"] : []),
-    ...dropped.map(({ name }) => `the provider ${name}, whose secret is no longer configured`),
+    ...dropped.map(({ name }) =>
+      reason('secret', `the provider ${name}, whose secret is no longer configured`),
+    ),
   ];
 }

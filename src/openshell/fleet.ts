@@ -1,15 +1,14 @@
 import { listInstanceNames, loadInstance } from '../config/load.js';
 import { sandboxName } from '../config/sandbox-name.js';
 import type { InstanceOptions } from '../config/types.js';
-import { Failure, messageOf } from '../errors.js';
+import { type Failure, asFailure } from '../errors.js';
 import type { Ui } from '../ui.js';
 import { folderPath, readFolder } from './folder.js';
 import { optionsFor } from './generate.js';
 import type { SetupFlags } from './options.js';
 import { type Setup, setUp } from './setup.js';
-import { SharedWork } from './shared-work.js';
+import { SharedWork, mapSeveral } from './shared-work.js';
 
-const AT_A_TIME = 4;
 const UNNAMED = '(default)';
 
 export type FleetResult = { instance: string } & (
@@ -54,11 +53,7 @@ async function setUpOne(
     if (!options.safetyLevel) return { instance: instanceName, outcome: 'skipped', name };
     return { instance: instanceName, outcome: 'done', setup: await setUp(instance, flags, ui, shared) };
   } catch (error) {
-    return {
-      instance: instanceName,
-      outcome: 'failed',
-      error: error instanceof Failure ? error : new Failure(messageOf(error)),
-    };
+    return { instance: instanceName, outcome: 'failed', error: asFailure(error) };
   }
 }
 
@@ -76,14 +71,7 @@ function entriesOf(flags: InstanceOptions): (string | undefined)[] {
 }
 
 /** Sets up every instance, several at a time. One that fails stops no other. */
-export async function setUpAll(flags: SetupFlags & InstanceOptions, terminal: Ui): Promise<FleetResult[]> {
-  const names = entriesOf(flags);
-  const [shared, uiFor, queue] = [new SharedWork(), namingUis(terminal), names.entries()];
-  const results: FleetResult[] = [];
-  const work = async (): Promise<void> => {
-    for (const [index, name] of queue)
-      results[index] = await setUpOne(name, flags, uiFor(name ?? UNNAMED), shared);
-  };
-  await Promise.all(Array.from({ length: AT_A_TIME }, work));
-  return results;
+export function setUpAll(flags: SetupFlags & InstanceOptions, terminal: Ui): Promise<FleetResult[]> {
+  const [shared, uiFor] = [new SharedWork(), namingUis(terminal)];
+  return mapSeveral(entriesOf(flags), (name) => setUpOne(name, flags, uiFor(name ?? UNNAMED), shared));
 }

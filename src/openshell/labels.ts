@@ -76,6 +76,6 @@ export function requireOwner({ name, labels = {} }: Sandbox, owner: Labels): voi
       : `belongs to the ${key === LABEL.user ? 'user' : 'instance'} ${labels[key] ?? '(none)'}, not to ${owner[key]}`;
   throw new Failure(
     `The sandbox ${name} on this gateway ${whose}. It was not touched.`,
-    `Choose another name with --name. If that sandbox is yours and can go, run: openshell sandbox delete ${name}`,
+    `Choose another name with --name. If that sandbox is yours and can go, run: ${key === LABEL.instance ? `b2c agent remove ${name} (in its project)` : `openshell sandbox delete ${name}`}`,
   );
 }

@@ -1,14 +1,14 @@
 // Asks Docker and the gateway what there is. Nothing here changes anything.
-import { Failure, UsageError } from '../errors.js';
-import type { PolicyDocument } from '../policy/document.js';
-import { parsePolicy } from '../policy/parse.js';
+import { Failure } from '../errors.js';
 import type { Ui } from '../ui.js';
 import type { OpenShell, Sandbox } from './client.js';
 import { type Labels, requireOwner } from './labels.js';
 import { equalNetwork, sameNetwork } from './live-policy.js';
+import { isUsable } from './phases.js';
 import { type Live, type Observed, type Profile, isLeftover } from './plan.js';
 import { ProgramFailure, type Secret, runProgram } from './programs.js';
 import { possibleProviders } from './providers.js';
+import { storedPolicy } from './read-policy.js';
 import { type Applied, fingerprint } from './records.js';
 import type { SharedWork } from './shared-work.js';
 import type { Wanted } from './wanted.js';
@@ -33,15 +33,6 @@ export function requireOwnPolicy({ name, policy_source }: Sandbox): void {
   );
 }
 
-function readLivePolicy(policy: unknown, name: string): PolicyDocument | undefined {
-  try {
-    return parsePolicy(JSON.stringify(policy ?? null), `The live policy of ${name}`);
-  } catch (error) {
-    if (error instanceof UsageError) return undefined;
-    throw error;
-  }
-}
-
 /** The providers and the policy of a sandbox that exists. */
 export async function observeLive(
   client: OpenShell,
@@ -49,17 +40,14 @@ export async function observeLive(
   wanted: Wanted,
   applied: Applied,
 ): Promise<Live> {
-  const { name } = sandbox;
-  const attached = await client.attachedProviders(name);
+  const attached = await client.providerNames(sandbox.name);
   // A sandbox that never started may have no policy to tell.
-  if (!['Ready', 'Stopped'].includes(sandbox.phase)) return { sandbox, attached, hasWantedPolicy: false };
-  const answer = await client.json<{ status?: string; policy?: unknown }>('policy', 'get', name, '--base');
-  const policy = readLivePolicy(answer.policy, name);
+  if (!isUsable(sandbox)) return { sandbox, attached, hasWantedPolicy: false };
+  const { policy, unloaded } = await storedPolicy(client, sandbox);
   const { document, text } = wanted.policy;
   const matches =
     policy !== undefined && (applied.policy === text ? sameNetwork : equalNetwork)(policy, document);
-  const policyFailed = answer.status?.toLowerCase() === 'failed';
-  return { sandbox, attached, policy, policyFailed, hasWantedPolicy: matches };
+  return { sandbox, attached, policy, unloaded, hasWantedPolicy: matches };
 }
 
 /** Our sandbox, once it has stopped changing. Anyone else's is an error. */

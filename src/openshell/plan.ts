@@ -4,7 +4,9 @@ import type { PolicyDocument } from '../policy/document.js';
 import { sha256 } from '../records.js';
 import type { Sandbox } from './client.js';
 import { LABEL, type Labels, buildLabels, imageLabel } from './labels.js';
+import { isStopped, isUsable } from './phases.js';
 import { type Provider, possibleProviders, profileText } from './providers.js';
+import type { StoredPolicy } from './read-policy.js';
 import type { Applied } from './records.js';
 import { GatewaySteps, type Step, buildImage, pullImage, pushImage } from './steps.js';
 import type { Wanted } from './wanted.js';
@@ -16,14 +18,10 @@ export interface Profile {
 }
 
 /** A sandbox of ours that exists. */
-export interface Live {
+export interface Live extends StoredPolicy {
   sandbox: Sandbox;
   /** The names of its providers. */
   attached: string[];
-  /** Unset if it cannot be read. */
-  policy?: PolicyDocument;
-  /** Whether it failed to load that policy, and so blocks all traffic. */
-  policyFailed?: boolean;
   /** Whether its network rules are the wanted ones. */
   hasWantedPolicy: boolean;
 }
@@ -74,7 +72,7 @@ function imagePlan(wanted: Wanted, { hasImage, live }: Observed, folder: string)
     return [...(hasImage ? [] : [buildImage(build.tag, folder)]), ...pushing];
   }
   // A working sandbox goes only once the image that replaces it is known to exist.
-  const unproven = live?.sandbox.phase === 'Ready' && !hasImage && !hasWantedImage(wanted, live.sandbox);
+  const unproven = live && isUsable(live.sandbox) && !hasImage && !hasWantedImage(wanted, live.sandbox);
   return unproven ? [pullImage(reference)] : [];
 }
 
@@ -112,7 +110,7 @@ export function withNetworkOf(wanted: PolicyDocument, live: PolicyDocument): Pol
 }
 
 function policyPlan(steps: GatewaySteps, { policy }: Wanted, live: Live): Step[] {
-  if (live.hasWantedPolicy) return [];
+  if (live.hasWantedPolicy && !live.unloaded) return [];
   const settable = withNetworkOf(policy.document, live.policy ?? policy.document);
   return [
     steps.setPolicy(
@@ -145,9 +143,10 @@ export function plan(
     ...providers.flatMap((provider) => profilePlan(steps, provider, observed.profiles[provider.profile])),
   );
   planned.push(...freshProviders(steps, added, observed));
-  if ((keeps || saveTo) && live?.sandbox.phase === 'Stopped') planned.push(steps.start());
+  if ((keeps || saveTo) && live && isStopped(live.sandbox)) planned.push(steps.start());
   // Before a rebuild too: only the gateway can prove the new policy good, and the old sandbox is there to try it.
-  if (live && (keeps || (live.sandbox.phase === 'Ready' && !live.hasWantedPolicy))) {
+  const isProven = live?.hasWantedPolicy && live.unloaded !== 'failed';
+  if (live && (keeps || (live.sandbox.phase === 'Ready' && !isProven))) {
     planned.push(
       ...added.map((provider) => steps.attachProvider(provider)),
       ...policyPlan(steps, wanted, live),

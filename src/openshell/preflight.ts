@@ -1,30 +1,17 @@
 // Each check throws a Failure whose hint is the fix.
 import { Failure } from '../errors.js';
 import type { OpenShell } from './client.js';
-import { ProgramFailure, type Secret, runProgram } from './programs.js';
+import { ProgramFailure, type Secret, knownFix, runProgram } from './programs.js';
 import { isOlder } from './versions.js';
 
 const OLDEST_OPENSHELL = '0.1.2';
 const UPGRADE = `Upgrade to OpenShell ${OLDEST_OPENSHELL} or later: https://github.com/NVIDIA/OpenShell`;
-
-const DOCKER_DESKTOP_FIX = [
-  'On macOS, containers of Docker Desktop must be able to reach the gateway. Turn on host networking in its settings,',
-  'or add this to $(brew --prefix)/var/openshell/gateway.toml:',
-  '  [openshell.drivers.docker]',
-  '  grpc_endpoint = "https://host.docker.internal:17670"',
-  'and then run: brew services restart openshell',
-].join('\n');
 
 export interface Gateway {
   /** Tells this gateway and workspace from any other. */
   id: string;
   /** Whether it is on another machine, where it cannot see local images. */
   remote: boolean;
-}
-
-/** The fix for a message of OpenShell's, if we know one. */
-export function knownFix(said: string): string | undefined {
-  return /failed to connect to OpenShell server/i.test(said) ? DOCKER_DESKTOP_FIX : undefined;
 }
 
 export async function checkDocker(secrets?: readonly Secret[]): Promise<void> {

@@ -40,6 +40,19 @@ const INSTALL: Record<Program, string> = {
 const CONFIGURATION_VARIABLE = /^(SFCC_|MRT_|COMMERCE_API_)/;
 const LINES_IN_AN_ERROR = 20;
 
+const DOCKER_DESKTOP_FIX = [
+  'On macOS, containers of Docker Desktop must be able to reach the gateway. Turn on host networking in its settings,',
+  'or add this to $(brew --prefix)/var/openshell/gateway.toml:',
+  '  [openshell.drivers.docker]',
+  '  grpc_endpoint = "https://host.docker.internal:17670"',
+  'and then run: brew services restart openshell',
+].join('\n');
+
+/** The fix for a message of OpenShell's, if we know one. */
+export function knownFix(said: string): string | undefined {
+  return /failed to connect to OpenShell server/i.test(said) ? DOCKER_DESKTOP_FIX : undefined;
+}
+
 /** A program ran and refused. */
 export class ProgramFailure extends Failure {
   /** Its output on one line. It may hold a secret, so it is for matching only. */
@@ -51,12 +64,10 @@ export class ProgramFailure extends Failure {
     secrets: readonly Secret[] = [],
   ) {
     const lines = redact(stderr.trim() || stdout.trim(), secrets).split(/\r?\n/);
-    super(
-      [`\`${brief(argv)}\` failed with exit code ${exitCode}:`, ...lines.slice(-LINES_IN_AN_ERROR)].join(
-        '\n',
-      ),
-    );
-    this.said = `${stderr} ${stdout}`.replaceAll('│', ' ').replace(/\s+/g, ' ').trim();
+    const said = `${stderr} ${stdout}`.replaceAll('│', ' ').replace(/\s+/g, ' ').trim();
+    const heading = `\`${brief(argv)}\` failed with exit code ${exitCode}:`;
+    super([heading, ...lines.slice(-LINES_IN_AN_ERROR)].join('\n'), knownFix(said));
+    this.said = said;
   }
 }
 

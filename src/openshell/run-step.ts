@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import { Failure, messageOf } from '../errors.js';
 import { privateFolder, statePath } from '../state.js';
 import { type Ui, requireConsent } from '../ui.js';
-import type { OpenShell } from './client.js';
+import type { OpenShell, Sandbox } from './client.js';
 import { requireOwnPolicy } from './observe.js';
-import { knownFix } from './preflight.js';
-import { ProgramFailure, type Secret, runProgram } from './programs.js';
+import { describePhase } from './phases.js';
+import { ProgramFailure, type Secret, knownFix, runProgram } from './programs.js';
+import { describeUnloaded, storedPolicy } from './read-policy.js';
 import { DRAFT, PROJECT_COPY, type Step } from './steps.js';
 import { syncLog } from './sync.js';
 import type { Upload } from './upload.js';
@@ -29,16 +30,19 @@ const DEADLINE_SECONDS: Partial<Record<Step['kind'], number>> = {
   'start-sandbox': 360,
 };
 
+const GO_ON = 'Once the cause is mended, run the same command again: it goes on from here.';
+const HINTS: Partial<Record<Step['kind'], string>> = {
+  'pull-image':
+    'The sandbox was kept. If only the gateway can pull this image, run `b2c agent remove` and then this again.',
+  download: 'The sandbox was kept, and the saved files may be incomplete. Run the same command again.',
+  'start-sandbox': 'Run this again. If it cannot start, --recreate rebuilds it; the files inside go with it.',
+};
+
 function hintFor({ kind }: Step, said: string): string {
   if (kind === 'delete-provider' && said.includes('is attached to')) {
     return 'A sandbox that is not this one uses that provider. Choose another name with --name, or detach it there.';
   }
-  if (kind === 'pull-image') {
-    return 'The sandbox was kept. If only the gateway can pull this image, delete the sandbox yourself and run this again.';
-  }
-  if (kind === 'download')
-    return 'The sandbox was kept, and the saved files may be incomplete. Run the same command again.';
-  return knownFix(said) ?? 'Once the cause is mended, run the same command again: it goes on from here.';
+  return knownFix(said) ?? HINTS[kind] ?? GO_ON;
 }
 
 async function runCommand(step: Step, { secrets }: Runner): Promise<void> {
@@ -57,6 +61,8 @@ async function runCommand(step: Step, { secrets }: Runner): Promise<void> {
       },
     );
   } catch (error) {
+    // Someone who brings an image may have no Docker at all.
+    if (step.kind === 'pull-image') throw new Failure(messageOf(error), HINTS[step.kind]);
     if (!(error instanceof ProgramFailure)) throw error;
     // Another run was quicker with the same profile.
     if (step.kind === 'import-profile' && error.said.includes('already exists')) return;
@@ -73,6 +79,30 @@ async function saveLog(name: string, { client, ui, yes }: Runner): Promise<void>
     ui.warn(`The log of ${name} was not saved. ${messageOf(error)}`);
     await requireConsent(ui, `Delete ${name}, and lose its log?`, yes);
   }
+}
+
+/** For about a second after its creation, a sandbox can be reported as not found. */
+async function requireReady(step: Step, client: OpenShell): Promise<void> {
+  // One that is being started may still show the phase in which it stopped.
+  const ends = step.kind === 'create-sandbox' ? ['Ready', 'Error', 'Completed'] : ['Ready'];
+  const sandbox = (await client.waitFor(step.subject, (found) => ends.includes(found?.phase ?? ''), {
+    seconds: 60,
+    until: 'ready',
+  })) as Sandbox;
+  if (sandbox.phase === 'Ready') return requireOwnPolicy(sandbox);
+  const phase = describePhase(sandbox);
+  throw new Failure(`The sandbox ${sandbox.name} did not start, and is in ${phase}.`, hintFor(step, phase));
+}
+
+/** `policy set --wait` also exits 0 for a policy that it stored earlier, and that never loaded. */
+async function requireLoaded(name: string, client: OpenShell): Promise<void> {
+  const sandbox = await client.sandbox(name);
+  const unloaded = sandbox && (await storedPolicy(client, sandbox)).unloaded;
+  if (!unloaded) return;
+  throw new Failure(
+    `The sandbox ${name} ${describeUnloaded(unloaded)}.`,
+    `See why with \`openshell logs ${name}\`. ${GO_ON} To start afresh, run: b2c agent remove ${name}`,
+  );
 }
 
 /** Runs one step of a plan, and waits until its effect is there. */
@@ -98,14 +128,7 @@ export async function runStep(step: Step, runner: Runner): Promise<void> {
   }
   if (kind === 'download') privateFolder(subject);
   await runCommand(step, runner);
-  if (kind === 'delete-sandbox')
-    await client.waitFor(subject, (found) => !found, { seconds: 300, until: 'gone' });
-  if (kind === 'create-sandbox' || kind === 'start-sandbox') {
-    // For about a second after its creation, a sandbox can be reported as not found.
-    const ready = await client.waitFor(subject, (found) => found?.phase === 'Ready', {
-      seconds: 60,
-      until: 'ready',
-    });
-    if (ready) requireOwnPolicy(ready);
-  }
+  if (kind === 'delete-sandbox') await client.waitUntilGone({ name: subject, id: sandboxId });
+  if (kind === 'create-sandbox' || kind === 'start-sandbox') await requireReady(step, client);
+  if (kind === 'set-policy') await requireLoaded(subject, client);
 }

@@ -6,6 +6,7 @@ import { dataPath } from '../state.js';
 import type { Ui } from '../ui.js';
 import type { Sandbox } from './client.js';
 import type { SetupFlags } from './options.js';
+import { describePhase, isUsable } from './phases.js';
 
 export function requireSaveFolder(folder: string, projectDirectory: string): void {
   let nearest = resolve(folder);
@@ -32,12 +33,12 @@ export async function chooseSaveFolder(
     if (save) ui.warn('--save: there is no sandbox yet, and so nothing to save.');
     return undefined;
   }
-  const { name, phase } = sandbox;
-  const reachable = ['Ready', 'Stopped'].includes(phase);
+  const { name } = sandbox;
+  const reachable = isUsable(sandbox);
   if (save && reachable) return newFolder(save, name);
   if (save) {
     throw new Failure(
-      `The files of ${name} cannot be saved, as it is in the phase ${phase}. It was not touched.`,
+      `The files of ${name} cannot be saved, as it is in ${describePhase(sandbox)}. It was not touched.`,
       'To rebuild it without them, leave out --save.',
     );
   }

@@ -42,7 +42,10 @@ function guarded({ kind, subject, argv, secret }: Step, openshell: string, name:
     case 'create-sandbox':
       return around('', ' || discard_failed_sandbox');
     case 'upload-settings':
-      return around(`${openshell} sandbox exec -n ${name} -- test -e ${subject} </dev/null || `);
+      // An agent keeps its own state in these files.
+      return around(
+        `{ $existed && ${openshell} sandbox exec -n ${name} -- test -e ${subject} </dev/null; } || `,
+      );
     default:
       return lines;
   }

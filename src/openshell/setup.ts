@@ -53,6 +53,9 @@ export async function setUp(
       plan(wanted, EMPTY_GATEWAY, { folder, owner, upload: upload?.stamp }),
     );
   }
-  const { apply, withSandboxLock } = await import('./apply.js');
+  const [{ apply }, { withSandboxLock }] = await Promise.all([
+    import('./apply.js'),
+    import('./sandbox-lock.js'),
+  ]);
   return withSandboxLock(name, ui, () => run((generated) => apply(instance, generated, flags, shared, ui)));
 }

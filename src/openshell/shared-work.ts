@@ -9,3 +9,16 @@ export class SharedWork {
     return this.results.get(text) as Promise<T>;
   }
 }
+
+const AT_A_TIME = 4;
+
+/** Works on several sandboxes at a time, and gives the results in their order. */
+export async function mapSeveral<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]> {
+  const queue = items.entries();
+  const results: R[] = [];
+  const worker = async (): Promise<void> => {
+    for (const [index, item] of queue) results[index] = await work(item);
+  };
+  await Promise.all(Array.from({ length: AT_A_TIME }, worker));
+  return results;
+}

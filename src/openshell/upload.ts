@@ -1,11 +1,11 @@
 // `--upload`: what would go in, and whether it may replace what is there.
 import { lstatSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { AGENT_VARIABLES } from '../coding-agents.js';
 import type { Instance } from '../config/types.js';
 import { sha256 } from '../records.js';
 import { count } from '../text.js';
 import { type Ui, requireConsent } from '../ui.js';
+import { agentKeys } from './agent.js';
 import type { OpenShell, Sandbox } from './client.js';
 import { type UploadSelection, describeLeftOut, selectUpload } from './upload-selection.js';
 import { withStagedUpload } from './upload-staging.js';
@@ -26,7 +26,7 @@ function stampOf({ root, files, links }: UploadSelection): string {
 
 /** Chooses the files, and says which stay behind. */
 export async function prepareUpload(instance: Instance, ui: Ui): Promise<Upload> {
-  const agentSecrets = AGENT_VARIABLES.flatMap((variable) => process.env[variable] ?? []);
+  const agentSecrets = agentKeys().map(({ value }) => value);
   const selection = await selectUpload(instance, agentSecrets);
   const stamp = stampOf(selection);
   if (selection.leftOut.length > 0) ui.show('Left out of the upload:', describeLeftOut(selection));

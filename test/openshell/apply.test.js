@@ -1,15 +1,9 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { DW_JSON, writeFiles } from '../support/cli.js';
-import { NAME, SECRETS, WEBDAV_ONLY, project, verbs } from './project.js';
+import { NAME, SECRETS, WEBDAV_ONLY, applied, project, verbs } from './project.js';
 
 const secretOf = (p, provider) => Object.values(p.gateway.store.get('providers', provider).credentials)[0];
-
-async function applied(dwJson, ...args) {
-  const p = project(dwJson);
-  await p.succeed(...args);
-  return p;
-}
 
 test('a dry run, a real run and a rebuild after a rotation, on a multi-instance dw.json', async () => {
   const entry = { name: 'dev', active: true, ...DW_JSON };

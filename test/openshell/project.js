@@ -79,6 +79,13 @@ export function project(dwJson = DW_JSON, name = NAME) {
   };
 }
 
+/** A project whose sandbox was set up with these flags. */
+export async function applied(dwJson, ...args) {
+  const p = project(dwJson);
+  await p.succeed(...args);
+  return p;
+}
+
 /** `openshell provider update` for `openshell provider update NAME --credential KEY`. */
 export function verbs(changes) {
   return changes.map((line) =>

@@ -29,7 +29,8 @@ export function standIns({ root, env }) {
     forgetCalls: () => writeFileSync(callsFile, ''),
     /**
      * Sets any of: version, gatewayVersion, gateways (names; the first is active), status, authentication, remote
-     * (pulls only pushed images), publicImages, pendingDeletePolls, pageSize, globalPolicy, createError, dockerDown.
+     * (pulls only pushed images), publicImages, pendingDeletePolls, pageSize, globalPolicy, createError, dockerDown,
+     * created (fields of each new sandbox), unloaded (`failed` or `pending`: what becomes of each policy that is set).
      */
     configure: (values) => store.put('control', 'config', { ...store.config(), ...values }),
     /** The next call whose text holds `match` fails `before` or `after` its effect, or does `hang`. */

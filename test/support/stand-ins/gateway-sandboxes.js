@@ -2,9 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, rmSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { cliError, invalid, notFound } from './gateway-errors.js';
+import { cliError, invalid, notFound, precondition } from './gateway-errors.js';
 import { checkLiveChange, checkPolicy, readYaml, withBaseline } from './gateway-policy.js';
-import { flag, page, text, texts } from './store.js';
+import { Refusal, flag, page, text, texts } from './store.js';
 
 const output = { ...text, short: 'o' };
 const LABEL_PART = '[A-Za-z0-9]([\\w.-]{0,61}[A-Za-z0-9])?';
@@ -24,7 +24,7 @@ export function sandboxOf(store, name) {
 }
 
 /** Image, environment and providers are not in the JSON. */
-function listed({ id, name, labels, phase, policyVersion }) {
+function listed({ id, name, labels, phase, policyVersion, unloaded, conditions = [] }) {
   return {
     id,
     name,
@@ -32,7 +32,8 @@ function listed({ id, name, labels, phase, policyVersion }) {
     labels,
     annotations: {},
     phase,
-    current_policy_version: policyVersion,
+    conditions,
+    current_policy_version: unloaded ? policyVersion - 1 : policyVersion,
   };
 }
 
@@ -85,7 +86,7 @@ export function sandboxCommands(store) {
         }
         const given = await readYaml(flags.policy);
         checkPolicy(given, providers);
-        const { remote, createError, publicImages = [] } = store.config();
+        const { remote, createError, created, publicImages = [] } = store.config();
         const pulled = store.get(remote ? 'registry' : 'images', from) || publicImages.includes(from);
         const error = createError ?? (pulled ? undefined : `failed to pull image ${from}`);
         const policy = withBaseline(given);
@@ -93,6 +94,7 @@ export function sandboxCommands(store) {
           ...{ id: randomUUID(), name, image: from, providers, policy, settings: {} },
           ...{ env: pairs(flags.env), labels: pairs(flags.label, LABEL), phase: error ? 'Error' : 'Ready' },
           policyVersion: isDeepStrictEqual(policy, given) ? 1 : 2,
+          ...created,
         });
         mkdirSync(store.inSandbox(name, '.'), { recursive: true });
         if (error) throw cliError(error);
@@ -104,6 +106,10 @@ export function sandboxCommands(store) {
       operands: [1, 1],
       run({ flags, operands: [name] }) {
         const found = sandboxOf(store, name);
+        if (found.unseenPolls) {
+          save({ ...found, unseenPolls: found.unseenPolls - 1 });
+          throw notFound('sandbox not found');
+        }
         if (found.pollsLeft === 0) destroy(name);
         else if (found.pollsLeft) save({ ...found, pollsLeft: found.pollsLeft - 1 });
         const sandbox = sandboxOf(store, name);
@@ -128,7 +134,12 @@ export function sandboxCommands(store) {
     'sandbox start': {
       changes: true,
       operands: [1, 1],
-      run: ({ operands: [name] }) => save({ ...sandboxOf(store, name), phase: 'Ready' }),
+      run({ operands: [name] }) {
+        const { conditions, ...sandbox } = sandboxOf(store, name);
+        if (sandbox.phase === 'Error' && conditions?.[0]?.reason !== 'MainProcessFailed')
+          throw precondition('this sandbox cannot be started');
+        save({ ...sandbox, phase: 'Ready' });
+      },
     },
     'sandbox delete': {
       changes: true,
@@ -148,14 +159,15 @@ export function sandboxCommands(store) {
     'sandbox provider attach': attachment('attachment', (others, provider) => [...others, provider]),
     'sandbox provider detach': attachment('detachment', (others) => others),
     'sandbox provider list': {
-      options: { output },
+      options: { output, 'page-token': text },
       operands: [1, 1],
-      run({ operands: [sandbox] }) {
+      run({ flags, operands: [sandbox] }) {
         const providers = sandboxOf(store, sandbox).providers.map((name) => {
           const { type, credentials } = store.get('providers', name);
           return { name, type, credential_keys: Object.keys(credentials), config_keys: [] };
         });
-        print({ providers, next_page_token: '' });
+        const { items, next_page_token } = page(store, providers, flags);
+        print({ providers: items, next_page_token });
       },
     },
     'policy set': {
@@ -170,22 +182,25 @@ export function sandboxCommands(store) {
         const version = sandbox.policyVersion;
         if (isDeepStrictEqual(policy, sandbox.policy))
           return console.error(`· Policy unchanged (version ${version})`);
-        save({ ...sandbox, policy, policyVersion: version + 1 });
+        const { unloaded } = store.config();
+        save({ ...sandbox, policy, policyVersion: version + 1, unloaded });
+        if (unloaded)
+          throw new Refusal(`✗ Policy version ${version + 1} did not load`, unloaded === 'failed' ? 1 : 124);
         console.error(`✓ Policy version ${version + 1} loaded (active version: ${version + 1})`);
       },
     },
     'policy get': {
-      options: { base: flag, full: flag, output },
+      options: { base: flag, full: flag, rev: text, output },
       operands: [1, 1],
       run({ flags, operands: [name] }) {
-        const { policy, policyVersion: version } = sandboxOf(store, name);
+        const { policy, policyVersion: version, unloaded = 'loaded' } = sandboxOf(store, name);
         const policy_source = store.config().globalPolicy ? 'global' : 'sandbox';
         const header = {
           scope: 'sandbox',
           sandbox: name,
           version,
           active_version: version,
-          status: 'loaded',
+          status: flags.rev ? unloaded : 'effective',
           policy_source,
         };
         print(flags.base || flags.full ? { ...header, policy } : header);

@@ -1,0 +1,68 @@
+import { expect, test } from 'vitest';
+import { NAME, WEBDAV_ONLY, applied, project, verbs } from './project.js';
+
+const change = (p, fields) => p.gateway.store.put('sandboxes', NAME, { ...p.sandbox(), ...fields });
+const status = (p) => p.b2c(['agent', 'status']);
+
+test('a sandbox whose main shell has ended is started, and its files can be saved', async () => {
+  const p = await applied(WEBDAV_ONLY);
+  change(p, { phase: 'Completed' });
+  expect((await status(p)).stdout).toMatch(/Completed(?![^]*--recreate)/);
+  expect(verbs((await p.succeed()).changes)).toEqual(['sandbox start']);
+  change(p, { phase: 'Error', conditions: [{ status: 'False', reason: 'MainProcessFailed' }] });
+  expect((await p.succeed('--recreate', '--save', '../saved')).stdout).toContain('Saved work');
+});
+
+test('a policy that was stored but not loaded is never taken for enforced, nor for good', async () => {
+  const p = await applied(WEBDAV_ONLY);
+  const { id } = p.sandbox();
+  const fails = async (...args) => {
+    const { exitCode, stderr } = await p.setup(args);
+    expect(exitCode).toBe(1);
+    return stderr;
+  };
+  p.gateway.configure({ unloaded: 'pending' });
+  await fails('--allow-host', 'api.example.com');
+  expect(await fails()).toContain('still runs on an earlier one');
+  change(p, { unloaded: 'failed' });
+  expect(await status(p)).toMatchObject({ exitCode: 3, stdout: expect.stringContaining('could not load') });
+  expect(await fails('--recreate')).toContain('could not load its policy');
+  expect(p.sandbox().id).toBe(id);
+  change(p, { unloaded: undefined });
+  expect((await p.succeed()).changes).toEqual([]);
+});
+
+test('defaults that a gateway spells out are no change, and a policy that cannot be read is replaced', async () => {
+  const p = await applied(WEBDAV_ONLY);
+  const { policy } = p.sandbox();
+  const blanks = { ports: [], tls: '', access: '', deny_rules: [], credential_binding: null, later: false };
+  for (const rule of Object.values(policy.network_policies))
+    rule.endpoints = rule.endpoints.map((endpoint) => ({ ...blanks, ...endpoint }));
+  change(p, { policy: { ...policy, network_middlewares: {} } });
+  expect((await p.succeed()).changes).toEqual([]);
+  change(p, { policy: { ...policy, later: true } });
+  const { changes, stderr } = await p.succeed();
+  expect([verbs(changes), stderr]).toEqual([['policy set'], expect.stringContaining('cannot be read')]);
+});
+
+test('a new sandbox may be unknown at first, and one that fails after its creation says why', async () => {
+  const p = project(WEBDAV_ONLY);
+  const conditions = [{ status: 'False', message: 'failed to connect to OpenShell server' }];
+  p.gateway.configure({ created: { phase: 'Error', conditions } });
+  expect((await p.setup()).stderr).toMatch(/phase Error \(failed to connect[^]*grpc_endpoint/);
+  p.gateway.configure({ created: { unseenPolls: 2 } });
+  await p.succeed();
+});
+
+test('a gateway that cannot be reached gets the Docker Desktop fix from any call', async () => {
+  const p = project(WEBDAV_ONLY);
+  p.gateway.failOnce('status', 'before', 'Error:   × failed to connect to\n  │ OpenShell server');
+  expect(await p.refuse(1)).toContain('grpc_endpoint');
+});
+
+test('a stopped sandbox, too, is kept if the image that would replace it does not exist', async () => {
+  const p = await applied(WEBDAV_ONLY);
+  change(p, { phase: 'Stopped' });
+  expect((await p.setup(['--recreate', '--image', 'agent:2'])).stderr).toContain('The sandbox was kept');
+  expect(p.sandbox().phase).toBe('Stopped');
+});
