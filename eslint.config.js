@@ -18,7 +18,8 @@ const LAYERS = {
 };
 const FOLDERS = ['cli', ...Object.keys(LAYERS)];
 const EFFECTS = {
-  regex: '^(node:(fs|child_process|https?|tls|os|process)|execa)|/(files|state|lock)\\.js$',
+  regex:
+    '^(node:(fs|child_process|https?|tls|os|process)|execa)|/(files|state|lock|paths|programs|records)\\.js$',
   message: 'This folder only decides: it touches no files, processes or sockets.',
 };
 

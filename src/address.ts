@@ -27,16 +27,28 @@ export function parseAddress(text: string, where: string): Address {
       'Give HOST, HOST:PORT or an https URL, such as api.example.com:8443. Wildcards are not accepted.',
     );
   }
-  const defaultPort = parsed.protocol.endsWith('s:') && parsed.protocol !== 'ws:' ? 443 : 80;
+  const defaultPort = ['https:', 'wss:'].includes(parsed.protocol) ? 443 : 80;
   return { host: host.replace(/^\[|\]$/g, ''), port: Number(parsed.port || defaultPort) };
 }
 
+/** As a URL has it: an IPv6 address is in brackets. */
+export function formatHost(host: string): string {
+  return host.includes(':') ? `[${host}]` : host;
+}
+
+export function hostAndPort({ host, port }: Address): string {
+  return `${formatHost(host)}:${port}`;
+}
+
 /** `host`, or `host:port` where the port is not 443. */
-export function formatAddress({ host, port }: Address): string {
-  const name = host.includes(':') ? `[${host}]` : host;
-  return port === 443 ? name : `${name}:${port}`;
+export function formatAddress(address: Address): string {
+  return address.port === 443 ? formatHost(address.host) : hostAndPort(address);
 }
 
 export function sameAddress(a: Address, b: Address): boolean {
   return a.host === b.host && a.port === b.port;
+}
+
+export function isAmong(address: Address, others: readonly Address[]): boolean {
+  return others.some((other) => sameAddress(address, other));
 }

@@ -14,7 +14,7 @@ import {
 import { uptime } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Failure, codeOf } from './errors.js';
+import { Failure, codeOf, unlessThrown } from './errors.js';
 import { privateFolder } from './state.js';
 
 const FREE = 'free';
@@ -22,27 +22,19 @@ const PATIENCE_MS = 15_000;
 /** A holder in another container cannot be asked after, so it counts as dead when it has held on for this long. */
 const FOREIGN_HOLD_MS = 10_000;
 
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
 /** On Linux, what tells a process from an earlier one with its id. A zombie has none. */
 function birthOf(pid: number | string): string | undefined {
-  const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  const stat = unlessThrown(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
   const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
   return fields?.[0] === 'Z' ? 'ended' : fields?.[19];
 }
 
-const NAMESPACE = attempt(() => readlinkSync('/proc/self/ns/pid').replace(/\D/g, '')) ?? '0';
+const NAMESPACE = unlessThrown(() => readlinkSync('/proc/self/ns/pid').replace(/\D/g, '')) ?? '0';
 const SELF = `${process.pid}-${birthOf(process.pid) ?? 0}-${NAMESPACE}`;
 
 function isDead(folder: string, holder: string): boolean {
   const [pid = '', birth, namespace] = holder.split('-');
-  const heldFor = Date.now() - (attempt(() => statSync(join(folder, holder)).ctimeMs) ?? Date.now());
+  const heldFor = Date.now() - (unlessThrown(() => statSync(join(folder, holder)).ctimeMs) ?? Date.now());
   if (namespace !== NAMESPACE) return heldFor > FOREIGN_HOLD_MS;
   const born = birthOf(pid);
   if (born !== undefined) return born !== birth;
@@ -82,7 +74,7 @@ function tryLock(folder: string): (() => void) | undefined {
   const [free, mine] = [`${folder}/${FREE}`, `${folder}/${SELF}`];
   const release = (): void => void move(mine, free);
   if (move(free, mine)) return release;
-  const tokens = attempt(() => readdirSync(folder)) ?? [];
+  const tokens = unlessThrown(() => readdirSync(folder)) ?? [];
   const holder = tokens.find((name) => /^\d+-\d+-\d+$/.test(name));
   if (holder) return isDead(folder, holder) && move(join(folder, holder), mine) ? release : undefined;
   return tokens.length === 0 && create(folder) ? release : undefined;

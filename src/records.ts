@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { Failure } from './errors.js';
 import { readTextIfExists, writeAtomic } from './files.js';
+import { entriesOf } from './paths.js';
 import { privateFolder, statePath } from './state.js';
 
 export function sha256(content: string | Uint8Array): string {
@@ -11,6 +12,11 @@ export function sha256(content: string | Uint8Array): string {
 /** The file in the state folder's `kind/` that holds the record with this key, such as a project and a name. */
 export function recordPath(kind: string, ...key: string[]): string {
   return statePath(kind, `${sha256(JSON.stringify(key)).slice(0, 32)}.json`);
+}
+
+/** The files of all records in a folder, which need not exist. */
+export function recordFiles(folder: string): string[] {
+  return entriesOf(folder).flatMap(({ name }) => (name.endsWith('.json') ? join(folder, name) : []));
 }
 
 /** Reads what `writeRecord` stored. Only this program writes the state folder, so the version vouches for the shape. */

@@ -19,3 +19,17 @@ export function shellCommand(argv: readonly string[]): string {
 export function count(amount: number, one: string, many = `${one}s`): string {
   return `${amount} ${amount === 1 ? one : many}`;
 }
+
+/** At most `length` characters, with a mark where more were cut off. */
+export function truncate(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length)}…` : text;
+}
+
+export function isVariableName(name: string): boolean {
+  return /^[A-Za-z_]\w*$/.test(name);
+}
+
+/** JSON that is safe for a terminal. The escapes of `printable` are JSON's own, so it reads back unchanged. */
+export function printableJson(value: unknown): string {
+  return printable(JSON.stringify(value));
+}

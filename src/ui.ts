@@ -11,6 +11,10 @@ export interface Ui {
   ask(question: string): Promise<boolean | undefined>;
 }
 
+export function isYes(answer: string): boolean {
+  return /^y(es)?$/i.test(answer.trim());
+}
+
 /** Returns once the user has agreed, on the terminal or with `--yes`. */
 export async function requireConsent(ui: Ui, question: string, yes: boolean | undefined): Promise<void> {
   const answer = yes || (await ui.ask(question));

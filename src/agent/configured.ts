@@ -1,7 +1,7 @@
 // The project's instances, read so that a fault in one hides neither the others nor the sandboxes.
 import { listInstanceNames, loadInstance } from '../config/load.js';
 import type { Instance, InstanceOptions } from '../config/types.js';
-import { Failure, asFailure } from '../errors.js';
+import { Failure, attempt } from '../errors.js';
 import { agentKeys } from '../openshell/agent.js';
 import type { Secret } from '../openshell/programs.js';
 
@@ -15,15 +15,6 @@ export interface Configured {
   faults: Failure[];
   /** To keep from child processes and out of messages. */
   secrets: Secret[];
-}
-
-/** The result, or the error in its place. */
-export function attempt<T>(work: () => T): T | Failure {
-  try {
-    return work();
-  } catch (error) {
-    return asFailure(error);
-  }
 }
 
 export function readConfigured(flags: InstanceOptions): Configured {

@@ -1,5 +1,5 @@
 // Checks all that a sandbox needs. No check depends on another's success, and none changes anything.
-import { Failure } from '../errors.js';
+import { Failure, attempt } from '../errors.js';
 import { canWithholdDelete, confinementProblem } from '../local/requirements.js';
 import { clientCertificate, jwtKey } from '../local/secrets/keys.js';
 import { OpenShell } from '../openshell/client.js';
@@ -9,7 +9,7 @@ import { loginsOf, policyInput } from '../policy/input.js';
 import { sandboxName } from '../config/sandbox-name.js';
 import { checkGit } from './check-git.js';
 import { type Check, check, failed } from './check.js';
-import { attempt, readConfigured } from './configured.js';
+import { readConfigured } from './configured.js';
 import { hasOpenShell } from './gateways.js';
 import { type Inventory, isSetUp, ofChosenInstance, takeInventory } from './inventory.js';
 import type { StatusFlags } from './status.js';

@@ -1,11 +1,10 @@
 import type { Instance } from '../config/types.js';
-import { Failure } from '../errors.js';
-import { findProgram } from '../local/programs.js';
+import { Failure, attempt } from '../errors.js';
 import { OpenShell, type Sandbox } from '../openshell/client.js';
 import { LABEL, ownerLabels, requireOwner, userLabel, userName } from '../openshell/labels.js';
 import { checkGateway, checkVersion } from '../openshell/preflight.js';
 import type { Secret } from '../openshell/programs.js';
-import { attempt } from './configured.js';
+import { findProgram } from '../programs.js';
 import { type Choice, type Known, agreedInstance, instanceFor, isSetUp } from './inventory.js';
 
 export interface Connection {

@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { sandboxName } from '../config/sandbox-name.js';
 import type { Instance, InstanceOptions, Settings } from '../config/types.js';
 import { projectDirectoryOf } from '../config/variables.js';
-import { Failure, UsageError } from '../errors.js';
+import { Failure, UsageError, attempt } from '../errors.js';
 import { runsOf } from '../local/last-run.js';
-import { entriesOf, realPath } from '../local/paths.js';
 import { LABEL, ownerLabels } from '../openshell/labels.js';
 import { type Agreed, listAgreed } from '../openshell/records.js';
+import { entriesOf, realPath } from '../paths.js';
 import type { PolicyInput } from '../policy/model.js';
 import { didYouMean } from '../suggest.js';
-import { type Configured, attempt, readConfigured } from './configured.js';
+import { type Configured, readConfigured } from './configured.js';
 import { gatewayInProject } from './remembered-gateway.js';
 
 export interface Choice extends InstanceOptions {

@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { Failure, messageOf } from '../errors.js';
 import { homePath } from '../local/home.js';
 import { forgetKey } from '../local/last-run.js';
-import { entriesOf, entryAt } from '../local/paths.js';
 import { runningIn } from '../local/project/stubs.js';
 import type { Sandbox } from '../openshell/client.js';
 import { possibleProviders } from '../openshell/providers.js';
@@ -12,6 +11,7 @@ import { type Agreed, agreedPath, appliedPath, readApplied } from '../openshell/
 import { runStep } from '../openshell/run-step.js';
 import { GatewaySteps } from '../openshell/steps.js';
 import { syncLog } from '../openshell/sync.js';
+import { entriesOf, entryAt } from '../paths.js';
 import { writeRecord } from '../records.js';
 import type { Ui } from '../ui.js';
 import type { Connection } from './gateways.js';

@@ -9,8 +9,8 @@ import {
 } from '../config/agent.js';
 import { Failure, UsageError } from '../errors.js';
 import type { RunOptions } from '../local/plan.js';
-import { isOnPath } from '../local/programs.js';
 import { runAgent } from '../local/run.js';
+import { isOnPath } from '../programs.js';
 import type { Ui } from '../ui.js';
 
 export interface CodingOptions extends RunOptions {

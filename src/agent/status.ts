@@ -1,11 +1,10 @@
 // Every sandbox of a project, and how it differs from the configuration. Nothing here changes anything.
 import type { Address } from '../address.js';
-import { Failure, asFailure } from '../errors.js';
+import { Failure, asFailure, attempt } from '../errors.js';
 import { planRun } from '../local/plan.js';
 import { SharedWork, mapSeveral } from '../openshell/shared-work.js';
 import type { SafetyLevel } from '../safety.js';
 import type { Ui } from '../ui.js';
-import { attempt } from './configured.js';
 import type { Findings } from './drift.js';
 import { connect, hasOpenShell, needsGateway, notOurs } from './gateways.js';
 import {

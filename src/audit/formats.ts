@@ -1,6 +1,6 @@
 // Blocks of entries as pieces of text. An agent chooses much of that text, so each format escapes it.
 import { stringify } from 'csv-stringify/sync';
-import { printable } from '../text.js';
+import { printable, printableJson } from '../text.js';
 import type { AuditEntry } from './entry.js';
 import { weightOf } from './flood.js';
 import { toOcsf } from './ocsf.js';
@@ -8,22 +8,17 @@ import { formatTime } from './time.js';
 
 type Blocks = Iterable<AuditEntry[]>;
 
-/** The escapes of `printable` are JSON's own, so this reads back unchanged. */
-function json(value: unknown): string {
-  return printable(JSON.stringify(value));
-}
-
 export function* jsonLines(
   blocks: Blocks,
   convert = (entry: AuditEntry): object => entry,
 ): Generator<string> {
-  for (const block of blocks) yield block.map((entry) => `${json(convert(entry))}\n`).join('');
+  for (const block of blocks) yield block.map((entry) => `${printableJson(convert(entry))}\n`).join('');
 }
 
 function* jsonArray(blocks: Blocks): Generator<string> {
   let before = '[\n';
   for (const block of blocks) {
-    yield before + block.map(json).join(',\n');
+    yield before + block.map(printableJson).join(',\n');
     before = ',\n';
   }
   yield before === ',\n' ? '\n]\n' : '[]\n';

@@ -1,5 +1,7 @@
 // How an entry's `action` names a request (`GET https://host/path`) or a connection (`CONNECT host:443`).
-import { type Address, formatAddress } from '../address.js';
+import { type Address, formatHost } from '../address.js';
+import { REDACTED, redactAll } from '../secrets.js';
+import { truncate } from '../text.js';
 
 /** A request or, without a method, a connection. */
 export interface Target extends Address {
@@ -14,15 +16,14 @@ const TOKENS = /eyJ[\w-]{8,}\.[\w.-]{8,}|(?<=;(?:jsessionid|sid)=)[^/;\s]+/gi;
 
 /** Text as an entry may hold it: without the given secrets or anything shaped like a token, and not too long. */
 export function scrub(text: string, secrets: readonly string[] = []): string {
-  const clean = secrets
-    .reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text)
+  const clean = redactAll(text, secrets)
     .slice(0, MAX_TEXT + 1)
-    .replace(TOKENS, '[redacted]');
-  return clean.length > MAX_TEXT ? `${clean.slice(0, MAX_TEXT)}…` : clean;
+    .replace(TOKENS, REDACTED);
+  return truncate(clean, MAX_TEXT);
 }
 
 export function formatTarget({ host, port, method, path = '', scheme = 'https' }: Target): string {
-  const name = formatAddress({ host, port: 443 });
+  const name = formatHost(host);
   if (method === undefined || method === 'CONNECT') return `CONNECT ${name}:${port}`;
   const authority = port === (scheme === 'http' ? 80 : 443) ? name : `${name}:${port}`;
   // A malformed request can have a whole URL, with a password, in place of its path.

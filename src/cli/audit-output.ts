@@ -1,12 +1,13 @@
 import { once } from 'node:events';
 import { realpathSync, rmSync, statSync } from 'node:fs';
 import { rename, writeFile } from 'node:fs/promises';
-import { dirname, resolve, sep } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { Failure, UsageError, codeOf } from '../errors.js';
+import { isWithin } from '../paths.js';
 import { statePath } from '../state.js';
 
 function refuseStateFolder(file: string): void {
-  if (`${realpathSync(dirname(resolve(file)))}${sep}`.startsWith(realpathSync(statePath()) + sep)) {
+  if (isWithin(realpathSync(dirname(resolve(file))), realpathSync(statePath()))) {
     throw new UsageError(`--output: ${file} is in the state folder, where it could replace a log or a key.`);
   }
 }

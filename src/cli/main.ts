@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { EXIT, Failure, UsageError, codeOf, messageOf } from '../errors.js';
+import { EXIT, UsageError, asFailure, codeOf } from '../errors.js';
 import { TOPICS } from './commands.js';
 import { EXAMPLES, OTHER_COMMANDS, withExamples } from './help.js';
 import { SHARED_TOPIC, route } from './route.js';
@@ -59,7 +59,7 @@ function report(error: unknown, args: string[]): number {
     if (error.exitCode === 0) return EXIT.ok;
     return error.code === 'commander.help' ? EXIT.usage : report(usageError(error), args);
   }
-  const { message, hint, exitCode } = error instanceof Failure ? error : new Failure(messageOf(error));
+  const { message, hint, exitCode } = asFailure(error);
   printError(message, hint);
   const ownArgs = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
   if (ownArgs.includes('--json')) printJson({ error: { message, hint, exitCode } });

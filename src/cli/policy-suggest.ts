@@ -5,7 +5,7 @@ import { count, printable, shellQuote } from '../text.js';
 import { type SyncFlags, chooseLog, withLogChoice, withSyncFirst } from './audit-choice.js';
 import { withFilters } from './audit-filter.js';
 import { withExamples } from './help.js';
-import { heading, paint, print, ui } from './terminal.js';
+import { heading, paint, print, printJson, ui } from './terminal.js';
 
 interface Flags extends SyncFlags, Filter {
   json?: boolean;
@@ -83,7 +83,7 @@ export function command(): Command {
       details: [...rules, ...allowHosts, ...levels, ...deletes, ...others],
       omitted,
     };
-    if (flags.json) print(printable(JSON.stringify(json)));
+    if (flags.json) printJson(json);
     else show(found);
     if (omitted > 0) {
       ui.warn(

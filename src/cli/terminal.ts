@@ -1,7 +1,7 @@
 import { Chalk } from 'chalk';
 import { EXIT } from '../errors.js';
-import { printable } from '../text.js';
-import type { Ui } from '../ui.js';
+import { printable, printableJson } from '../text.js';
+import { type Ui, isYes } from '../ui.js';
 
 function colours(stream: NodeJS.WriteStream): InstanceType<typeof Chalk> {
   return new Chalk({ level: stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb' ? 1 : 0 });
@@ -17,7 +17,7 @@ export function print(...lines: string[]): void {
 }
 
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value));
+  print(printableJson(value));
 }
 
 export function heading(text: string): string {
@@ -58,6 +58,6 @@ export const ui: Ui = {
       prompt.question(`${printable(question)} [y/N] `, resolve);
     });
     prompt.close();
-    return /^y(es)?$/i.test(answer.trim());
+    return isYes(answer);
   },
 };

@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { unlessThrown } from '../errors.js';
 import { type DwJson, entriesOf, readDwJson } from './dw-json.js';
 import { KEY_FILES, type Layer, SECRETS, namesOf } from './fields.js';
 import type { InstanceOptions } from './types.js';
@@ -46,11 +47,7 @@ export function* dwJsonFiles({ dwJson, projectDirectory }: Sources): Generator<D
 
 /** A fault in a source that this run does not use must not stop it. */
 function ifReadable<T>(read: () => T[]): T[] {
-  try {
-    return read();
-  } catch {
-    return [];
-  }
+  return unlessThrown(read) ?? [];
 }
 
 /** The files and secrets of all sources, in use or not: a sandbox for one instance must not learn another's. */
@@ -93,5 +90,5 @@ export function privateParts(
 }
 
 function isFile(file: string): boolean {
-  return ifReadable(() => [statSync(file)]).some((stats) => !stats.isDirectory());
+  return unlessThrown(() => statSync(file))?.isDirectory() === false;
 }

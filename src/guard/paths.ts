@@ -1,6 +1,7 @@
 // Where a path really leads, whether or not it exists yet.
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute, join, parse, resolve, sep } from 'node:path';
+import { isWithin } from '../paths.js';
 
 const MAX_LINKS = 40;
 const MAX_LENGTH = 4096;
@@ -41,11 +42,5 @@ export function staysWithin(path: string, folders: readonly string[]): boolean {
   if (path === '' || path.length > MAX_LENGTH || AMBIGUOUS.test(path)) return false;
   const asWritten = isAbsolute(path) ? path : process.cwd() + sep + path;
   const readings = path.includes('..') ? [asWritten, resolve(path)] : [asWritten];
-  return readings
-    .map(realLocation)
-    .every(
-      (real) =>
-        real &&
-        folders.some((folder) => (real + sep).startsWith(folder.endsWith(sep) ? folder : folder + sep)),
-    );
+  return readings.map(realLocation).every((real) => real && folders.some((folder) => isWithin(real, folder)));
 }

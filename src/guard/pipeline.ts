@@ -5,6 +5,7 @@ import type { AuditEvent } from '../audit/entry.js';
 import { actionMatcher } from '../audit/glob.js';
 import { messageOf } from '../errors.js';
 import { isObject } from '../json.js';
+import { truncate } from '../text.js';
 import { type Call, withDeadline } from './deadline.js';
 import { SandboxError } from './error.js';
 import { staysWithin } from './paths.js';
@@ -79,7 +80,7 @@ export class Pipeline {
       timestamp_ms,
       source,
       actor,
-      action: name.length > 256 ? `${name.slice(0, 256)}…` : name,
+      action: truncate(name, 256),
       params_json: json,
       duration_ms: Math.round(performance.now() - start),
       outcome: failure?.outcome ?? 'success',

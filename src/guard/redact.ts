@@ -1,8 +1,8 @@
 // Parameters and messages as an audit entry may hold them: without what looks like a secret, and not too long.
 import { isObject } from '../json.js';
+import { REDACTED, redactAll } from '../secrets.js';
 import { stringsIn } from './validator.js';
 
-const REDACTED = '[redacted]';
 const MAX_STRING = 1024;
 const MAX_JSON = 16 * 1024;
 
@@ -86,5 +86,5 @@ export function redactParams(params: unknown): { json: string; secrets: unknown[
 export function redactMessage(message: string, secrets: unknown[] = []): string {
   const values = [...stringsIn(secrets)].filter((value) => value.length > 3);
   values.sort((a, b) => b.length - a.length);
-  return redactText(values.slice(0, 100).reduce((text, value) => text.replaceAll(value, REDACTED), message));
+  return redactText(redactAll(message, values.slice(0, 100)));
 }

@@ -4,10 +4,9 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../errors.js';
-import { readRecord, writeRecord } from '../records.js';
+import { readRecord, recordFiles, writeRecord } from '../records.js';
 import { statePath } from '../state.js';
 import { isAlive } from './child.js';
-import { entriesOf } from './paths.js';
 
 export const MAX_WAITING = 16;
 export const CONFIRM_SECONDS = 60;
@@ -47,9 +46,7 @@ export function giveAnswer(id: string, answer: Answer): boolean {
 
 /** The requests that wait in any of this user's sandboxes, oldest first. */
 export function waitingRequests(): Waiting[] {
-  const all = entriesOf(statePath('approvals'))
-    .filter(({ name }) => name.endsWith('.json'))
-    .flatMap(({ name }) => readRecord<Waiting>(statePath('approvals', name), 1) ?? []);
+  const all = recordFiles(statePath('approvals')).flatMap((file) => readRecord<Waiting>(file, 1) ?? []);
   const live = all.filter(({ pid, expires_ms }) => isAlive(pid) && expires_ms > Date.now());
   for (const { id, pid } of all) if (!isAlive(pid)) rmSync(fileOf(id), { force: true });
   return live.sort((a, b) => a.expires_ms - b.expires_ms);

@@ -1,5 +1,6 @@
 import { UsageError } from '../errors.js';
-import { MIN_SECRET_BYTES } from './secrets/redactor.js';
+import { MIN_SECRET_BYTES } from '../secrets.js';
+import { isVariableName } from '../text.js';
 
 /** What describes the user's terminal and language, and nothing else. */
 const INHERITED = /^(TERM|COLORTERM|NO_COLOR|LANG|LANGUAGE|LC_[A-Z]+|TZ|USER|LOGNAME)$/;
@@ -16,7 +17,7 @@ export function passedVariables(
 ): Record<string, string> {
   const passed: Record<string, string> = {};
   for (const name of names) {
-    if (!/^[A-Za-z_]\w*$/.test(name)) {
+    if (!isVariableName(name)) {
       const [bare] = name.split('=');
       throw new UsageError(
         `--env takes the name of a variable, without a value: "${bare}${bare === name ? '' : '=…'}".`,

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, readdirSync, readlinkSync } from 'node:fs';
+import { entriesOf, entryAt, realPath } from '../paths.js';
 import type { Mount } from './confinement.js';
-import { entriesOf, entryAt, realPath } from './paths.js';
 import { SYSTEM_FOLDERS } from './programs.js';
 
 /** What programs need of /etc. The rest stays out, as root could read passwords and host keys there. */

@@ -9,12 +9,12 @@ import { isatty } from 'node:tty';
 import landlockScript from '../../templates/landlock.pl.hbs';
 import initScript from '../../templates/sandbox-init.sh.hbs';
 import { Failure } from '../errors.js';
+import { entryAt, isWithin } from '../paths.js';
 import { shellCommand, shellQuote } from '../text.js';
 import { exitCodeOf, saveTerminal, signalGroup } from './child.js';
 import type { Confined, Confinement, Hidden, Mount } from './confinement.js';
 import { hostSockets, strayDescriptors, systemLayout } from './linux-system.js';
 import { type Mask, SCRATCH_FOLDERS, deletableScratch, mountArguments } from './mount-plan.js';
-import { entryAt, isWithin } from './paths.js';
 import { proxyEnvironment } from './proxy-env.js';
 import { NAMESPACE_HINT, type SystemProgram, canWithholdDelete, requirePrograms } from './requirements.js';
 

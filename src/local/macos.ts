@@ -5,10 +5,10 @@ import type { AddressInfo, Server } from 'node:net';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
+import { isWithin } from '../paths.js';
 import { shellCommand, shellQuote } from '../text.js';
 import { exitCodeOf, signalGroup } from './child.js';
 import type { Confined, Confinement } from './confinement.js';
-import { isWithin } from './paths.js';
 import { proxyEnvironment } from './proxy-env.js';
 
 /** Seatbelt shows all that is not denied, so these are denied and the mounts allowed back. */

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
+import { isWithin } from '../paths.js';
 import type { Mount } from './confinement.js';
-import { isWithin } from './paths.js';
 
 /** Private, empty and writable in every Linux sandbox. */
 export const SCRATCH_FOLDERS = ['/tmp', '/var/tmp', '/dev/shm'];

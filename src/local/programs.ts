@@ -1,7 +1,7 @@
-import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
+import { entriesOf, entryAt, isWithin, realHome, realPath } from '../paths.js';
+import { hostPath, programAt } from '../programs.js';
 import type { Mount } from './confinement.js';
-import { entriesOf, entryAt, isWithin, realPath } from './paths.js';
 
 /** Every sandbox on Linux sees these, read-only. */
 export const SYSTEM_FOLDERS = '/usr /bin /sbin /lib /lib32 /lib64 /opt /nix/store'.split(' ');
@@ -9,35 +9,6 @@ export const SYSTEM_FOLDERS = '/usr /bin /sbin /lib /lib32 /lib64 /opt /nix/stor
 export const isSystem = (path: string): boolean => SYSTEM_FOLDERS.some((folder) => isWithin(path, folder));
 
 const INTERPRETER = /^(node|python[\d.]*|(ba|da|z)?sh)$/;
-
-function hostPath(): string[] {
-  return (process.env.PATH ?? '/usr/bin:/bin').split(':').filter((folder) => isAbsolute(folder));
-}
-
-function programAt(path: string): string | undefined {
-  const real = realPath(path);
-  const entry = real === undefined ? undefined : entryAt(real);
-  return entry?.isFile() && entry.mode & 0o111 ? real : undefined;
-}
-
-/**
- * The real path of a program that we are about to trust. `npx` and direnv put project folders on PATH,
- * where a sandbox could have planted one, so `untrusted` folders and any node_modules are passed over.
- */
-export function findProgram(name: string, untrusted: readonly string[] = []): string | undefined {
-  for (const folder of hostPath()) {
-    const real = folder.includes('/node_modules/') ? undefined : realPath(folder);
-    if (real === undefined || untrusted.some((other) => isWithin(real, other))) continue;
-    const program = programAt(join(real, name));
-    if (program) return program;
-  }
-  return undefined;
-}
-
-/** Whether a sandbox, whose PATH follows ours, will find this program. */
-export function isOnPath(name: string): boolean {
-  return hostPath().some((folder) => programAt(join(folder, name)));
-}
 
 function packagesAround(path: string): string[] {
   return /^.*?\/node_modules(?=\/)/.exec(path) ?? [];
@@ -68,7 +39,7 @@ export function hostPrograms(
   command: readonly string[],
   { cwd, writable }: { cwd: string; writable: readonly string[] },
 ): { mounts: Mount[]; path: string } {
-  const home = realPath(homedir()) ?? homedir();
+  const home = realHome();
   const isWritable = (path: string): boolean => writable.some((folder) => isWithin(path, folder));
   const folders = new Set<string>();
   const wanted = neededBy(process.execPath, home);

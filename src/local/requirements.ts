@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { Failure } from '../errors.js';
-import { findProgram } from './programs.js';
+import { findProgram } from '../programs.js';
 
 /** Each program that a Linux sandbox can need, with its package by package manager. */
 const PACKAGES = {

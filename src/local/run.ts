@@ -1,6 +1,7 @@
 import { openLog } from '../audit/log.js';
 import { requestRecorder } from '../audit/requests.js';
 import { sandboxEnvironment } from '../config/sandbox-env.js';
+import { isWithin } from '../paths.js';
 import { safetyFile } from '../policy/safety-file.js';
 import { count } from '../text.js';
 import { type Ui, requireConsent } from '../ui.js';
@@ -9,7 +10,6 @@ import { confirmer } from './confirm.js';
 import { commandEnvironment } from './environment.js';
 import { homesFolder, privateHome, withHomeFiles } from './home.js';
 import { rememberRun } from './last-run.js';
-import { isWithin } from './paths.js';
 import { type RunOptions, planRun } from './plan.js';
 import { hostPrograms } from './programs.js';
 import { runInProject } from './project/guarded-run.js';

@@ -1,4 +1,4 @@
-import { count } from '../text.js';
+import { count, truncate } from '../text.js';
 import type { DecisionEvent } from './proxy/gate.js';
 
 const MAX_LISTED = 5;
@@ -23,10 +23,9 @@ export class Tally {
   }
 
   summary(sandbox: string, level: string): { heading: string; lines: string[] } {
-    const cut = (text: string): string => (text.length > MAX_WIDTH ? `${text.slice(0, MAX_WIDTH)}…` : text);
     const lines = [...this.#listed].flatMap(([action, { times, why }]) => [
-      `${cut(action)}${times > 1 ? ` (${times} times)` : ''}`,
-      `  ${cut(why)}`,
+      `${truncate(action, MAX_WIDTH)}${times > 1 ? ` (${times} times)` : ''}`,
+      `  ${truncate(why, MAX_WIDTH)}`,
     ]);
     const unlisted = [...this.#listed.values()].reduce((rest, { times }) => rest - times, this.#denied);
     if (unlisted > 0) lines.push(`and ${unlisted} more`);

@@ -1,9 +1,8 @@
 // The consents that a user has given. They are in the state folder, which no server can reach.
 import { rmSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import { UsageError } from '../errors.js';
-import { entriesOf } from '../local/paths.js';
-import { readRecord, recordPath, writeRecord } from '../records.js';
+import { readRecord, recordFiles, recordPath, writeRecord } from '../records.js';
 import { statePath } from '../state.js';
 import { didYouMean } from '../suggest.js';
 import type { Terms } from './terms.js';
@@ -33,14 +32,9 @@ export function storeConsent(consent: Consent): void {
   writeRecord(fileOf(consent.terms), consent);
 }
 
-function consentFiles(): string[] {
-  const names = entriesOf(statePath(KIND)).map(({ name }) => name);
-  return names.filter((name) => name.endsWith('.json')).map((name) => join(statePath(KIND), name));
-}
-
 /** Oldest first. */
 export function listConsents(): StoredConsent[] {
-  const consents = consentFiles().flatMap((file) => {
+  const consents = recordFiles(statePath(KIND)).flatMap((file) => {
     const consent = readRecord<Consent>(file, 1);
     return consent ? { ...consent, id: basename(file).slice(0, 8), file } : [];
   });
@@ -49,7 +43,7 @@ export function listConsents(): StoredConsent[] {
 
 /** Revokes the consent with this id, or those of the server with this name, or all. Gives how many. */
 export function revokeConsents(which?: string): number {
-  const files = which === undefined ? consentFiles() : matching(which);
+  const files = which === undefined ? recordFiles(statePath(KIND)) : matching(which);
   for (const file of files) rmSync(file, { force: true });
   return files.length;
 }

@@ -2,11 +2,12 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { type Address, formatAddress, parseAddress } from '../address.js';
+import { type Address, formatAddress, hostAndPort, parseAddress } from '../address.js';
 import { UsageError } from '../errors.js';
 import { realLocation } from '../guard/paths.js';
-import { isWithin } from '../local/paths.js';
+import { isWithin } from '../paths.js';
 import { cachePath, statePath } from '../state.js';
+import { isVariableName } from '../text.js';
 import type { MCPManifest } from './manifest.js';
 import { Permission } from './permissions.js';
 
@@ -64,7 +65,7 @@ function folderGrant(given: string, level: Level): FolderGrant {
 
 function variable(given: string): string {
   const name = given.trim();
-  if (!/^[A-Za-z_]\w*$/.test(name)) {
+  if (!isVariableName(name)) {
     throw new UsageError(
       '--env takes the name of a variable, without a value.',
       'Set the variable in the environment, then pass its name.',
@@ -102,7 +103,6 @@ export function resolveGrants(flags: GrantFlags): Grants {
 
 /** Each grant as its flag, with the permissions that the manifest must list for it. */
 export function flagsOf(grants: Grants): { flag: string; value: string; needs: Permission[] }[] {
-  const hostAndPort = ({ host, port }: Address): string => `${formatAddress({ host, port: 443 })}:${port}`;
   return [
     ...grants.folders.map(({ path, level }) => ({
       flag: level,

@@ -3,6 +3,7 @@ import type { Readable, Writable } from 'node:stream';
 import type { AuditEvent } from '../audit/entry.js';
 import { openLog } from '../audit/log.js';
 import { requestRecorder } from '../audit/requests.js';
+import { MIN_SECRET_BYTES, jsonEscaped, redactAll } from '../secrets.js';
 import type { Ui } from '../ui.js';
 import { obtainConsent } from './ask.js';
 import { type Consent, findConsent, storeConsent } from './consents.js';
@@ -77,12 +78,12 @@ function grantedEnvironment({ grants }: ServerRequest, ui: Progress): Record<str
 
 /** A granted variable is most often a secret, and a server may well quote it in an error. */
 function withoutValues(event: AuditEvent, secrets: readonly string[]): AuditEvent {
-  let { params_json, outcome_detail } = event;
-  for (const secret of secrets) {
-    params_json = params_json.replaceAll(JSON.stringify(secret).slice(1, -1), '[redacted]');
-    outcome_detail = outcome_detail?.replaceAll(secret, '[redacted]') ?? null;
-  }
-  return { ...event, params_json, outcome_detail };
+  const { params_json, outcome_detail } = event;
+  return {
+    ...event,
+    params_json: redactAll(params_json, secrets.map(jsonEscaped)),
+    outcome_detail: outcome_detail && redactAll(outcome_detail, secrets),
+  };
 }
 
 /** Starts the server, and relays between it and the client on these streams. */
@@ -93,7 +94,7 @@ export async function serve(
 ): Promise<Session> {
   const { name } = request.manifest;
   const env = grantedEnvironment(request, ui);
-  const secrets = Object.values(env).filter((value) => value.length >= 8);
+  const secrets = Object.values(env).filter((value) => value.length >= MIN_SECRET_BYTES);
   const log = await openLog(logNameOf(name));
   const connections = requestRecorder(log, { source: 'mcp', actor: name, secrets });
   const server = await runtime.start({

@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { open } from 'node:fs/promises';
 import { printable } from '../text.js';
+import { isYes } from '../ui.js';
 
 /** An MCP client with a full-screen interface shares its terminal with us, and would fight us for the keys. */
 function isTaken(fd: number): boolean {
@@ -19,7 +20,7 @@ export async function askOnTerminal(
     if (!terminal || isTaken(terminal.fd)) return undefined;
     await terminal.write([...lines, `${question} [y/N] `].map(printable).join('\n'));
     const { buffer, bytesRead } = await terminal.read();
-    return /^y(es)?$/i.test(buffer.toString('utf8', 0, bytesRead).trim());
+    return isYes(buffer.toString('utf8', 0, bytesRead));
   } finally {
     await terminal?.close();
   }

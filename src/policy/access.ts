@@ -1,4 +1,4 @@
-import { type Address, formatAddress, sameAddress } from '../address.js';
+import { type Address, formatAddress, isAmong, sameAddress } from '../address.js';
 import { EFFECTS } from '../b2c/effects.js';
 import { isB2cDomain } from '../b2c/hosts.js';
 import { METHODS, type Operation, type Service, withSegment } from '../b2c/operation.js';
@@ -137,16 +137,14 @@ export function buildPolicy(input: PolicyInput): AccessPolicy {
   const b2c = distinct(
     services.filter((service) => isOpen(service, input)).flatMap((service) => service.addresses),
   ).map((address) => {
-    const here = services.filter((service) => service.addresses.some((other) => sameAddress(address, other)));
+    const here = services.filter((service) => isAmong(address, service.addresses));
     return hostPolicy(address, here, rules.clauses, input);
   });
   const models = input.model?.endpoints.map(modelHost) ?? [];
   const extra = extraHosts(input, [...services.flatMap((service) => service.addresses), ...models]);
   const secrets = secretBindings(input);
   const addresses = [...b2c, ...models, ...extra.hosts].map((host) =>
-    secrets.some((secret) => sameAddress(secret, host))
-      ? { ...host, clauses: [SECRET_IN_PATH, ...host.clauses] }
-      : host,
+    isAmong(host, secrets) ? { ...host, clauses: [SECRET_IN_PATH, ...host.clauses] } : host,
   );
   const policy = { input, services, addresses, secrets, warnings: [...rules.warnings, ...extra.warnings] };
   return { ...policy, warnings: [...policy.warnings, ...gaps(policy)] };

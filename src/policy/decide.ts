@@ -1,5 +1,5 @@
 // The specification of what a sandbox may do. The OpenShell policy is compiled from the same clauses.
-import { type Address, formatAddress, sameAddress } from '../address.js';
+import { type Address, formatAddress, isAmong } from '../address.js';
 import { canonicalPath, redactPlaceholders, valuesOf } from './canonical.js';
 import { matchingClauses } from './match.js';
 import type { AccessPolicy, Decision, HostPolicy, Request } from './model.js';
@@ -16,9 +16,7 @@ export function decideConnection(policy: AccessPolicy, address: Address): Decisi
   const name = formatAddress(address);
   if (hostAt(policy, address))
     return { verdict: 'allow', rule: 'host list', reason: `${name} is in the policy`, path: '' };
-  const closed = policy.services.find(({ addresses }) =>
-    addresses.some((other) => sameAddress(address, other)),
-  );
+  const closed = policy.services.find(({ addresses }) => isAmong(address, addresses));
   if (closed) return missingCredential(closed.name, '');
   const isOtherPort = policy.addresses.some(
     ({ host, port, kind }) => kind !== 'extra' && host === address.host && port === 443,

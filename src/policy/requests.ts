@@ -1,5 +1,5 @@
 // Requests as a reviewer writes them: a method and a URL, or a line of JSON.
-import { formatAddress, parseAddress } from '../address.js';
+import { formatAddress, formatHost, parseAddress } from '../address.js';
 import { UsageError } from '../errors.js';
 import { isObject } from '../json.js';
 import { parseQuery } from './canonical.js';
@@ -86,8 +86,6 @@ export function formatRequest(request: ProgramRequest): string {
   );
   const query = new URLSearchParams(pairs).toString();
   const origin =
-    request.port === 80
-      ? `http://${formatAddress({ ...request, port: 443 })}`
-      : `https://${formatAddress(request)}`;
+    request.port === 80 ? `http://${formatHost(request.host)}` : `https://${formatAddress(request)}`;
   return `${request.method} ${origin}${request.path}${query && `?${query}`}`;
 }

@@ -1,5 +1,5 @@
 // Anyone who can write to a project can change its configuration. This finds what such a change would gain.
-import { type Address, formatAddress, sameAddress } from '../address.js';
+import { type Address, formatAddress, isAmong } from '../address.js';
 import { servicesOf } from '../b2c/services.js';
 import type { InstanceOptions, Settings } from '../config/types.js';
 import { type SafetyLevel, type SafetyRule, isLooser } from '../safety.js';
@@ -41,9 +41,6 @@ function withRequested(last: PolicyInput, next: PolicyInput, flags: Requested): 
     model: flags.agent ? next.model : last.model,
   };
 }
-
-const isAmong = (address: Address, others: readonly Address[]): boolean =>
-  others.some((other) => sameAddress(address, other));
 
 function movedSecrets(last: PolicyInput, next: PolicyInput): string[] {
   const before = secretBindings(last);

@@ -8,6 +8,7 @@ import { isB2cDomain } from '../b2c/hosts.js';
 import { describeRequest, remedyFor } from '../policy/describe.js';
 import { unreachableReason } from '../policy/reachable.js';
 import type { SafetyLevel, SafetyRule } from '../safety.js';
+import { REDACTED } from '../secrets.js';
 import { describeEntry } from './digest.js';
 import { reasonOf } from './reasons.js';
 
@@ -55,7 +56,7 @@ export function adviceFor(entry: AuditEntry, b2cHosts: ReadonlySet<string>): Adv
   const { host, port, method, path = '/' } = target;
   const hostAdvice = forHost(entry, target, b2cHosts);
   if (method === undefined || (decider === 'host list' && hostAdvice.kind === 'others')) return hostAdvice;
-  if (/\[redacted\]|…$/.test(path)) return none('The log does not hold the whole path.');
+  if (path.includes(REDACTED) || path.endsWith('…')) return none('The log does not hold the whole path.');
 
   const request = { host, port, method, path };
   const { effect = 'unknown' } = describeEntry(entry, target);

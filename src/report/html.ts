@@ -7,13 +7,13 @@ import type { Filter } from '../audit/query.js';
 import { formatTime } from '../audit/time.js';
 import type { Verification } from '../audit/verify.js';
 import { EFFECTS } from '../b2c/effects.js';
-import { printable } from '../text.js';
+import { printable, truncate } from '../text.js';
 import { type DenialGroup, Digest, type Latest, type Row } from './digest.js';
 
 const MAX_CELL = 2100;
 
 function cell(text: string): string {
-  return printable(text.length > MAX_CELL ? `${text.slice(0, MAX_CELL)}…` : text);
+  return printable(truncate(text, MAX_CELL));
 }
 
 function number(amount: number): string {

@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { MIB } from '../../files.js';
-import { entriesOf, entryAt } from '../paths.js';
-import { findProgram } from '../programs.js';
+import { entriesOf, entryAt } from '../../paths.js';
+import { findProgram } from '../../programs.js';
 import { isSample } from './names.js';
 
 /** Files that make git read its settings from elsewhere. Unlike a folder, they have no harmless stand-in. */

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../../errors.js';
+import { isWithin } from '../../paths.js';
 import type { Ui } from '../../ui.js';
 import { confine, relaySignals } from '../confine.js';
 import type { Confinement, Mount } from '../confinement.js';
-import { isWithin } from '../paths.js';
 import { secretsInHistory } from './git.js';
 import type { Protection } from './protection.js';
 import { holdStubs } from './stubs.js';

@@ -1,10 +1,9 @@
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { UsageError } from '../../errors.js';
+import { entriesOf, entryAt, isWithin, realHome, realPath } from '../../paths.js';
 import { cachePath, statePath } from '../../state.js';
 import type { Hidden } from '../confinement.js';
-import { entriesOf, entryAt, isWithin, realPath } from '../paths.js';
 import { REDIRECTIONS, gitSettings, hookFolders, readSettings } from './git.js';
 import { RESERVED, RESERVED_IN_HOME, START_UP_FILES, withoutLogins } from './names.js';
 import { type Scan, scanProject } from './scan.js';
@@ -85,7 +84,7 @@ export function protectionOf(
     readable,
   }: Record<'privateFiles' | 'privateFolders' | 'readable', readonly string[]>,
 ): Protection {
-  const home = realPath(homedir()) ?? homedir();
+  const home = realHome();
   const shown = [project, ...readable];
   const ours = existing([statePath(), ...privateFolders]);
   const clash = shown.find((folder) => ours.some((own) => isWithin(folder, own)));

@@ -1,6 +1,6 @@
 import { accessSync, constants } from 'node:fs';
 import { join } from 'node:path';
-import { entriesOf } from '../paths.js';
+import { entriesOf } from '../../paths.js';
 import { NOT_SEARCHED, holdsSecrets, runsOnHost } from './names.js';
 
 /** The paths in a project that need care. Links are listed, not followed. */

@@ -2,12 +2,12 @@
 // Runs in one project share these. Each lists the ones it relies on, and the last to end removes them.
 import { spawn } from 'node:child_process';
 import { mkdirSync, rmSync, rmdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { withLock } from '../../lock.js';
-import { readRecord, sha256, writeRecord } from '../../records.js';
+import { entriesOf, entryAt } from '../../paths.js';
+import { readRecord, recordFiles, sha256, writeRecord } from '../../records.js';
 import { statePath } from '../../state.js';
 import { isAlive } from '../child.js';
-import { entriesOf, entryAt } from '../paths.js';
 
 interface Run {
   version: 1;
@@ -49,11 +49,11 @@ export async function holdStubs(project: string, paths: readonly string[]): Prom
   const runs = runsFolder(project);
   const own = join(runs, `${process.pid}.json`);
   const stubs = await withLock(lock, () => {
-    const others = entriesOf(runs).filter(({ name }) => name.endsWith('.json'));
-    const inherited = others.flatMap(({ name }) => readRecord<Run>(join(runs, name), 1)?.stubs ?? []);
+    const others = recordFiles(runs);
+    const inherited = others.flatMap((file) => readRecord<Run>(file, 1)?.stubs ?? []);
     const all = [...new Set([...inherited, ...paths.filter((path) => !entryAt(path))])];
     writeRecord<Run>(own, { version: 1, stubs: all });
-    for (const { name } of others) if (!isAlive(parseInt(name))) rmSync(join(runs, name), { force: true });
+    for (const file of others) if (!isAlive(parseInt(basename(file)))) rmSync(file, { force: true });
     return all;
   });
   const janitor = spawn('/bin/sh', ['-c', JANITOR, own, ...stubs], {

@@ -3,7 +3,7 @@ import { chmodSync, renameSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { messageOf } from '../../errors.js';
 import { writeAtomic } from '../../files.js';
-import { entriesOf, entryAt, realPath } from '../paths.js';
+import { entriesOf, entryAt, realPath } from '../../paths.js';
 import { harmlessConfig, readSettings } from './git.js';
 import type { Protection } from './protection.js';
 import { type Scan, scanProject } from './scan.js';

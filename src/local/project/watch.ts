@@ -1,6 +1,6 @@
 import { type FSWatcher, watch } from 'node:fs';
 import { dirname } from 'node:path';
-import { entryAt } from '../paths.js';
+import { entryAt } from '../../paths.js';
 
 /** For where the kernel sends no events: a network drive, or a user who is out of watches. */
 const POLL_MS = 200;

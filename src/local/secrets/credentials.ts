@@ -2,6 +2,7 @@ import type { KeyObject } from 'node:crypto';
 import { formatAddress, sameAddress } from '../../address.js';
 import { hostsOf } from '../../b2c/hosts.js';
 import type { AccessPolicy } from '../../policy/model.js';
+import { jsonEscaped } from '../../secrets.js';
 import type { Outgoing } from '../proxy/upstream.js';
 import { clientAssertion } from './keys.js';
 import { Redactor } from './redactor.js';
@@ -43,11 +44,7 @@ export class Credentials {
     this.placeholders = Object.fromEntries(
       variables.map((variable) => [variable, sealer.placeholder(variable)]),
     );
-    const spellings = (secret: string): string[] => [
-      secret,
-      formEncoded(secret),
-      JSON.stringify(secret).slice(1, -1),
-    ];
+    const spellings = (secret: string): string[] => [secret, formEncoded(secret), jsonEscaped(secret)];
     this.redactor = new Redactor(Object.values(secrets.values).flatMap(spellings));
     this.tokens = new Tokens(hostsOf(policy.input.settings), sealer, this.redactor);
   }

@@ -1,7 +1,6 @@
 import { Transform } from 'node:stream';
+import { MIN_SECRET_BYTES } from '../../secrets.js';
 
-/** Anything shorter is too likely to occur in an honest file, which would then arrive damaged. */
-export const MIN_SECRET_BYTES = 8;
 const MAX_LEARNED = 64;
 /** A chunk that ends in this much of a secret waits for the next. With less, live streams would stall. */
 const HOLD_FROM_BYTES = 4;

@@ -1,4 +1,4 @@
-import { type Address, formatAddress, sameAddress } from '../../address.js';
+import { type Address, formatAddress, isAmong, sameAddress } from '../../address.js';
 import type { Hosts } from '../../b2c/hosts.js';
 import type { Outgoing } from '../proxy/upstream.js';
 import type { Redactor } from './redactor.js';
@@ -38,7 +38,7 @@ export class Tokens {
   }
 
   #takesOauth(address: Address): boolean {
-    return this.#oauthHosts.some((host) => sameAddress(address, host));
+    return isAmong(address, this.#oauthHosts);
   }
 
   #audienceOf({ address, secure, path }: Pick<Outgoing, 'address' | 'secure' | 'path'>): string | undefined {

@@ -2,7 +2,7 @@
 // cut short is never used, and two at once need no lock.
 import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { entriesOf, entryAt } from '../../local/paths.js';
+import { entriesOf, entryAt } from '../../paths.js';
 import { readRecord, sha256, writeRecord } from '../../records.js';
 import { cachePath, privateFolder } from '../../state.js';
 import type { Ui } from '../../ui.js';

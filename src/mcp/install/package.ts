@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Failure, UsageError } from '../../errors.js';
 import { readText } from '../../files.js';
 import { isObject, readJsonObject } from '../../json.js';
-import { entriesOf, entryAt } from '../../local/paths.js';
+import { entriesOf, entryAt } from '../../paths.js';
 import type { MCPManifest } from '../manifest.js';
 
 interface Package {

@@ -8,8 +8,9 @@ import { promisify } from 'node:util';
 import { type Address, parseAddress } from '../../address.js';
 import { Failure } from '../../errors.js';
 import { readTextIfExists } from '../../files.js';
-import { realPath } from '../../local/paths.js';
-import { findProgram } from '../../local/programs.js';
+import { realPath } from '../../paths.js';
+import { findProgram } from '../../programs.js';
+import { withoutUrlLogins } from '../../secrets.js';
 import { trustSettings } from './trust.js';
 
 export interface RegistrySettings {
@@ -139,6 +140,6 @@ export async function pipSettings(): Promise<RegistrySettings & { python: string
 /** The settings for a step in which the package's own code may run. */
 export function withoutCredentials(settings: RegistrySettings): RegistrySettings {
   const kept = Object.entries(settings.env).filter(([name]) => !/^(NETRC|PIP_CLIENT_CERT|NPMRC_)/.test(name));
-  const env = Object.fromEntries(kept.map(([name, value]) => [name, value.replace(/:\/\/[^\s/]*@/g, '://')]));
+  const env = Object.fromEntries(kept.map(([name, value]) => [name, withoutUrlLogins(value)]));
   return { ...settings, env, npmrc: '', privateFiles: [] };
 }

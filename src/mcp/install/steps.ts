@@ -5,6 +5,7 @@ import { type Address, formatAddress } from '../../address.js';
 import { Failure, messageOf } from '../../errors.js';
 import type { Confined } from '../../local/confinement.js';
 import { tunnelProxy } from '../../local/proxy/tunnel-proxy.js';
+import { withoutUrlLogins } from '../../secrets.js';
 import type { ServerRequest } from '../request.js';
 import { confineStep } from '../runtime/embedded.js';
 import { readOnly } from '../runtime/mounts.js';
@@ -26,8 +27,7 @@ export async function finish(step: Confined, what: string, hint: () => string | 
   }, PATIENCE_MINUTES * 60_000);
   const code = await step.exited.finally(() => clearTimeout(timer));
   if (code === 0) return;
-  const lines = said
-    .replace(/:\/\/[^\s/]*@/g, '://')
+  const lines = withoutUrlLogins(said)
     .split('\n')
     .filter((line) => line.trim());
   throw new Failure([`${what} failed with exit code ${code}:`, ...lines.slice(-12)].join('\n'), hint());

@@ -1,6 +1,6 @@
 // The command lines of the Docker runtime. templates/mcp/entrypoint.sh is their other end.
 import landlockScript from '../../../templates/landlock.pl.hbs';
-import { type Address, formatAddress } from '../../address.js';
+import { type Address, hostAndPort } from '../../address.js';
 import type { Mount } from '../../local/confinement.js';
 import { deletableScratch } from '../../local/mount-plan.js';
 
@@ -28,7 +28,7 @@ export interface Container {
 }
 
 export function egress(addresses: readonly Address[]): string {
-  return addresses.map(({ host, port }) => `${formatAddress({ host, port: 443 })}:${port}`).join(' ');
+  return addresses.map(hostAndPort).join(' ');
 }
 
 /** `--mount` is CSV, so a comma in a path could otherwise add a field. */

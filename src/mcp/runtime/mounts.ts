@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { Mount } from '../../local/confinement.js';
-import { entriesOf, isWithin, realPath } from '../../local/paths.js';
 import { gitSettings, hookFolders } from '../../local/project/git.js';
 import { runsOnHost } from '../../local/project/names.js';
+import { entriesOf, isWithin, realPath } from '../../paths.js';
 import { origins } from '../manifest.js';
 import type { ServerRequest } from '../request.js';
 
