@@ -1,9 +1,9 @@
 // Which sandboxes a project may have, by what is on this machine. Only a gateway can say which of them exist.
 import { join } from 'node:path';
-import { sandboxName } from '../config/sandbox-name.js';
+import { isSandboxName, parseSandboxName, sandboxName } from '../config/sandbox-name.js';
 import type { Instance, InstanceOptions, Settings } from '../config/types.js';
 import { projectDirectoryOf } from '../config/variables.js';
-import { Failure, UsageError, attempt } from '../errors.js';
+import { Failure, UsageError } from '../errors.js';
 import { runsOf } from '../local/last-run.js';
 import { LABEL, ownerLabels } from '../openshell/labels.js';
 import { type Agreed, listAgreed } from '../openshell/records.js';
@@ -44,15 +44,15 @@ export function takeInventory(choice: Choice): Inventory {
   const configured = readConfigured(choice);
   const records = listAgreed(project);
   const runs = runsOf(realProject)?.sandboxes ?? [];
-  const asName = (name: string): string => sandboxName({ settings: {} }, name);
+
   const folders = entriesOf(join(project, '.openshell'))
-    .filter((entry) => entry.isDirectory() && attempt(() => asName(entry.name)) === entry.name)
+    .filter((entry) => entry.isDirectory() && isSandboxName(entry.name))
     .map(({ name }) => name);
   const names = new Set([
     ...[...records, ...runs].map(({ name }) => name),
     ...folders,
     ...configured.instances.map((instance) => sandboxName(instance)),
-    ...(choice.name === undefined ? [] : [asName(choice.name)]),
+    ...(choice.name === undefined ? [] : [parseSandboxName(choice.name)]),
   ]);
   const known = [...names].sort().map((name): Known => {
     const run = runs.find((each) => each.name === name);
@@ -109,9 +109,8 @@ export function ofChosenInstance({ known, chosen, instances }: Inventory, choice
     if (chosen instanceof Failure) {
       const { instance } = choice;
       if (instance === undefined) return false;
-      return agreed
-        ? agreed.instance === instance
-        : lastRun && name === sandboxName({ name: instance, settings: {} });
+      if (agreed) return agreed.instance === instance;
+      return lastRun && name === sandboxName({ name: instance, settings: {} });
     }
     if (agreed) return agreedInstance(agreed, instances) === chosen;
     return instanceFor(name, lastRun && instanceLabelOf(lastRun.settings), instances) === chosen;

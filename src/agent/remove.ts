@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { logFiles } from '../audit/store.js';
-import { sandboxName } from '../config/sandbox-name.js';
+import { parseSandboxName, sandboxName } from '../config/sandbox-name.js';
 import { Failure, UsageError, asFailure } from '../errors.js';
 import { recordWork } from '../openshell/apply-log.js';
 import { folderPath } from '../openshell/folder.js';
@@ -133,6 +133,6 @@ async function remove(name: string, flags: RemoveFlags, ui: Ui): Promise<Removal
 
 /** Takes away the project's sandboxes of one name, of both kinds, and the secrets stored for them. */
 export function removeSandbox(flags: RemoveFlags, ui: Ui): Promise<Removal> {
-  const name = flags.name === undefined ? defaultName(flags) : sandboxName({ settings: {} }, flags.name);
+  const name = flags.name === undefined ? defaultName(flags) : parseSandboxName(flags.name);
   return flags.dryRun ? remove(name, flags, ui) : withSandboxLock(name, ui, () => remove(name, flags, ui));
 }

@@ -3,7 +3,7 @@ import type { Check } from '../agent/check.js';
 import type { StatusFlags } from '../agent/status.js';
 import { EXIT } from '../errors.js';
 import { count } from '../text.js';
-import { withGateway } from './audit-choice.js';
+import { withGateway } from './gateway-option.js';
 import { withExamples } from './help.js';
 import { withInstanceOptions } from './instance-options.js';
 import { columns, heading, print, printJson } from './terminal.js';

@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import type { Removal, RemoveFlags } from '../agent/remove.js';
 import { UsageError } from '../errors.js';
 import { shellCommand } from '../text.js';
-import { withGateway } from './audit-choice.js';
+import { withGateway } from './gateway-option.js';
 import { withExamples } from './help.js';
 import { withInstanceOptions } from './instance-options.js';
 import { columns, heading, print, printJson, ui } from './terminal.js';

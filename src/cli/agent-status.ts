@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import type { SandboxStatus, StatusFlags } from '../agent/status.js';
 import { EXIT } from '../errors.js';
 import { count, printable } from '../text.js';
-import { withGateway } from './audit-choice.js';
+import { withGateway } from './gateway-option.js';
 import { withExamples } from './help.js';
 import { withInstanceOptions } from './instance-options.js';
 import { columns, heading, print, printError, printJson, ui } from './terminal.js';

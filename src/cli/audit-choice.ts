@@ -1,25 +1,7 @@
-// Which log a command is about.
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+// The flags that pick a log, and sync it first.
 import type { Command } from 'commander';
-import { type LogFiles, logFiles, logNames } from '../audit/store.js';
-import type { Instance } from '../config/types.js';
-import { UsageError } from '../errors.js';
-import { parseTextOption } from '../openshell/options.js';
-import { didYouMean } from '../suggest.js';
-import { type InstanceFlags, withInstanceOptions } from './instance-options.js';
-import { ui } from './terminal.js';
-
-export interface LogFlags extends InstanceFlags {
-  name?: string;
-}
-
-export interface SyncFlags extends LogFlags {
-  gateway?: string;
-  sync?: boolean;
-}
-
-const NO_LOG_YET = '`b2c agent run`, `b2c setup openshell` and `b2c audit sync` each start one.';
+import { withGateway } from './gateway-option.js';
+import { withInstanceOptions } from './instance-options.js';
 
 export function withLogChoice(command: Command): Command {
   command.option('--name <name>', "the log: a sandbox's name, or mcp-<server> (default: this project's)");
@@ -30,77 +12,6 @@ export function withLogChoice(command: Command): Command {
   return command;
 }
 
-export function withGateway(command: Command): Command {
-  return command.option(
-    '-g, --gateway <name>',
-    "the OpenShell gateway (default: the one that setup used, else OpenShell's active one)",
-    (text) => parseTextOption('gateway', text, '--gateway'),
-  );
-}
-
-/** `--gateway`, else the one that setup remembered for the sandbox. */
-export async function chooseGateway(name: string, flags: SyncFlags): Promise<string | undefined> {
-  return flags.gateway ?? (await import('../agent/remembered-gateway.js')).rememberedGateway(name, flags);
-}
-
 export function withSyncFirst(command: Command): Command {
   return withGateway(command).option('--no-sync', 'do not ask OpenShell for new events first');
-}
-
-/** The name of the project's sandbox: the configured one, unless only one under another name has a log. */
-async function projectSandbox(flags: LogFlags, names: string[]): Promise<string | undefined> {
-  const [{ loadInstance }, { sandboxName }] = await Promise.all([
-    import('../config/load.js'),
-    import('../config/sandbox-name.js'),
-  ]);
-  const instance: Instance = loadInstance(flags);
-  const name = sandboxName(instance);
-  if (names.includes(name) || flags.instance || flags.server) return name;
-  const generated = names.filter((other) => existsSync(join(instance.projectDirectory, '.openshell', other)));
-  if (generated.length === 1) return generated[0];
-  return (instance.name ?? instance.settings.hostname ?? instance.settings.mrtProject) ? name : undefined;
-}
-
-/** `--name`, else the project's sandbox, else the only log. Where a log is to be written, it need not exist yet. */
-export async function chooseName(flags: LogFlags, purpose: 'read' | 'write'): Promise<string> {
-  if (flags.name !== undefined) return flags.name;
-  const names = logNames();
-  const isAskedFor = Boolean(flags.instance ?? flags.config ?? flags.server ?? flags.projectDirectory);
-  const own = await projectSandbox(flags, names).catch((error: unknown) => {
-    if (isAskedFor || purpose === 'write' || !(error instanceof UsageError)) throw error;
-    ui.warn(error.message);
-  });
-  if (own && (isAskedFor || purpose === 'write' || names.includes(own) || names.length === 0)) return own;
-  const [only] = names;
-  if (only === undefined) {
-    throw purpose === 'read'
-      ? new UsageError('There is no audit log yet.', NO_LOG_YET)
-      : new UsageError('No B2C configuration names a sandbox here.', 'Give its name with --name.');
-  }
-  if (names.length > 1)
-    throw new UsageError('There are several audit logs.', `Choose one with --name: ${names.join(', ')}.`);
-  ui.step(`Using the only audit log, ${only}.`);
-  return only;
-}
-
-export function existingLog(name: string): LogFiles {
-  const names = logNames();
-  if (names.includes(name)) return logFiles(name);
-  throw new UsageError(
-    `There is no audit log named "${name}".`,
-    names.length > 0 ? didYouMean(name, names) : NO_LOG_YET,
-  );
-}
-
-/** The chosen log, after a sync if the command has `--no-sync`, it was not given, and the sandbox is up. */
-export async function chooseLog(flags: SyncFlags): Promise<LogFiles> {
-  const name = await chooseName(flags, 'read');
-  const hasOpenShell = process.env.PATH?.split(delimiter).some((folder) =>
-    existsSync(join(folder, 'openshell')),
-  );
-  if (flags.sync && (hasOpenShell || flags.gateway) && /^[a-z0-9][a-z0-9-]{0,18}$/.test(name)) {
-    const { syncIfUp } = await import('../openshell/sync.js');
-    await syncIfUp({ name, gateway: await chooseGateway(name, flags) }, ui);
-  }
-  return existingLog(name);
 }

@@ -1,9 +1,10 @@
 import { Command } from 'commander';
+import { type LogFlags, chooseLog } from '../agent/chosen-log.js';
 import { EXPORT_FORMATS } from '../audit/formats.js';
 import { type Filter, findEntries } from '../audit/query.js';
 import { UsageError } from '../errors.js';
 import { didYouMean } from '../suggest.js';
-import { type LogFlags, chooseLog, withLogChoice } from './audit-choice.js';
+import { withLogChoice } from './audit-choice.js';
 import { withFilters } from './audit-filter.js';
 import { output } from './audit-output.js';
 import { withExamples } from './help.js';
@@ -36,7 +37,7 @@ export function command(): Command {
     'b2c audit export --format ocsf --since 1d',
     'b2c audit export --format csv --outcome denied --output denials.csv',
   ).action(async (flags: Flags) => {
-    const log = await chooseLog(flags);
+    const log = await chooseLog(flags, ui);
     const format = flags.format ?? (/\.csv$/i.test(flags.output ?? '') ? 'csv' : 'json');
     await output(EXPORT_FORMATS[format](findEntries(log, flags, ui), log.name), flags.output);
   });

@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { type SyncFlags, chooseLog } from '../agent/chosen-log.js';
 import type { AuditEntry } from '../audit/entry.js';
 import { weightOf } from '../audit/flood.js';
 import { jsonLines, table } from '../audit/formats.js';
@@ -6,7 +7,7 @@ import { type Filter, findEntries } from '../audit/query.js';
 import type { LogFiles } from '../audit/store.js';
 import { EXIT, UsageError } from '../errors.js';
 import { count } from '../text.js';
-import { type SyncFlags, chooseLog, withLogChoice, withSyncFirst } from './audit-choice.js';
+import { withLogChoice, withSyncFirst } from './audit-choice.js';
 import { withFilters } from './audit-filter.js';
 import { output } from './audit-output.js';
 import { withExamples } from './help.js';
@@ -55,5 +56,5 @@ export function command(): Command {
     'b2c audit list --since 1d',
     "b2c audit list --outcome denied --action 'DELETE *' --json",
     'b2c audit list --since 1h --outcome denied --max-denials 10',
-  ).action(async (flags: Flags) => list(await chooseLog(flags), flags));
+  ).action(async (flags: Flags) => list(await chooseLog(flags, ui), flags));
 }

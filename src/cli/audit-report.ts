@@ -1,13 +1,14 @@
 import { resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
+import { type SyncFlags, chooseLog } from '../agent/chosen-log.js';
 import type { Link } from '../audit/chain.js';
 import { type Filter, findEntries } from '../audit/query.js';
 import { parseKeptHead, verifyLog } from '../audit/verify.js';
 import { EXIT } from '../errors.js';
 import { renderReport } from '../report/html.js';
 import { printable } from '../text.js';
-import { type SyncFlags, chooseLog, withLogChoice, withSyncFirst } from './audit-choice.js';
+import { withLogChoice, withSyncFirst } from './audit-choice.js';
 import { withFilters } from './audit-filter.js';
 import { output } from './audit-output.js';
 import { withExamples } from './help.js';
@@ -31,7 +32,7 @@ export function command(): Command {
   ).action(async (flags: Flags) => {
     // The rows that a report holds on to make V8 enlarge its young generation by some 45 MB, for no gain in speed.
     setFlagsFromString('--semi-space-growth-factor=1');
-    const log = await chooseLog(flags);
+    const log = await chooseLog(flags, ui);
     const verification = verifyLog(log, flags.head);
     const entries = verification.kind === 'deleted' ? [] : findEntries(log, flags, ui);
     await output([renderReport(entries, { name: log.name, filter: flags, verification })], flags.output);

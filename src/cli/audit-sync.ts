@@ -1,9 +1,11 @@
 import { Command, Option } from 'commander';
-import { sandboxName } from '../config/sandbox-name.js';
+import { type SyncFlags, chooseGateway, chooseName } from '../agent/chosen-log.js';
+import { parseSandboxName } from '../config/sandbox-name.js';
 import { EXIT } from '../errors.js';
 import { type SyncResult, describeSync, followLog, importFile, syncLog } from '../openshell/sync.js';
 import { printable } from '../text.js';
-import { type SyncFlags, chooseGateway, chooseName, withGateway, withLogChoice } from './audit-choice.js';
+import { withLogChoice } from './audit-choice.js';
+import { withGateway } from './gateway-option.js';
 import { withExamples } from './help.js';
 import { print, printJson, ui } from './terminal.js';
 
@@ -16,7 +18,7 @@ interface Flags extends SyncFlags {
 async function sync(name: string, flags: Flags): Promise<SyncResult> {
   const { from, follow } = flags;
   if (from !== undefined) return importFile(name, from, ui);
-  const options = { name: sandboxName({ settings: {} }, name), gateway: await chooseGateway(name, flags) };
+  const options = { name: parseSandboxName(name), gateway: await chooseGateway(name, flags) };
   if (!follow) return syncLog(options, ui);
   const stop = new AbortController();
   const interrupt = (): void => (stop.signal.aborted ? process.exit(EXIT.interrupted) : stop.abort());
@@ -40,7 +42,7 @@ export function command(): Command {
     'b2c audit sync --name b2c-abcd-001 --follow',
     'b2c audit sync --name b2c-abcd-001 --from sandbox.log',
   ).action(async (flags: Flags) => {
-    const name = await chooseName(flags, 'write');
+    const name = await chooseName(flags, 'write', ui);
     const result = await sync(name, flags);
     if (flags.json) printJson({ name, ...result });
     else print(printable(`${name}: ${describeSync(result)}.`));

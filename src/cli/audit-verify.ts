@@ -1,10 +1,11 @@
 import { Command } from 'commander';
+import { type LogFlags, chooseName, existingLog } from '../agent/chosen-log.js';
 import type { Link } from '../audit/chain.js';
 import { logFiles } from '../audit/store.js';
 import { type Verification, parseKeptHead, verifyLog } from '../audit/verify.js';
 import { EXIT } from '../errors.js';
 import { count, printable } from '../text.js';
-import { type LogFlags, chooseName, existingLog, withLogChoice } from './audit-choice.js';
+import { withLogChoice } from './audit-choice.js';
 import { withExamples } from './help.js';
 import { columns, paint, print, printJson, ui } from './terminal.js';
 
@@ -53,7 +54,7 @@ export function command(): Command {
     'b2c audit verify --json | jq -r .head > audit-head.txt',
     'b2c audit verify --head "$(cat audit-head.txt)"',
   ).action(async (flags: Flags) => {
-    const name = await chooseName(flags, 'read');
+    const name = await chooseName(flags, 'read', ui);
     // A kept head shows that the log existed, even where nothing of it is left.
     const result = verifyLog(flags.head ? logFiles(name) : existingLog(name), flags.head);
     if (flags.json) printJson(result);

@@ -1,8 +1,9 @@
 import { Command } from 'commander';
+import { type SyncFlags, chooseLog } from '../agent/chosen-log.js';
 import { type Filter, findEntries } from '../audit/query.js';
 import { MAX_SUGGESTIONS, type Suggestion, type Suggestions, suggest } from '../report/suggestions.js';
 import { count, printable, shellQuote } from '../text.js';
-import { type SyncFlags, chooseLog, withLogChoice, withSyncFirst } from './audit-choice.js';
+import { withLogChoice, withSyncFirst } from './audit-choice.js';
 import { withFilters } from './audit-filter.js';
 import { withExamples } from './help.js';
 import { heading, paint, print, printJson, ui } from './terminal.js';
@@ -74,7 +75,7 @@ export function command(): Command {
     'b2c policy suggest --since 2h',
     "b2c policy suggest --json | jq '.rules'",
   ).action(async (flags: Flags) => {
-    const found = suggest(findEntries(await chooseLog(flags), flags, ui));
+    const found = suggest(findEntries(await chooseLog(flags, ui), flags, ui));
     const { rules, deletes, allowHosts, levels, others, omitted } = found;
     const json = {
       rules: rules.map(({ rule }) => rule),

@@ -20,8 +20,6 @@ import { mrtKeyFile, readMrtKey } from './user-files.js';
 import { isSet, text } from './values.js';
 import { flag, overridesOf, storefrontNextLayer } from './variables.js';
 
-export type { InstanceOptions };
-
 /** The entry of the first dw.json that has one. Without a server from elsewhere, finding none is a fault. */
 function findEntry(
   sources: Sources,

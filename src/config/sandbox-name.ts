@@ -22,15 +22,21 @@ function nameFor(identity: string): string {
   return VALID.test(plain) && !DIGEST.test(plain) ? plain : shortened(identity);
 }
 
+export function isSandboxName(name: string): boolean {
+  return VALID.test(name);
+}
+
+export function parseSandboxName(flag: string): string {
+  if (VALID.test(flag)) return flag;
+  throw new UsageError(
+    `--name: "${flag}" is not a valid sandbox name.`,
+    'Use at most 19 characters: lower-case letters and digits, with single hyphens between them.',
+  );
+}
+
 /** `--name`, else `b2c-<instance>`. What OpenShell would refuse is shortened, with a digest that keeps instances apart. */
 export function sandboxName({ name, settings }: Pick<Instance, 'name' | 'settings'>, flag?: string): string {
-  if (flag !== undefined) {
-    if (VALID.test(flag)) return flag;
-    throw new UsageError(
-      `--name: "${flag}" is not a valid sandbox name.`,
-      'Use at most 19 characters: lower-case letters and digits, with single hyphens between them.',
-    );
-  }
+  if (flag !== undefined) return parseSandboxName(flag);
   const { hostname, mrtProject } = settings;
   if (name !== undefined || !hostname) return nameFor(name ?? mrtProject ?? 'default');
   const label = INSTANCE_HOST.exec(hostname)?.[1];

@@ -14,7 +14,14 @@ import { shellCommand, shellQuote } from '../text.js';
 import { exitCodeOf, saveTerminal, signalGroup } from './child.js';
 import type { Confined, Confinement, Hidden, Mount } from './confinement.js';
 import { hostSockets, strayDescriptors, systemLayout } from './linux-system.js';
-import { type Mask, SCRATCH_FOLDERS, deletableScratch, mountArguments } from './mount-plan.js';
+import {
+  type Mask,
+  SCRATCH_FOLDERS,
+  deletablePaths,
+  deletableScratch,
+  mountArguments,
+  writablePaths,
+} from './mount-plan.js';
 import { proxyEnvironment } from './proxy-env.js';
 import { NAMESPACE_HINT, type SystemProgram, canWithholdDelete, requirePrograms } from './requirements.js';
 
@@ -42,10 +49,8 @@ function startScripts(
   programs: Programs,
 ): Record<string, string> {
   const { setsid, socat, script, perl } = programs;
-  const deletable = spec.mounts.filter(({ access }) => access === 'delete').map(({ path }) => path);
-  const wrapper = perl
-    ? [perl, `${FILES}/landlock.pl`, ...deletableScratch(spec.mounts), ...deletable, '--']
-    : [];
+
+  const wrapper = perl ? [perl, `${FILES}/landlock.pl`, ...deletablePaths(spec.mounts), '--'] : [];
   const listen = `TCP4-LISTEN:${PROXY_PORT},bind=127.0.0.1,fork,nodelay,backlog=1024`;
   const onTerminal = [
     shell === undefined ? 'unset SHELL' : `SHELL=${shellQuote(shell)}`,
@@ -115,7 +120,7 @@ export async function confineOnLinux(
   if (listener) needed.push('socat', 'setsid');
   if (terminal) needed.push('script');
   if (spec.mounts.some(({ access }) => access === 'write') && canWithholdDelete()) needed.push('perl');
-  const writable = spec.mounts.filter(({ access }) => access !== 'read').map(({ path }) => path);
+  const writable = writablePaths(spec.mounts);
   const { bwrap = 'bwrap', ...programs } = requirePrograms(needed, writable);
 
   if (listener) await once(listener.listen({ path: join(staging, 'proxy'), backlog: 1024 }), 'listening');

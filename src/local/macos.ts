@@ -9,6 +9,7 @@ import { isWithin } from '../paths.js';
 import { shellCommand, shellQuote } from '../text.js';
 import { exitCodeOf, signalGroup } from './child.js';
 import type { Confined, Confinement } from './confinement.js';
+import { writablePaths } from './mount-plan.js';
 import { proxyEnvironment } from './proxy-env.js';
 
 /** Seatbelt shows all that is not denied, so these are denied and the mounts allowed back. */
@@ -16,7 +17,7 @@ const USER_DATA = ['/Users', '/Volumes', '/private/tmp', '/private/var/folders',
 
 /** What srt is to enforce. Without a proxy port its own proxy answers, and admits no host. */
 export function srtConfig(spec: Confinement, staging: string, port?: number): SandboxRuntimeConfig {
-  const writable = spec.mounts.filter(({ access }) => access !== 'read').map(({ path }) => path);
+  const writable = writablePaths(spec.mounts);
   const readOnly = spec.mounts.filter(({ access }) => access === 'read').map(({ path }) => path);
   const hidden = (spec.hidden ?? []).map(({ path }) => path);
   // A denial of writing beats any permission, so it must not cover a writable mount.

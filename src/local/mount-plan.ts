@@ -63,3 +63,13 @@ export function deletableScratch(mounts: readonly Mount[]): string[] {
     (folder) => !mounts.some(({ path, access }) => access === 'write' && isWithin(path, folder)),
   );
 }
+
+/** Every folder in which Landlock is to permit deleting. */
+export function deletablePaths(mounts: readonly Mount[]): string[] {
+  const granted = mounts.filter(({ access }) => access === 'delete').map(({ path }) => path);
+  return [...deletableScratch(mounts), ...granted];
+}
+
+export function writablePaths(mounts: readonly Mount[]): string[] {
+  return mounts.filter(isWritable).map(({ path }) => path);
+}

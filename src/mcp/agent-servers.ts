@@ -21,7 +21,7 @@ interface ToolResult {
 
 const MAX_PAGES = 100;
 
-export class AgentServer {
+class AgentServer {
   cacheToolsList = false;
   readonly name: string;
   readonly #transport: SandboxedMCPStdio;

@@ -11,8 +11,6 @@ import type { AccessPolicy, Clause, HostPolicy, ModelAccess, PolicyInput } from 
 import { type RuleClause, ruleClauses } from './rules.js';
 import { secretBindings } from './secrets.js';
 
-export type { AccessPolicy };
-
 const SPELLING = { verdict: 'deny', origin: 'spelling', rule: 'request spelling' } as const;
 
 /** OpenShell would put the secret into the path, and a server may echo it or store it as a file name. */

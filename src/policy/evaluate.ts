@@ -1,6 +1,7 @@
 // OpenShell's own semantics: whether a policy file lets a request through, and by which rule.
 import { canonicalPath, redactPlaceholders } from './canonical.js';
 import {
+  type Endpoint,
   type PlacedEndpoint,
   type PolicyDocument,
   type RequestRule,
@@ -45,8 +46,9 @@ export function looseGlobs(path: string | undefined): string[] {
   return [path.replace(/\*+/g, '{*,*/**/*}')];
 }
 
-function specificity({ endpoint }: PlacedEndpoint): number {
-  return (endpoint.path ?? '').replaceAll('*', '').length;
+/** Of two endpoints that hold a path, the more specific one's settings count. */
+export function specificity({ path = '' }: Endpoint): number {
+  return path.replaceAll('*', '').length;
 }
 
 export function methodMatches(rule: string, method: string): boolean {
@@ -87,7 +89,8 @@ export class Route {
       const loose = this.looseOwners[index - this.rules.length - this.inspected.length];
       if (rule) rules.push(rule);
       else if (strict) counted.push(strict);
-      else if (loose && (!settings || specificity(loose) >= specificity(settings))) settings = loose;
+      else if (loose && (!settings || specificity(loose.endpoint) >= specificity(settings.endpoint)))
+        settings = loose;
     }
     return { rules: rules.filter(({ placed }) => counted.includes(placed)), settings };
   }

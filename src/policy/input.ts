@@ -1,5 +1,6 @@
+import type { Login } from '../b2c/operation.js';
 import type { Instance } from '../config/types.js';
-import type { Login, PolicyInput } from './model.js';
+import type { PolicyInput } from './model.js';
 
 /** The logins for which the configuration holds a whole credential. */
 export function loginsOf({ settings, secrets }: Instance): Login[] {

@@ -4,8 +4,6 @@ import type { Login, Operation, Service } from '../b2c/operation.js';
 import type { Settings } from '../config/types.js';
 import type { SafetyLevel, SafetyRule } from '../safety.js';
 
-export type { Login };
-
 /** The model API of a coding agent, which is open at every level. */
 export interface ModelAccess {
   /** The variable that holds the agent's key or token. */

@@ -1,5 +1,4 @@
-import { isLooser } from '../safety.js';
-import type { SafetyRule } from '../safety.js';
+import { type SafetyRule, isLooser } from '../safety.js';
 import type { AccessPolicy, Clause } from './model.js';
 import { jobArchives } from './rules.js';
 

@@ -12,7 +12,7 @@ import {
   portsOf,
   queryGlobsOf,
 } from './document.js';
-import { hostMatcher, looseGlobs } from './evaluate.js';
+import { hostMatcher, looseGlobs, specificity } from './evaluate.js';
 import { GlobSet } from './glob/glob-set.js';
 import { GlobError, dotted, parseGlob } from './glob/syntax.js';
 
@@ -118,11 +118,11 @@ function conflicts(a: Endpoint, b: Endpoint): string[] {
   const either = (holds: (x: Endpoint, y: Endpoint) => boolean): boolean => holds(a, b) || holds(b, a);
   if (!portsOf(a).some((port) => portsOf(b).includes(port))) return [];
   if (!either((x, y) => hostMatcher(x.host)(y.host?.toLowerCase() ?? ''))) return [];
-  const weight = ({ path = '' }: Endpoint): number => path.replaceAll('*', '').length;
+
   const compete =
     isInspected(a) &&
     isInspected(b) &&
-    weight(a) === weight(b) &&
+    specificity(a) === specificity(b) &&
     either((x, y) => new GlobSet(looseGlobs(x.path)).match(y.path ?? '/').length > 0);
   const shown = (endpoint: Endpoint, field: keyof Endpoint): string =>
     JSON.stringify((endpoint[field] !== 'audit' && endpoint[field]) || null);

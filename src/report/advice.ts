@@ -9,7 +9,7 @@ import { describeRequest, remedyFor } from '../policy/describe.js';
 import { unreachableReason } from '../policy/reachable.js';
 import type { SafetyLevel, SafetyRule } from '../safety.js';
 import { REDACTED } from '../secrets.js';
-import { describeEntry } from './digest.js';
+import { describeEntry } from './describe-entry.js';
 import { reasonOf } from './reasons.js';
 
 /** `deletes` holds the rules for all that only level NONE allows, and for every DELETE. */

@@ -3,17 +3,15 @@ import type { AuditEntry } from '../audit/entry.js';
 import { weightOf } from '../audit/flood.js';
 import { paramsOf } from '../audit/query.js';
 import { type Target, parseTarget } from '../audit/target.js';
-import { EFFECTS, type Effect } from '../b2c/effects.js';
+import type { Effect } from '../b2c/effects.js';
 import { isB2cDomain } from '../b2c/hosts.js';
-import { describeRequest } from '../policy/describe.js';
+import { describeEntry } from './describe-entry.js';
 import { reasonOf } from './reasons.js';
 import { Timeline } from './timeline.js';
 
 const ROWS = 1000;
 const GROUPS = 200;
 const ACTIONS_IN_A_GROUP = 20;
-/** How each sandbox marks a request to the coding agent's model, which is a POST but changes nothing. */
-const TO_THE_MODEL = /"policy":"b2c_agent_model"|"rule":"the coding agent's model"/;
 
 export interface Row {
   entry: AuditEntry;
@@ -43,16 +41,6 @@ export class Latest<T> {
     const oldest = this.total % ROWS;
     return [...this.#ring.slice(oldest), ...this.#ring.slice(0, oldest)];
   }
-}
-
-/** The effect that the embedded sandbox recorded counts first: it saw the configuration and the headers too. */
-export function describeEntry(entry: AuditEntry, target: Target): { service?: string; effect?: Effect } {
-  const { host, port, method, path = '/' } = target;
-  if (method === undefined) return {};
-  if (TO_THE_MODEL.test(entry.params_json)) return { service: 'Model API', effect: 'read' };
-  const { service, effect } = describeRequest({ host, port, method, path });
-  const recorded = /"effect":"(\w+)"/.exec(entry.params_json)?.[1] ?? '';
-  return { service, effect: Object.hasOwn(EFFECTS, recorded) ? (recorded as Effect) : effect };
 }
 
 /** Stands in for the service where the path does not tell it. */

@@ -4,7 +4,7 @@ import { weightOf } from '../audit/flood.js';
 import { paramsOf } from '../audit/query.js';
 import { parseTarget } from '../audit/target.js';
 import { type Advice, adviceFor } from './advice.js';
-import { describeEntry } from './digest.js';
+import { describeEntry } from './describe-entry.js';
 
 /** Of each kind. An agent can make up any number of hosts and paths. */
 export const MAX_SUGGESTIONS = 500;

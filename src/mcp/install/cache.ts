@@ -7,7 +7,7 @@ import { readRecord, sha256, writeRecord } from '../../records.js';
 import { cachePath, privateFolder } from '../../state.js';
 import type { Ui } from '../../ui.js';
 import type { MCPManifest } from '../manifest.js';
-import { chooseProgram, readPackage } from './package.js';
+import { bareName, chooseProgram, readPackage } from './package.js';
 
 export interface Installer {
   /** What, besides the package, decides whether an install can be used again. */
@@ -68,7 +68,7 @@ export async function installOnce(
 ): Promise<Installed> {
   const { registry, package_name: name = '', version } = manifest;
   const key = sha256(JSON.stringify([registry, name, version, installer.key()])).slice(0, 12);
-  const label = name.replace(/^.*\/|\[.*/g, '').slice(0, 40);
+  const label = bareName(name).slice(0, 40);
   const home = realpathSync(privateFolder(cachePath('mcp', `${label}-${key}`)));
   let record = usableRecord(home);
   if (!record) {

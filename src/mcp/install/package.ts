@@ -11,12 +11,17 @@ interface Package {
   programs: string[];
 }
 
-/** The name without a scope or extras, spelt as PyPI compares names. */
-const plain = (name: string): string =>
-  name
-    .replace(/^.*\/|\[.*/g, '')
+/** The name without npm's scope or PyPI's extras. */
+export function bareName(name: string): string {
+  return name.replace(/^.*\/|\[.*/g, '');
+}
+
+/** Spelt as PyPI compares names. */
+function plain(name: string): string {
+  return bareName(name)
     .replace(/[-_.]+/g, '-')
     .toLowerCase();
+}
 
 /** What npm or pip is told to install. */
 export function packageSpec({ registry, package_name: name = '', version }: MCPManifest): string {

@@ -3,34 +3,65 @@ import { existsSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Address, formatAddress } from '../../address.js';
 import { Failure, messageOf } from '../../errors.js';
-import type { Confined } from '../../local/confinement.js';
 import { tunnelProxy } from '../../local/proxy/tunnel-proxy.js';
-import { withoutUrlLogins } from '../../secrets.js';
 import type { ServerRequest } from '../request.js';
-import { confineStep } from '../runtime/embedded.js';
+import { confineStep } from '../runtime/confine-step.js';
 import { readOnly } from '../runtime/mounts.js';
+import { finish } from './finish.js';
+import { findNpm, npmSettings } from './npm.js';
 import { packageSpec } from './package.js';
-import { type RegistrySettings, findNpm, npmSettings, pipSettings, withoutCredentials } from './registry.js';
+import { pipSettings } from './pip.js';
+import { type RegistrySettings, withoutCredentials } from './registry.js';
 
-const PATIENCE_MINUTES = 15;
+type RunStep = (interpreter: string, command: string[], settings: RegistrySettings) => Promise<void>;
 
-/** Waits for a step of an install. If it fails, so does this, with the end of what the step printed. */
-export async function finish(step: Confined, what: string, hint: () => string | undefined): Promise<void> {
-  let said = '';
-  step.stdin?.end();
-  for (const stream of [step.stdout, step.stderr]) {
-    stream?.setEncoding('utf8').on('data', (chunk: string) => (said = (said + chunk).slice(-4000)));
+async function installNpm(spec: string, folder: string, run: RunStep): Promise<void> {
+  const settings = await npmSettings();
+  const node = process.execPath;
+  const npm = (...args: string[]): string[] => [
+    findNpm() ?? 'npm',
+    ...args,
+    '--prefix',
+    folder,
+    '--no-update-notifier',
+  ];
+  // A dependency from git is built as it is fetched, with or without --ignore-scripts.
+  const flags = ['--ignore-scripts', '--git=false', '--no-package-lock', '--no-audit', '--no-fund'];
+  await run(node, npm('install', spec, ...flags), settings);
+  // It lists where each package came from, with any password in the registry's URL.
+  rmSync(join(folder, 'node_modules/.package-lock.json'), { force: true });
+  if (/^ignore-scripts=true$/m.test(settings.npmrc)) return;
+  const prefix = dirname(dirname(node));
+  const headers = existsSync(join(prefix, 'include/node')) ? [`--nodedir=${prefix}`] : [];
+  const bare = withoutCredentials(settings);
+  await run(node, npm('rebuild', ...headers), { ...bare, hosts: [] });
+}
+
+/** Gives the Python that the install is tied to. */
+async function installPypi(spec: string, folder: string, run: RunStep): Promise<string> {
+  const { python, ...settings } = await pipSettings();
+  const bare = withoutCredentials(settings);
+  const pip = [
+    join(folder, 'venv/bin/python'),
+    '-m',
+    'pip',
+    'install',
+    '--no-input',
+    '--disable-pip-version-check',
+    '-q',
+  ];
+  await run(python, [python, '-m', 'venv', 'venv'], { ...bare, hosts: [] });
+  // Installing a wheel runs none of its code. Building one does.
+  try {
+    await run(python, [...pip, '--only-binary=:all:', spec], settings);
+  } catch (first) {
+    await run(python, [...pip, spec], bare).catch((second: unknown) => {
+      if (JSON.stringify(bare.env) === JSON.stringify(settings.env)) throw second;
+      const retry = "A build from source gets none of the registry's credentials, and failed too.";
+      throw new Failure(messageOf(first), `${retry}\n${messageOf(second)}`);
+    });
   }
-  const timer = setTimeout(() => {
-    said += `\nIt was stopped after ${PATIENCE_MINUTES} minutes.`;
-    step.kill('SIGKILL');
-  }, PATIENCE_MINUTES * 60_000);
-  const code = await step.exited.finally(() => clearTimeout(timer));
-  if (code === 0) return;
-  const lines = withoutUrlLogins(said)
-    .split('\n')
-    .filter((line) => line.trim());
-  throw new Failure([`${what} failed with exit code ${code}:`, ...lines.slice(-12)].join('\n'), hint());
+  return python;
 }
 
 export async function installConfined(
@@ -65,50 +96,7 @@ export async function installConfined(
     });
   }
 
-  if (manifest.registry === 'npm') {
-    const settings = await npmSettings();
-    const node = process.execPath;
-    const npm = (...args: string[]): string[] => [
-      findNpm() ?? 'npm',
-      ...args,
-      '--prefix',
-      folder,
-      '--no-update-notifier',
-    ];
-    // A dependency from git is built as it is fetched, with or without --ignore-scripts.
-    const flags = ['--ignore-scripts', '--git=false', '--no-package-lock', '--no-audit', '--no-fund'];
-    await run(node, npm('install', spec, ...flags), settings);
-    // It lists where each package came from, with any password in the registry's URL.
-    rmSync(join(folder, 'node_modules/.package-lock.json'), { force: true });
-    if (/^ignore-scripts=true$/m.test(settings.npmrc)) return undefined;
-    const prefix = dirname(dirname(node));
-    const headers = existsSync(join(prefix, 'include/node')) ? [`--nodedir=${prefix}`] : [];
-    const bare = withoutCredentials(settings);
-    await run(node, npm('rebuild', ...headers), { ...bare, hosts: [] });
-    return undefined;
-  }
-
-  const { python, ...settings } = await pipSettings();
-  const bare = withoutCredentials(settings);
-  const pip = [
-    join(folder, 'venv/bin/python'),
-    '-m',
-    'pip',
-    'install',
-    '--no-input',
-    '--disable-pip-version-check',
-    '-q',
-  ];
-  await run(python, [python, '-m', 'venv', 'venv'], { ...bare, hosts: [] });
-  // Installing a wheel runs none of its code. Building one does.
-  try {
-    await run(python, [...pip, '--only-binary=:all:', spec], settings);
-  } catch (first) {
-    await run(python, [...pip, spec], bare).catch((second: unknown) => {
-      if (JSON.stringify(bare.env) === JSON.stringify(settings.env)) throw second;
-      const retry = "A build from source gets none of the registry's credentials, and failed too.";
-      throw new Failure(messageOf(first), `${retry}\n${messageOf(second)}`);
-    });
-  }
-  return python;
+  if (manifest.registry !== 'npm') return installPypi(spec, folder, run);
+  await installNpm(spec, folder, run);
+  return undefined;
 }

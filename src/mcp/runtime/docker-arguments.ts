@@ -2,7 +2,7 @@
 import landlockScript from '../../../templates/landlock.pl.hbs';
 import { type Address, hostAndPort } from '../../address.js';
 import type { Mount } from '../../local/confinement.js';
-import { deletableScratch } from '../../local/mount-plan.js';
+import { deletablePaths, deletableScratch } from '../../local/mount-plan.js';
 
 /** Where the entrypoint installs. */
 export const PACKAGE_FOLDER = '/opt/mcp';
@@ -71,8 +71,7 @@ export function runArguments({
 
 /** The command under Landlock, so that it can delete only where that is granted. */
 export function withholdingDelete(command: readonly string[], mounts: readonly Mount[]): string[] {
-  const scratch = deletableScratch(mounts);
-  const deletable = mounts.filter(({ access }) => access === 'delete').map(({ path }) => path);
-  const landlock = ['perl', '-e', landlockScript({}), ...scratch, ...deletable, '--'];
-  return ['env', `TMPDIR=${scratch[0] ?? '/tmp'}`, ...landlock, ...command];
+  const [temporary = '/tmp'] = deletableScratch(mounts);
+  const landlock = ['perl', '-e', landlockScript({}), ...deletablePaths(mounts), '--'];
+  return ['env', `TMPDIR=${temporary}`, ...landlock, ...command];
 }

@@ -13,9 +13,10 @@ import { isWithin } from '../../paths.js';
 import { findProgram } from '../../programs.js';
 import { sha256 } from '../../records.js';
 import { type Grants, ownFolders, withRealPaths } from '../grants.js';
+import { finish } from '../install/finish.js';
+import { npmSettings } from '../install/npm.js';
 import { packageSpec } from '../install/package.js';
-import { npmSettings, pipSettings } from '../install/registry.js';
-import { finish } from '../install/steps.js';
+import { pipSettings } from '../install/pip.js';
 import type { ServerRequest } from '../request.js';
 import {
   type Container,
@@ -111,7 +112,7 @@ export function dockerRuntime(request: ServerRequest): Runtime {
       if (!found) {
         ui.step(`${request.image ? 'Pulling' : 'Building'} the image ${image}`);
         const args = request.image ? ['pull', '--', image] : ['build', '--tag', image, TEMPLATES];
-        await finish(client(args), `docker ${args[0]}`, () => undefined);
+        await finish(client(args), `docker ${args[0]}`);
       }
       imageId = found || (await inspect());
     },

@@ -1,72 +1,15 @@
-import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { confine } from '../../local/confine.js';
-import type { Confined, Hidden, Mount, Proxy } from '../../local/confinement.js';
-import { hostPrograms, isSystem } from '../../local/programs.js';
+import { join } from 'node:path';
+import { isSystem } from '../../local/programs.js';
 import { canWithholdDelete } from '../../local/requirements.js';
-import { isWithin, realPath } from '../../paths.js';
-import { privateFolder } from '../../state.js';
-import { ownFolders, withRealPaths } from '../grants.js';
+import { isWithin } from '../../paths.js';
+import { withRealPaths } from '../grants.js';
 import { trustSettings } from '../install/trust.js';
 import { folderOf } from '../manifest.js';
 import type { ServerRequest } from '../request.js';
 import { locateCommand } from './command.js';
+import { confineStep } from './confine-step.js';
 import { grantedMounts, readOnly } from './mounts.js';
 import type { Runtime } from './runtime.js';
-
-export interface Step {
-  command: readonly string[];
-  cwd: string;
-  env: Record<string, string>;
-  mounts: readonly Mount[];
-  /** Node or Python. Without one, the command may be any program on the user's PATH. */
-  interpreter?: string;
-  files?: Record<string, string>;
-  /** Variables that name one of `files`. */
-  fileVariables?: Record<string, string>;
-  proxy?: Proxy;
-}
-
-const prefixOf = (interpreter: string): string => dirname(dirname(interpreter));
-
-/** Our own folders, and what of the user's can lie among the system's programs, such as a registry's token. */
-function privatePaths(interpreter: string, mounts: readonly Mount[]): Hidden[] {
-  const prefixes = ['/usr', '/usr/local', prefixOf(process.execPath), prefixOf(interpreter)];
-  const settings = prefixes.flatMap((prefix) => [join(prefix, 'etc/npmrc'), join(prefix, 'pip.conf')]);
-  const home = realPath(homedir()) ?? '/';
-  const isHomeShown = isSystem(dirname(home)) && !/\/s?bin$/.test(home);
-  const hidesHome = isHomeShown && !mounts.some(({ path }) => isWithin(home, path));
-  const paths = [...ownFolders().map(privateFolder), ...settings, ...(hidesHome ? [home] : [])];
-  return [...new Set(paths.flatMap((path) => realPath(path) ?? []))].map((path) => ({ path }));
-}
-
-/** Starts a server, or a step of its install, in the embedded sandbox. */
-export function confineStep(step: Step): Promise<Confined> {
-  const { command, cwd, interpreter, mounts, files, proxy } = step;
-  const writable = mounts.filter(({ access }) => access !== 'read').map(({ path }) => path);
-  const programs = hostPrograms([interpreter ?? command[0] ?? ''], { cwd, writable });
-  const needed = programs.mounts.filter(
-    ({ path }) => !interpreter || isWithin(path, prefixOf(interpreter)) || isWithin(interpreter, path),
-  );
-  return confine({
-    command,
-    cwd,
-    files,
-    proxy,
-    env: (folder) => ({
-      PATH: interpreter ? `${dirname(interpreter)}:/usr/local/bin:/usr/bin:/bin` : programs.path,
-      HOME: process.platform === 'linux' ? '/var/tmp' : join(folder, 'tmp'),
-      LANG: 'C.UTF-8',
-      ...Object.fromEntries(
-        Object.entries(step.fileVariables ?? {}).map(([name, file]) => [name, join(folder, file)]),
-      ),
-      ...step.env,
-    }),
-    mounts: [...needed, ...mounts],
-    hidden: privatePaths(interpreter ?? process.execPath, mounts),
-    stdio: 'pipe',
-  });
-}
 
 export function embeddedRuntime(request: ServerRequest): Runtime {
   const { manifest, grants } = request;

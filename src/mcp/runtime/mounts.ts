@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Mount } from '../../local/confinement.js';
+import { writablePaths } from '../../local/mount-plan.js';
 import { gitSettings, hookFolders } from '../../local/project/git.js';
 import { runsOnHost } from '../../local/project/names.js';
 import { entriesOf, isWithin, realPath } from '../../paths.js';
@@ -18,7 +19,7 @@ function runFromHost(folder: string): string[] {
 /** The granted folders. What would let a server loosen its next run stays read-only, unless granted by name. */
 export function grantedMounts({ manifest, grants, guard }: ServerRequest): Mount[] {
   const mounts = grants.folders.map(({ path, level }): Mount => ({ path, access: level }));
-  const writable = mounts.filter(({ access }) => access !== 'read').map(({ path }) => path);
+  const writable = writablePaths(mounts);
   const guarded = [origins.get(manifest)?.file, guard, ...writable.flatMap(runFromHost)]
     .flatMap((path) => (typeof path === 'string' ? (realPath(path) ?? []) : []))
     .filter((path) => writable.some((folder) => isWithin(path, folder)))
