@@ -71,7 +71,8 @@ function create(folder: string): boolean {
 
 /** Takes the lock, and gives the function that releases it, or `undefined` while a living process holds it. */
 function tryLock(folder: string): (() => void) | undefined {
-  const [free, mine] = [`${folder}/${FREE}`, `${folder}/${SELF}`];
+  const free = `${folder}/${FREE}`;
+  const mine = `${folder}/${SELF}`;
   const release = (): void => void move(mine, free);
   if (move(free, mine)) return release;
   const tokens = unlessThrown(() => readdirSync(folder)) ?? [];

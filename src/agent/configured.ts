@@ -35,7 +35,8 @@ export function readConfigured(flags: InstanceOptions): Configured {
     instances,
     faultOf(name) {
       if (listed instanceof Failure) return listed;
-      const entry = name === undefined ? (flags.instance ? undefined : chosen) : entries.get(name);
+      if (name === undefined && flags.instance) return undefined;
+      const entry = name === undefined ? chosen : entries.get(name);
       return entry instanceof Failure ? entry : undefined;
     },
     faults: [...entries.values()].filter((entry) => entry instanceof Failure),

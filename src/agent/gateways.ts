@@ -41,13 +41,13 @@ export function instanceOf(
 
 /** Why a sandbox is not ours, if so. Setup's record vouches for an instance that has since changed or gone. */
 export function notOurs(known: Known, sandbox: Sandbox, instances: Instance[]): Failure | undefined {
+  const user = userLabel(userName());
   const candidates = [instanceOf(known, sandbox, instances), known.agreed?.input].flatMap(
-    (each) => each ?? [],
+    (each) => each?.settings ?? [],
   );
-  const refusals = (candidates.length > 0 ? candidates : [instances[0] ?? { settings: {} }]).map(
-    ({ settings }) => attempt(() => requireOwner(sandbox, ownerLabels(settings, userLabel(userName())))),
+  if (candidates.length === 0) candidates.push(instances[0]?.settings ?? {});
+  const refusals = candidates.map((settings) =>
+    attempt(() => requireOwner(sandbox, ownerLabels(settings, user))),
   );
-  const [first] = refusals;
-  if (!(first instanceof Failure) || refusals.includes(undefined)) return undefined;
-  return first;
+  return refusals.every((refusal) => refusal instanceof Failure) ? refusals[0] : undefined;
 }

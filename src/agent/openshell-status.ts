@@ -42,8 +42,15 @@ function fixesFor(
 /** What is known without the gateway. */
 export function recordedStatus({ name, gateway, agreed }: Known): SandboxStatus {
   return {
-    ...{ name, kind: 'openshell', instance: agreed?.instance, gateway, state: 'Unknown' },
-    ...{ safetyLevel: agreed?.input.level, editedPolicy: agreed?.edited, drift: [], notes: [] },
+    name,
+    kind: 'openshell',
+    instance: agreed?.instance,
+    gateway,
+    state: 'Unknown',
+    safetyLevel: agreed?.input.level,
+    editedPolicy: agreed?.edited,
+    drift: [],
+    notes: [],
   };
 }
 

@@ -56,7 +56,8 @@ export async function gatewaySteps(
   ui: Ui,
 ): Promise<RemovalStep[]> {
   const { name, gateway, agreed } = known;
-  const [commands, record] = [new GatewaySteps(name, gateway), appliedPath(id, name)];
+  const commands = new GatewaySteps(name, gateway);
+  const record = appliedPath(id, name);
   const runner = { client, secrets, ui: quiet(ui) };
   const existing = await client.providerNames();
   const providers = possibleProviders(name).flatMap((each) =>

@@ -37,11 +37,14 @@ export function runCommand(words: readonly string[], options: CodingOptions, ui:
   if (!found) throw missingLogin(agent);
   const command = (words[0]?.startsWith('-') ?? true) ? [agent.program, ...words] : words;
 
-  const needed = [
-    [agent.title, agent.program, installArguments(agent)] as const,
-    ...(options.mcp ? [['The B2C DX MCP server', B2C_MCP_SERVER.command, B2C_MCP_PACKAGE] as const] : []),
-  ];
-  for (const [title, program, install] of needed.filter(([, program]) => !isOnPath(program))) {
+  const needed = [{ title: agent.title, program: agent.program, install: installArguments(agent) }];
+  if (options.mcp)
+    needed.push({
+      title: 'The B2C DX MCP server',
+      program: B2C_MCP_SERVER.command,
+      install: B2C_MCP_PACKAGE,
+    });
+  for (const { title, program, install } of needed.filter(({ program }) => !isOnPath(program))) {
     const failure = notInstalled(title, program, install);
     // Any other command may bring its own copy, or need only the model.
     if (command[0] === agent.program) throw failure;

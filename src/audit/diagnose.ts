@@ -44,7 +44,9 @@ export function diagnose(key: Buffer, previous: Link, line: string, rest: Iterab
     return problem('edited', `Entry ${seq} was edited, or written by a later release in format ${version}.`);
   }
 
-  let [rightful, copied, at] = [0, false, seq];
+  let rightful = 0;
+  let copied = false;
+  let at = seq;
   for (const later of rest) {
     at += 1;
     if (!rightful && later.startsWith(start) && follow(key, previous, later)) rightful = at;

@@ -25,8 +25,18 @@ function* jsonArray(blocks: Blocks): Generator<string> {
 }
 
 const COLUMNS = [
-  ...['seq', 'time', 'timestamp_ms', 'source', 'actor', 'action', 'outcome', 'outcome_detail'],
-  ...['count', 'duration_ms', 'params_json', 'mac'],
+  'seq',
+  'time',
+  'timestamp_ms',
+  'source',
+  'actor',
+  'action',
+  'outcome',
+  'outcome_detail',
+  'count',
+  'duration_ms',
+  'params_json',
+  'mac',
 ];
 
 function* csv(blocks: Blocks): Generator<string> {

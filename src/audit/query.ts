@@ -55,7 +55,8 @@ function matcher({
   actor,
   action,
 }: Filter): (entry: AuditEntry) => boolean {
-  const [isActor, isAction] = [anyOf(actor), anyOf(action)];
+  const isActor = anyOf(actor);
+  const isAction = anyOf(action);
   return (entry) =>
     entry.timestamp_ms >= since &&
     entry.timestamp_ms <= until &&

@@ -28,7 +28,7 @@ function printRemoval({ name, steps, kept }: Removal, dryRun?: boolean): void {
 
 async function run(argument: string | undefined, flags: RemoveFlags & { json?: boolean }): Promise<void> {
   const name = argument ?? flags.name;
-  if (name !== (flags.name ?? name))
+  if (flags.name !== undefined && flags.name !== name)
     throw new UsageError(`Both ${name} and ${flags.name} are named.`, 'Remove one sandbox at a time.');
   const removal = await (await import('../agent/remove.js')).removeSandbox({ ...flags, name }, ui);
   if (!flags.json) return printRemoval(removal, flags.dryRun);

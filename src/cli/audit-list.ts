@@ -28,7 +28,8 @@ function parseLimit(text: string): number {
 
 async function list(log: LogFiles, flags: Flags): Promise<void> {
   const { maxDenials = Infinity, outcome } = flags;
-  let [matches, denials] = [0, 0];
+  let matches = 0;
+  let denials = 0;
   function* counted(): Generator<AuditEntry[]> {
     for (const block of findEntries(log, flags, ui)) {
       matches += block.length;

@@ -14,7 +14,7 @@ export function command(): Command {
     'b2c mcp revoke filesystem',
     'b2c mcp revoke --all',
   ).action((server: string | undefined, flags: { all?: boolean }) => {
-    if ((server === undefined) !== Boolean(flags.all)) {
+    if (flags.all ? server !== undefined : server === undefined) {
       throw new UsageError(
         "Give either a server's name, a consent's id or --all.",
         'See them with: b2c mcp consents',

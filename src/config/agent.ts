@@ -8,8 +8,16 @@ import { text } from './values.js';
 
 /** How either sandbox leads a Node program to its proxy, and what it tells the B2C tools beside the settings. */
 const SANDBOX_VARIABLES = [
-  ...['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY', 'NODE_USE_ENV_PROXY', 'NODE_OPTIONS', 'NODE_EXTRA_CA_CERTS'],
-  ...['SFCC_SAFETY_LEVEL', 'SFCC_SAFETY_CONFIG', 'SFCC_CLIENT_AUTH_METHOD', 'SFCC_DISABLE_TELEMETRY'],
+  'HTTPS_PROXY',
+  'HTTP_PROXY',
+  'NO_PROXY',
+  'NODE_USE_ENV_PROXY',
+  'NODE_OPTIONS',
+  'NODE_EXTRA_CA_CERTS',
+  'SFCC_SAFETY_LEVEL',
+  'SFCC_SAFETY_CONFIG',
+  'SFCC_CLIENT_AUTH_METHOD',
+  'SFCC_DISABLE_TELEMETRY',
 ];
 
 export const B2C_MCP_PACKAGE = '@salesforce/b2c-dx-mcp';

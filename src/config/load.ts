@@ -61,7 +61,8 @@ function findEntry(
 /** An entry's secrets are for its own hostname: with another one, all of the entry goes. */
 function unlessForeign(entry: Entry | undefined, overrides: Layer, warnings: string[]): Entry | undefined {
   if (!entry || !disagree(overrides, entry.layer, 'hostname')) return entry;
-  const [given, own] = [overrides, entry.layer].map((layer) => valueOf(layer, 'hostname'));
+  const given = valueOf(overrides, 'hostname');
+  const own = valueOf(entry.layer, 'hostname');
   const safety = isSet(entry.json.safety) ? ', not even its safety settings' : '';
   warnings.push(
     `${overrides.hostname?.where} is ${given}, but the entry in ${entry.file} is for ${own}. Nothing of that entry is used${safety}.`,

@@ -9,8 +9,16 @@ import { host } from './values.js';
 const HOST_KEYS = ['accountManagerHost', 'mrtOrigin', 'sandboxApiHost'] as const;
 const KEYS: string[] = [
   ...HOST_KEYS,
-  ...['shortCode', 'clientId', 'siteId', 'mrtProject', 'cloudOrigin', 'realm'],
-  ...['contentLibrary', 'libraries', 'assetQuery', 'importSetExclude'],
+  'shortCode',
+  'clientId',
+  'siteId',
+  'mrtProject',
+  'cloudOrigin',
+  'realm',
+  'contentLibrary',
+  'libraries',
+  'assetQuery',
+  'importSetExclude',
 ];
 
 /** The `b2c` key of package.json. That file is shared, so it may hold no secret and name no instance. */

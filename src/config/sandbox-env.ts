@@ -15,7 +15,8 @@ export function sandboxEnvironment(instance: Instance, level: SafetyLevel): Reco
   const values: Partial<Record<string, string>> = { ...instance.settings, ...instance.preferences };
   const environment: Record<string, string> = {};
   for (const [name, { variables }] of Object.entries(FIELDS)) {
-    const [variable, value] = [variables[0], values[name]];
+    const variable = variables[0];
+    const value = values[name];
     if (variable && value && !HOST_ONLY.includes(name)) environment[variable] = value;
   }
   return {

@@ -25,8 +25,12 @@ export function proxyEnvironment(
   const preload = `--require ${JSON.stringify(`${filesFolder}/fetch-preload.cjs`)}`;
   return {
     ...env,
-    ...{ HTTPS_PROXY: url, https_proxy: url, HTTP_PROXY: url, http_proxy: url },
-    ...{ NO_PROXY: direct, no_proxy: direct },
+    HTTPS_PROXY: url,
+    https_proxy: url,
+    HTTP_PROXY: url,
+    http_proxy: url,
+    NO_PROXY: direct,
+    no_proxy: direct,
     NODE_USE_ENV_PROXY: '1',
     NODE_OPTIONS: env.NODE_OPTIONS ? `${preload} ${env.NODE_OPTIONS}` : preload,
   };

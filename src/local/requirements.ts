@@ -20,10 +20,8 @@ export const NAMESPACE_HINT =
   'and so do most containers: see "Requirements" in docs/embedded-sandbox.md.';
 
 function notInstalled(missing: readonly SystemProgram[]): Failure {
-  const managers = Object.entries(INSTALL);
-  const [manager, verb] = managers.find(([name]) =>
-    ['/usr/bin', '/sbin'].some((at) => existsSync(`${at}/${name}`)),
-  ) ?? ['apt-get', 'install'];
+  const isPresent = (name: string): boolean => existsSync(`/usr/bin/${name}`) || existsSync(`/sbin/${name}`);
+  const [manager, verb] = Object.entries(INSTALL).find(([name]) => isPresent(name)) ?? ['apt-get', 'install'];
   const names = new Set(
     missing.map(
       (program) => (PACKAGES[program] as Record<string, string>)[manager] ?? PACKAGES[program].default,

@@ -87,7 +87,8 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
   );
   let exitCode: number | undefined;
   try {
-    return (exitCode = await running);
+    exitCode = await running;
+    return exitCode;
   } finally {
     await handler.idle();
     await recorder

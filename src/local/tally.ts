@@ -15,7 +15,10 @@ export class Tally {
   }
 
   add({ action, decision }: DecisionEvent): void {
-    if (decision.verdict === 'allow') return void (this.#allowed += 1);
+    if (decision.verdict === 'allow') {
+      this.#allowed += 1;
+      return;
+    }
     this.#denied += 1;
     const known = this.#listed.get(action);
     if (known) known.times += 1;

@@ -88,7 +88,8 @@ export class MCPManifest {
 
     const { registry, package_name: spec, version, command, args } = parsed;
     if (command) {
-      [this.package_name, this.version] = [spec, version];
+      this.package_name = spec;
+      this.version = version;
       this.command = [...wordsOf(command, source), ...(args ?? [])];
       const [fetcher] = /(?<=^|\/)(npx|uvx|pipx|bunx)$/.exec(this.command[0] ?? '') ?? [];
       if (fetcher) {
@@ -117,7 +118,8 @@ export class MCPManifest {
         'Give the name alone, and an exact version under "version".',
       );
     }
-    [this.package_name, this.version] = [name, version ?? pinned];
+    this.package_name = name;
+    this.version = version ?? pinned;
   }
 
   static fromJson(json: string | object): MCPManifest {

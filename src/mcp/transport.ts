@@ -115,7 +115,8 @@ export class SandboxedMCPStdio {
     };
 
     const { prepare, serve } = await import('./launch.js');
-    const [input, output] = [new PassThrough(), new PassThrough()];
+    const input = new PassThrough();
+    const output = new PassThrough();
     const session = await serve(await prepare(request, STDERR), { input, output }, STDERR);
     const onLine = (line: string): void => {
       try {

@@ -24,7 +24,7 @@ const STAND_INS: [RegExp, Address][] = [
 
 let built: AccessPolicy | undefined;
 
-function strictest(): AccessPolicy {
+function strictestPolicy(): AccessPolicy {
   return (built ??= buildPolicy({
     settings: { hostname: INSTANCE.host, shortCode: 'any', tenantId: '*' },
     logins: ['oauth', 'webdav', 'mrt'],
@@ -39,18 +39,18 @@ function strictest(): AccessPolicy {
 function judge(request: Request): { decision: Decision; isB2c: boolean } {
   const { host, path } = request;
   const address =
-    strictest().addresses.find((known) => known.host === host) ??
+    strictestPolicy().addresses.find((known) => known.host === host) ??
     STAND_INS.find(([pattern]) => pattern.test(host + path))?.[1] ??
     (isB2cDomain(host) ? INSTANCE : EXTRA);
   return {
-    decision: decide(strictest(), { ...request, host: address.host, port: address.port }),
+    decision: decide(strictestPolicy(), { ...request, host: address.host, port: address.port }),
     isB2c: address !== EXTRA,
   };
 }
 
 /** The level that a request needs once its host is an extra host, unless every level would do. */
 export function levelOnExtraHost(request: Request): SafetyLevel | undefined {
-  return decide(strictest(), { ...request, ...EXTRA }).remedy?.level;
+  return decide(strictestPolicy(), { ...request, ...EXTRA }).remedy?.level;
 }
 
 /** The service is unset for a host that is no part of B2C Commerce. */
@@ -69,6 +69,7 @@ export function remedyFor(request: Request): Remedy {
         : decision.remedy;
     return remedy ?? { text: `No rule can allow it: ${decision.reason}.` };
   }
-  const [host, level] = [allowHost(request), decision.remedy?.level];
+  const host = allowHost(request);
+  const level = decision.remedy?.level;
   return level ? { ...host, level, text: `${host.text} It needs level ${level}.` } : host;
 }

@@ -33,7 +33,8 @@ export function requestGains(
 ): { gains: Gain[]; isComplete: boolean } {
   const budget = { left: BUDGET };
   const gains: Gain[] = [];
-  const [open, closed] = [new Evaluator(wider), new Evaluator(other)];
+  const open = new Evaluator(wider);
+  const closed = new Evaluator(other);
   const all = [...endpointsOf(wider), ...endpointsOf(other)];
   const hosts = samples(
     all.map(({ endpoint }) => endpoint.host?.toLowerCase() || '**'),
@@ -50,7 +51,8 @@ export function requestGains(
         .flatMap((placed) => placed.binaries);
       for (const binary of samples(binaries, PROGRAMS, budget)) {
         if (!canGoOn()) return { gains, isComplete: false };
-        const [route, otherRoute] = [open, closed].map((side) => side.route(host, port, [binary]));
+        const route = open.route(host, port, [binary]);
+        const otherRoute = closed.route(host, port, [binary]);
         if (!route || contentOf(route) === contentOf(otherRoute)) continue;
         const isGain = (probe: Probe): boolean => {
           const request = { host, port, ...probe, binary };

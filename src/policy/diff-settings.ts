@@ -16,8 +16,10 @@ function isBelow(path: string, folder: string): boolean {
 
 /** Whether `outer` surely applies wherever `inner` does. */
 function spans(outer: Endpoint, inner: Endpoint): boolean {
-  const [outerHost = '', innerHost = ''] = [outer.host?.toLowerCase(), inner.host?.toLowerCase()];
-  const [outerPath, innerPath] = [outer.path || '**', inner.path || '**'];
+  const outerHost = outer.host?.toLowerCase() ?? '';
+  const innerHost = inner.host?.toLowerCase() ?? '';
+  const outerPath = outer.path || '**';
+  const innerPath = inner.path || '**';
   const subtree = /^(.*)\/\*\*$|^\*\*$/.exec(outerPath);
   return (
     (outerHost === innerHost || (!innerHost.includes('*') && hostMatcher(outerHost)(innerHost))) &&
@@ -64,7 +66,8 @@ function filesOf({ filesystem_policy: files = { include_workdir: true } }: Polic
 
 /** What `to` grants and `from` does not. */
 export function settingGains(from: PolicyDocument, to: PolicyDocument): string[] {
-  const [before, after] = [filesOf(from), filesOf(to)];
+  const before = filesOf(from);
+  const after = filesOf(to);
   const outside = (paths: string[], folders: string[]): string[] =>
     paths.filter((path) => !folders.some((folder) => isBelow(path, folder)));
   const writable = outside(after.writable, before.writable);

@@ -2,7 +2,7 @@ import { formatAddress } from '../address.js';
 import { type Gain, requestGains } from './diff-requests.js';
 import { opaqueChanges, settingGains } from './diff-settings.js';
 import type { PolicyDocument } from './document.js';
-import type { ProgramRequest } from './evaluate.js';
+import type { ProgramRequest, Verdict } from './evaluate.js';
 import { formatRequest } from './requests.js';
 
 export interface Change {
@@ -19,15 +19,17 @@ export interface PolicyDiff {
 /** Why one side lets through what the other does not, in words that suit either direction. */
 function describe({ request, open, closed }: Gain, isGain: boolean): string {
   const host = formatAddress(request);
-  const [now, then] = isGain ? ['now', 'no longer'] : ['no longer', 'now'];
+  const now = isGain ? 'now' : 'no longer';
+  const then = isGain ? 'no longer' : 'now';
   if (closed.by === 'host') return `${host} is ${now} reachable`;
   if (closed.by === 'program') return `${host} is ${now} open to the program ${request.binary}`;
   if (open.by === 'audit') return `${host} is ${then} enforced: ${isGain ? '' : 'until now, '}${open.reason}`;
   if (open.by === 'uninspected')
     return `${host} is ${then} inspected: ${isGain ? '' : 'until now, '}${open.reason}`;
   if (closed.by === 'path') return `${host} ${now} takes an encoded slash in a path`;
-  const cause = closed.by === 'deny' ? closed : open;
-  return `${host}: ${cause.reason.replace(/ matches$/, '')} ${cause === open ? now : then} ${cause === open ? 'allows' : 'denies'} requests`;
+  const ruleOf = ({ reason }: Verdict): string => reason.replace(/ matches$/, '');
+  if (closed.by === 'deny') return `${host}: ${ruleOf(closed)} ${then} denies requests`;
+  return `${host}: ${ruleOf(open)} ${now} allows requests`;
 }
 
 /** One change for each cause, with the first example of it. */

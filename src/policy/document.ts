@@ -68,7 +68,8 @@ export function endpointsOf(document: PolicyDocument): PlacedEndpoint[] {
 }
 
 export function portsOf({ port, ports }: Endpoint): number[] {
-  return ports?.length ? ports : port ? [port] : [];
+  if (ports?.length) return ports;
+  return port ? [port] : [];
 }
 
 /** Whether OpenShell applies request rules to it. */

@@ -24,6 +24,8 @@ export interface Section {
   rows: string[][];
 }
 
+const VERDICT_WORDS = { allow: 'allowed', confirm: 'asked', deny: 'refused' };
+
 const BLIND_SPOTS: Section = {
   title: 'What the network cannot tell apart',
   rows: [
@@ -51,15 +53,7 @@ function exceptions(policy: AccessPolicy): string[][] {
           .filter((clause) => clause.verdict === verdict && isSurprising(clause, policy))
           .map(({ about }) => about),
       );
-      return abouts.size > 0
-        ? [
-            [
-              service,
-              { allow: 'allowed', confirm: 'asked', deny: 'refused' }[verdict],
-              [...abouts].join('; '),
-            ],
-          ]
-        : [];
+      return abouts.size > 0 ? [[service, VERDICT_WORDS[verdict], [...abouts].join('; ')]] : [];
     }),
   );
 }
@@ -103,7 +97,7 @@ export function policyOverview(policy: AccessPolicy): Section[] {
   ];
 }
 
-/** `all`, `some` or `no` of the requests with these methods. */
+/** How much of these methods is allowed: `any path`, a number of rules, or `no`. */
 function extent(
   methods: readonly string[],
   allow: readonly RequestRule[],

@@ -37,12 +37,9 @@ export function allowHost(address: Address): Remedy {
 }
 
 export function addCredential(service: string): Remedy {
-  const keys = service.startsWith('Managed Runtime')
-    ? 'mrt-api-key'
-    : service === 'Debugger'
-      ? 'username and password'
-      : 'client-id and client-secret';
-  return { text: `Configure ${keys}.` };
+  if (service.startsWith('Managed Runtime')) return { text: 'Configure mrt-api-key.' };
+  if (service === 'Debugger') return { text: 'Configure username and password.' };
+  return { text: 'Configure client-id and client-secret.' };
 }
 
 export function raiseLevel(effect: Effect): Remedy {

@@ -34,12 +34,10 @@ const isTexts = (value: unknown): value is string[] =>
 function toRequest(value: unknown): ProgramRequest | string {
   if (!isObject(value)) return 'it is not a JSON object';
   const { host, method, path } = value;
-  const [port, query, binary, ancestors] = [
-    value.port ?? 443,
-    value.query ?? {},
-    value.binary ?? undefined,
-    value.ancestors ?? [],
-  ];
+  const port = value.port ?? 443;
+  const query = value.query ?? {};
+  const binary = value.binary ?? undefined;
+  const ancestors = value.ancestors ?? [];
   if (typeof host !== 'string' || typeof method !== 'string' || typeof path !== 'string')
     return '"host", "method" and "path" must be text';
   if (typeof port !== 'number' || !Number.isInteger(port)) return '"port" must be a whole number';

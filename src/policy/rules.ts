@@ -69,7 +69,8 @@ function reachOf(
     return { reach: [...jobReach(ids, action === 'allow', tenant), ...archives], exact: ids.exact };
   }
   if (path === undefined && method === undefined) return { reach: [], exact: true };
-  const [paths, methods] = [pathShapes(path ?? '/**'), nameShapes(method ?? '*')];
+  const paths = pathShapes(path ?? '/**');
+  const methods = nameShapes(method ?? '*');
   return {
     reach: [{ methods: methodsOf(methods), paths: renderShapes(paths.shapes) }],
     exact: paths.exact && methods.exact,

@@ -60,15 +60,17 @@ export const policySchema: z.ZodType<PolicyDocument> = z.strictObject({
 /** The field names of the policy's objects, for telling a user what a misspelt one should be. */
 export const FIELD_NAMES = [
   ...[rule, endpoint, networkRule].flatMap(({ shape }) => Object.keys(shape)),
-  ...[
-    'version',
-    'filesystem_policy',
-    'include_workdir',
-    'read_only',
-    'read_write',
-    'landlock',
-    'process',
-    'network_policies',
-  ],
-  ...['allow', 'provider', 'compatibility', 'run_as_user', 'run_as_group'],
+  'version',
+  'filesystem_policy',
+  'include_workdir',
+  'read_only',
+  'read_write',
+  'landlock',
+  'process',
+  'network_policies',
+  'allow',
+  'provider',
+  'compatibility',
+  'run_as_user',
+  'run_as_group',
 ];

@@ -63,7 +63,8 @@ function openHosts(input: PolicyInput): Address[] {
 
 /** A rule can gain something by being new and permissive, by being gone, or by overtaking a stricter one. */
 function loosenedRules(last: readonly SafetyRule[], next: readonly SafetyRule[]): string[] {
-  const [before, after] = [last.map(describeRule), next.map(describeRule)];
+  const before = last.map(describeRule);
+  const after = next.map(describeRule);
   const strictness = (rule: string): number =>
     ['allow', 'confirm', 'block'].findIndex((action) => rule.startsWith(action));
   const added = after.filter((rule) => strictness(rule) < 2 && !before.includes(rule));

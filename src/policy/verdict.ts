@@ -1,9 +1,13 @@
 // From the clauses that match a request to a decision that a person can read and act on.
 import { formatAddress } from '../address.js';
-import { EFFECTS, type Effect } from '../b2c/effects.js';
+import { EFFECTS } from '../b2c/effects.js';
 import { HARMLESS_SANDBOX_OPERATIONS, SANDBOX_OPERATION } from '../b2c/platform.js';
 import type { Clause, Decision, HostPolicy, PolicyInput, Request } from './model.js';
 import { addCredential, changeRule, levelRemedy, raiseLevel } from './remedy.js';
+
+/** What a header or a body can show a request to be, whatever its method and path say. */
+const OVERRIDE = { effect: 'hidden', about: 'a method override' } as const;
+const RESET = { effect: 'delete', about: 'resetting a sandbox' } as const;
 
 export function missingCredential(service: string, path: string): Decision {
   const reason = `${service} is closed, as no credential for it is configured`;
@@ -29,10 +33,11 @@ function byLevel(
     request.operation !== undefined &&
     !HARMLESS_SANDBOX_OPERATIONS.includes(request.operation);
   const isOverride = Boolean(request.overrides?.length);
-  const effect: Effect = isOverride ? 'hidden' : isReset ? 'delete' : (base.effect ?? 'unknown');
-  const about = isOverride ? 'a method override' : isReset ? 'resetting a sandbox' : clause.about;
+  const unmasked = isOverride ? OVERRIDE : isReset ? RESET : undefined;
+  const effect = unmasked?.effect ?? base.effect ?? 'unknown';
+  const about = unmasked?.about ?? clause.about;
   const refusal = confirm && !isOverride ? 'confirm' : 'deny';
-  const verdict = (isReset || isOverride) && level !== 'NONE' ? refusal : clause.verdict;
+  const verdict = unmasked && level !== 'NONE' ? refusal : clause.verdict;
   const what = `this ${clause.service} request ${EFFECTS[effect].does}${about ? ` (${about})` : ''}`;
   if (verdict === 'allow') return { ...base, effect, reason: `${what}, which level ${level} allows` };
   const isBeyondRules = host.kind === 'extra' || isOverride || (effect === 'hidden' && clause.query);

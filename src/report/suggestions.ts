@@ -25,7 +25,8 @@ function withoutGuessedPorts<T extends { host: string }>(hosts: T[], connected: 
 export function suggest(blocks: Iterable<AuditEntry[]>): Suggestions {
   const found: Suggestions = { rules: [], deletes: [], allowHosts: [], levels: [], others: [], omitted: 0 };
   const byAdvice = new Map<string, Suggestion>();
-  const [b2cHosts, connected] = [new Set<string>(), new Set<string>()];
+  const b2cHosts = new Set<string>();
+  const connected = new Set<string>();
 
   function noteAllowed(entry: AuditEntry): void {
     const target = parseTarget(entry.action);

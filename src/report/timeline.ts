@@ -1,7 +1,10 @@
 // Requests counted over time. Buckets widen as the log's span grows, so their number stays small.
 import { formatTime } from '../audit/time.js';
 
-const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
+const SECOND = 1000;
+const MINUTE = 60_000;
+const HOUR = 3_600_000;
+const DAY = 86_400_000;
 /** Each is a multiple of the one before, so that buckets merge whole. After the last, widths double. */
 const WIDTHS = [
   SECOND,

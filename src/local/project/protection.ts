@@ -87,10 +87,10 @@ export function protectionOf(
   const home = realHome();
   const shown = [project, ...readable];
   const ours = existing([statePath(), ...privateFolders]);
-  const clash = shown.find((folder) => ours.some((own) => isWithin(folder, own)));
-  if (clash ?? project === '/') {
+  const clash = project === '/' ? project : shown.find((folder) => ours.some((own) => isWithin(folder, own)));
+  if (clash) {
     throw new UsageError(
-      `A sandbox cannot be given ${clash ?? project}.`,
+      `A sandbox cannot be given ${clash}.`,
       'Run this in your project, or name it with --project-directory.',
     );
   }

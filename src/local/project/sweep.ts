@@ -8,6 +8,8 @@ import { harmlessConfig, readSettings } from './git.js';
 import type { Protection } from './protection.js';
 import { type Scan, scanProject } from './scan.js';
 
+const OWNER_CAN_LIST = 0o500;
+
 function setAside(path: string): string {
   let aside = `${path}.untrusted`;
   for (let attempt = 2; entryAt(aside); attempt++) aside = `${path}.untrusted-${attempt}`;
@@ -28,15 +30,13 @@ function leadsAstray(pointer: string, { gitFolders }: Scan): boolean {
 
 /** What could run a program in a repository that was made during the run. */
 function armedParts(gitFolder: string, scan: Scan): string[] {
-  const [hooks = '', config = '', commondir = '', worktreeConfig = ''] = [
-    'hooks',
-    'config',
-    'commondir',
-    'config.worktree',
-  ].map((name) => join(gitFolder, name));
+  const hooks = join(gitFolder, 'hooks');
+  const config = join(gitFolder, 'config');
+  const commondir = join(gitFolder, 'commondir');
+  const worktreeConfig = join(gitFolder, 'config.worktree');
   const text = readSettings(config);
-  const isLinkOrLocked =
-    entryAt(hooks) !== undefined && ((entryAt(hooks)?.mode ?? 0) & 0o170500) !== 0o040500;
+  const entry = entryAt(hooks);
+  const isLinkOrLocked = entry && !(entry.isDirectory() && (entry.mode & OWNER_CAN_LIST) === OWNER_CAN_LIST);
   return [
     (isLinkOrLocked || entriesOf(hooks).some(({ name }) => !name.endsWith('.sample'))) && hooks,
     entryAt(config) && (text === '' || harmlessConfig(text) !== text) && config,

@@ -83,7 +83,8 @@ export class Credentials {
   }
 
   #apiKey({ headers }: Outgoing, variable: string): boolean {
-    const [key, placeholder] = [this.secrets.values[variable], this.placeholders[variable]];
+    const key = this.secrets.values[variable];
+    const placeholder = this.placeholders[variable];
     if (key === undefined) return false;
     const [, bearer] = /^bearer +(\S+)$/i.exec(String(headers.authorization)) ?? [];
     const isModelKey = variable === this.policy.input.model?.secretVariable;

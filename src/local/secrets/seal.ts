@@ -4,7 +4,8 @@ import { createCipheriv, createDecipheriv, createHmac, randomBytes } from 'node:
 
 const MARK = 'b2c_sealed_';
 const JWT = /^(eyJ[\w-]+\.[\w-]+\.)([\w-]+)$/;
-const [NONCE_BYTES, TAG_BYTES] = [12, 16];
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
 
 export class Sealer {
   readonly #key: Buffer;

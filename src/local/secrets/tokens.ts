@@ -64,7 +64,7 @@ export class Tokens {
       text: string,
       place: RegExp,
       audience: string,
-      encode = String as (token: string) => string,
+      encode = (token: string): string => token,
     ): string =>
       text.replace(place, (sealed) => {
         const token = this.sealer.open(sealed, audience);

@@ -73,8 +73,9 @@ export async function installConfined(
   async function run(interpreter: string, command: string[], settings: RegistrySettings): Promise<void> {
     const hosts = [...settings.hosts, ...grants.installHosts];
     const refused = new Set<string>();
-    const note = (address: Address, allowed: boolean): unknown =>
-      allowed || refused.add(formatAddress(address));
+    const note = (address: Address, allowed: boolean): void => {
+      if (!allowed) refused.add(formatAddress(address));
+    };
     const step = await confineStep({
       command,
       interpreter,

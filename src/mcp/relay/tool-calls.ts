@@ -73,7 +73,8 @@ export class ToolCalls {
           resolve(failureIn(response));
         },
         fail(reason, cancelled = false) {
-          [reply, silent] = [errorReply(id, CODES.internal, reason), cancelled];
+          reply = errorReply(id, CODES.internal, reason);
+          silent = cancelled;
           resolve(reason);
         },
       });

@@ -8,8 +8,17 @@ import { deletablePaths, deletableScratch } from '../../local/mount-plan.js';
 export const PACKAGE_FOLDER = '/opt/mcp';
 
 export const ENTRYPOINT_VARIABLES = [
-  ...['RUNTIME', 'PACKAGE', 'PRE_INSTALLED', 'EXE', 'ALLOWED_EGRESS', 'EXTRA_DNS', 'ALLOW_LOOPBACK'],
-  ...['INSTALL_ONLY', 'INSTALL_EGRESS', 'NPMRC', 'RUN_AS'],
+  'RUNTIME',
+  'PACKAGE',
+  'PRE_INSTALLED',
+  'EXE',
+  'ALLOWED_EGRESS',
+  'EXTRA_DNS',
+  'ALLOW_LOOPBACK',
+  'INSTALL_ONLY',
+  'INSTALL_EGRESS',
+  'NPMRC',
+  'RUN_AS',
 ];
 
 /** What the entrypoint needs to set the firewall and then to drop all of these. */
