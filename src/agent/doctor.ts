@@ -5,8 +5,8 @@ import { clientCertificate, jwtKey } from '../local/secrets/keys.js';
 import { OpenShell } from '../openshell/client.js';
 import { checkDocker, checkGateway, checkVersion } from '../openshell/preflight.js';
 import { buildPolicy } from '../policy/access.js';
-import { loginsOf, policyInput } from '../policy/input.js';
 import { sandboxName } from '../config/sandbox-name.js';
+import { embeddedLogins, policyInput } from '../policy/input.js';
 import { checkGit } from './check-git.js';
 import { type Check, check, failed } from './check.js';
 import { readConfigured } from './configured.js';
@@ -21,8 +21,10 @@ function checkConfiguration(
   { safetyLevel, allowHost = [] }: StatusFlags,
 ): Check {
   if (chosen instanceof Failure) throw chosen;
+  // Each throws if its key file is no good.
   clientCertificate(chosen);
-  const logins = [...(jwtKey(chosen) ? (['oauth'] as const) : []), ...loginsOf(chosen)];
+  jwtKey(chosen);
+  const logins = embeddedLogins(chosen);
   if (logins.length === 0) {
     throw new Failure(
       [`No B2C credential is configured in ${chosen.projectDirectory}.`, ...chosen.warnings].join('\n'),

@@ -4,7 +4,7 @@ import { loadInstance } from '../config/load.js';
 import { readText } from '../files.js';
 import { buildPolicy } from '../policy/access.js';
 import type { PolicyDocument } from '../policy/document.js';
-import { policyInput } from '../policy/input.js';
+import { embeddedLogins, policyInput } from '../policy/input.js';
 import type { AccessPolicy } from '../policy/model.js';
 import { reviewPolicy } from '../policy/review.js';
 import { chooseLevel } from '../safety.js';
@@ -26,7 +26,8 @@ export function withPolicySource(command: Command): Command {
 export function configuredPolicy(flags: InstanceFlags): AccessPolicy {
   const instance = loadInstance(flags);
   const { level, warnings } = chooseLevel({ flag: flags.safetyLevel, configured: instance.safety.level });
-  const policy = buildPolicy(policyInput(instance, { level, extraHosts: flags.allowHost ?? [] }));
+  const logins = embeddedLogins(instance);
+  const policy = buildPolicy(policyInput(instance, { level, extraHosts: flags.allowHost ?? [], logins }));
   for (const warning of [...instance.warnings, ...warnings, ...policy.warnings]) ui.warn(warning);
   return policy;
 }

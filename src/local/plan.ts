@@ -9,7 +9,7 @@ import type { Instance, InstanceOptions } from '../config/types.js';
 import { UsageError } from '../errors.js';
 import { realPath } from '../paths.js';
 import { buildPolicy } from '../policy/access.js';
-import { loginsOf, policyInput } from '../policy/input.js';
+import { embeddedLogins, policyInput } from '../policy/input.js';
 import type { AccessPolicy, ModelAccess } from '../policy/model.js';
 import { unrequestedChanges } from '../policy/trust.js';
 import { type SafetyLevel, chooseLevel } from '../safety.js';
@@ -78,7 +78,7 @@ export function planRun(options: RunOptions): RunPlan {
   );
   if (model) values[model.access.secretVariable] = model.key;
   const secrets = { values, jwtKey: jwtKey(instance) };
-  const logins = [...(secrets.jwtKey ? (['oauth'] as const) : []), ...loginsOf(instance)];
+  const logins = embeddedLogins(instance);
   if (logins.length === 0)
     warnings.push(`No B2C credential is configured in ${project}, so no B2C host is reachable.`);
   const input = policyInput(instance, { level, extraHosts: allowHost, logins, model: model?.access });

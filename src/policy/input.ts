@@ -3,12 +3,19 @@ import type { Instance } from '../config/types.js';
 import type { PolicyInput } from './model.js';
 
 /** The logins for which the configuration holds a whole credential. */
-export function loginsOf({ settings, secrets }: Instance): Login[] {
+function loginsOf({ settings, secrets }: Instance): Login[] {
   const logins: Login[] = [];
   if (settings.clientId && secrets.clientSecret) logins.push('oauth');
   if (settings.username && secrets.password) logins.push('webdav');
   if (secrets.mrtApiKey) logins.push('mrt');
   return logins;
+}
+
+/** The embedded sandbox's logins. It can also sign in with a JWT key, which stays on the host. */
+export function embeddedLogins(instance: Instance): Login[] {
+  const logins = loginsOf(instance);
+  const hasJwt = instance.settings.clientId && instance.keyFiles.jwtKey;
+  return hasJwt && !logins.includes('oauth') ? ['oauth', ...logins] : logins;
 }
 
 export function policyInput(

@@ -29,6 +29,14 @@ describe('policy check', () => {
     expect((await changed.b2c(args.with(3, `https://${DATA}/products/a(1)b`))).exitCode).toBe(3);
   });
 
+  test('counts a JWT key as a login, as the embedded sandbox does', async () => {
+    const settings = { hostname: DW_JSON.hostname, 'client-id': DW_JSON['client-id'] };
+    const check = (dwJson) =>
+      workspace({ 'dw.json': dwJson }).b2c(['policy', 'check', 'GET', `https://${DATA}/sites`]);
+    expect((await check(settings)).exitCode).toBe(3);
+    expect((await check({ ...settings, 'jwt-key-path': 'key.pem' })).exitCode).toBe(0);
+  });
+
   test('names the flag that opens another host', async () => {
     const { stdout } = await workspace({ 'dw.json': DW_JSON }).b2c([
       'policy',
