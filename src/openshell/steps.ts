@@ -125,8 +125,9 @@ export class GatewaySteps {
     ]);
   }
 
+  /** `--wait` would fail here: the gateway withholds the secret until the policy binds it, which comes next. */
   attachProvider({ name }: Provider): Step {
-    const args = ['sandbox', 'provider', 'attach', this.name, name, '--wait'];
+    const args = ['sandbox', 'provider', 'attach', this.name, name];
     return this.step('attach-provider', name, `Attaching the provider ${name}`, args);
   }
 

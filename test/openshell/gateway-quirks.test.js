@@ -66,3 +66,10 @@ test('a stopped sandbox, too, is kept if the image that would replace it does no
   expect((await p.setup(['--recreate', '--image', 'agent:2'])).stderr).toContain('The sandbox was kept');
   expect(p.sandbox().phase).toBe('Stopped');
 });
+
+test('an added secret is withheld until the policy binds it, and one run does both', async () => {
+  const p = await applied(WEBDAV_ONLY);
+  p.configure({ 'mrt-api-key': 'added-s3cr3t' });
+  const { changes } = await p.succeed('--yes');
+  expect(verbs(changes).slice(-2)).toEqual(['sandbox provider attach', 'policy set']);
+});

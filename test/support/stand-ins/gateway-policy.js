@@ -68,6 +68,13 @@ export function checkPolicy(policy, attached) {
   }
 }
 
+/** The secret of any other provider is withheld, as its profile has no endpoints. */
+export function boundProviders({ network_policies: rules = {} }) {
+  return Object.values(rules).flatMap(({ endpoints = [] }) =>
+    endpoints.flatMap((endpoint) => endpoint.credential_binding?.provider ?? []),
+  );
+}
+
 export function withBaseline(policy) {
   const files = { read_only: [], read_write: [], ...policy.filesystem_policy };
   const listed = [...files.read_only, ...files.read_write];

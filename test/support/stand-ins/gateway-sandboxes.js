@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, rmSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { cliError, invalid, notFound, precondition } from './gateway-errors.js';
-import { checkLiveChange, checkPolicy, readYaml, withBaseline } from './gateway-policy.js';
+import { boundProviders, checkLiveChange, checkPolicy, readYaml, withBaseline } from './gateway-policy.js';
 import { Refusal, flag, page, text, texts } from './store.js';
 
 const output = { ...text, short: 'o' };
@@ -49,7 +49,7 @@ export function sandboxCommands(store) {
     changes: true,
     options: { wait: flag },
     operands: [2, 2],
-    run({ operands: [name, provider] }) {
+    run({ flags, operands: [name, provider] }) {
       const sandbox = sandboxOf(store, name);
       const providers = change(
         sandbox.providers.filter((other) => other !== provider),
@@ -64,6 +64,9 @@ export function sandboxCommands(store) {
         );
       }
       save({ ...sandbox, providers });
+      const bound = boundProviders(sandbox.policy);
+      if (flags.wait && !providers.every((attached) => bound.includes(attached)))
+        throw cliError('provider readiness wait did not complete: withheld (credentials_withheld)');
     },
   });
 
