@@ -41,6 +41,11 @@ export function openshellCommand(gateway: string | undefined, ...args: string[])
   return ['openshell', ...(gateway === undefined ? [] : ['--gateway', gateway]), ...args];
 }
 
+/** Runs a command in a sandbox for its answer. A login shell would first run the profile, which the agent can write. */
+export function probeArguments(sandbox: string, ...command: string[]): string[] {
+  return ['sandbox', 'exec', '-n', sandbox, '--no-tty', '--no-login-shell', '--', ...command];
+}
+
 /** The one place that runs `openshell`. Without a gateway's name, OpenShell uses its active one. */
 export class OpenShell {
   constructor(

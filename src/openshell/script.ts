@@ -2,7 +2,7 @@ import renderScript from '../../templates/setup.sh.hbs';
 import { AGENT_VARIABLES } from '../coding-agents.js';
 import type { Settings } from '../config/types.js';
 import { shellCommand, shellQuote } from '../text.js';
-import { openshellCommand } from './client.js';
+import { openshellCommand, probeArguments } from './client.js';
 import { LABEL, ownerLabels } from './labels.js';
 import { EMPTY_GATEWAY, plan } from './plan.js';
 import type { Step } from './steps.js';
@@ -44,7 +44,7 @@ function guarded({ kind, subject, argv, secret }: Step, openshell: string, name:
     case 'upload-settings':
       // An agent keeps its own state in these files.
       return around(
-        `{ $existed && ${openshell} sandbox exec -n ${name} -- test -e ${subject} </dev/null; } || `,
+        `{ $existed && ${openshell} ${shellCommand(probeArguments(name, 'test', '-e', subject))} </dev/null; } || `,
       );
     default:
       return lines;

@@ -6,7 +6,7 @@ import { sha256 } from '../records.js';
 import { count } from '../text.js';
 import { type Ui, requireConsent } from '../ui.js';
 import { agentKeys } from './agent.js';
-import type { OpenShell, Sandbox } from './client.js';
+import { type OpenShell, type Sandbox, probeArguments } from './client.js';
 import { type UploadSelection, describeLeftOut, selectUpload } from './upload-selection.js';
 import { withStagedUpload } from './upload-staging.js';
 import { PROJECT_INSIDE } from './wanted.js';
@@ -41,17 +41,7 @@ export async function prepareUpload(instance: Instance, ui: Ui): Promise<Upload>
 
 async function mayHoldProject(client: OpenShell, { name, phase }: Sandbox): Promise<boolean> {
   if (phase !== 'Ready') return true;
-  const { stdout } = await client.run([
-    'sandbox',
-    'exec',
-    '-n',
-    name,
-    '--no-tty',
-    '--',
-    'ls',
-    '-A',
-    posix.dirname(PROJECT_INSIDE),
-  ]);
+  const { stdout } = await client.run(probeArguments(name, 'ls', '-A', posix.dirname(PROJECT_INSIDE)));
   return stdout.split('\n').includes(posix.basename(PROJECT_INSIDE));
 }
 

@@ -1,4 +1,6 @@
+import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { writeFiles } from '../support/cli.js';
 import { NAME, WEBDAV_ONLY, applied, project, verbs } from './project.js';
 
 const change = (p, fields) => p.gateway.store.put('sandboxes', NAME, { ...p.sandbox(), ...fields });
@@ -72,4 +74,13 @@ test('an added secret is withheld until the policy binds it, and one run does bo
   p.configure({ 'mrt-api-key': 'added-s3cr3t' });
   const { changes } = await p.succeed('--yes');
   expect(verbs(changes).slice(-2)).toEqual(['sandbox provider attach', 'policy set']);
+});
+
+test('a profile in the sandbox cannot hide the work that an upload would replace', async () => {
+  const p = project(WEBDAV_ONLY);
+  writeFiles(p.project, { 'a.js': 'first' });
+  await p.succeed('--upload');
+  writeFileSync(p.gateway.store.inSandbox(NAME, '.profile'), 'exec sh\n');
+  writeFiles(p.project, { 'a.js': 'second' });
+  expect(await p.refuse(2, '--upload')).toContain('lose what was changed');
 });

@@ -63,7 +63,9 @@ export function sessionCommands(store) {
           Object.keys(store.get('providers', provider).credentials),
         );
         const placeholders = pairs(keys.map((key) => `${key}=openshell:resolve:env:v1_${key}`));
-        const [file, ...args] = rest.map((word) => word.replace(/(?<![\w/.-])\/sandbox\b/g, home));
+        const command = rest.map((word) => word.replace(/(?<![\w/.-])\/sandbox\b/g, home));
+        const readsProfile = !flags['no-login-shell'] && existsSync(join(home, '.profile'));
+        const [file, ...args] = readsProfile ? ['sh', '-c', '. ~/.profile; "$@"', 'sh', ...command] : command;
         process.exitCode =
           spawnSync(file, args, {
             cwd: store.inSandbox(name, flags.workdir ?? '.'),
