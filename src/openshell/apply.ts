@@ -30,14 +30,14 @@ function requireWorkable(
   { live, applied }: Observed,
   gateway: Gateway,
   flags: SetupFlags,
-  ui: Ui,
+  { client, ui }: { client: OpenShell; ui: Ui },
 ): void {
   const { name, image } = wanted;
   if (live && !flags.recreate && !isLeftover(live.sandbox, applied)) {
     if (isUsable(live.sandbox)) return;
     throw new Failure(
       `The sandbox ${name} is in ${describePhase(live.sandbox)}.`,
-      `See why with \`openshell logs ${name}\`. To rebuild it, add --recreate; the files inside go with it.`,
+      `See why with \`${client.commandLine('logs', name)}\`. To rebuild it, add --recreate; the files inside go with it.`,
     );
   }
   if (!gateway.remote || image.reference !== image.build?.tag) return;
@@ -98,7 +98,7 @@ export async function apply(
   const applied = readApplied(gateway.id, name);
   const observed = await observe(wanted, { client, owner, applied, secrets, shared, ui });
   const { live } = observed;
-  requireWorkable(wanted, observed, gateway, flags, ui);
+  requireWorkable(wanted, observed, gateway, flags, { client, ui });
   requireLogin(wanted, observed);
   if (live && isUsable(live.sandbox) && !live.policy)
     ui.warn(`The policy that ${name} has now cannot be read, so it is replaced without a comparison.`);

@@ -53,6 +53,11 @@ export class OpenShell {
     private readonly secrets: readonly Secret[] = [],
   ) {}
 
+  /** A command for the user to type. Another gateway may have a sandbox of the same name. */
+  commandLine(...args: string[]): string {
+    return shellCommand(openshellCommand(this.gateway, ...args));
+  }
+
   run(args: readonly string[], options: RunOptions = {}): Promise<Output> {
     return runProgram(openshellCommand(this.gateway, ...args), { secrets: this.secrets, ...options });
   }
@@ -110,7 +115,7 @@ export class OpenShell {
     }
     throw new Failure(
       `The sandbox ${name} was not ${until} after ${seconds} s.`,
-      `See why with \`openshell sandbox get ${name}\`, and run this again.`,
+      `See why with \`${this.commandLine('sandbox', 'get', name)}\`, and run this again.`,
     );
   }
 

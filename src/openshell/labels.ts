@@ -5,7 +5,8 @@ import type { Settings } from '../config/types.js';
 import { Failure } from '../errors.js';
 import type { PolicyDocument } from '../policy/document.js';
 import { sha256 } from '../records.js';
-import type { Sandbox } from './client.js';
+import { shellCommand } from '../text.js';
+import { type Sandbox, openshellCommand } from './client.js';
 
 export const LABEL = {
   tool: 'managed-by',
@@ -67,15 +68,19 @@ export function buildLabels(image: string, env: Record<string, string>, policy: 
 }
 
 /** Refuses a sandbox of another tool, user or instance: they may well have chosen the same name. */
-export function requireOwner({ name, labels = {} }: Sandbox, owner: Labels): void {
+export function requireOwner({ name, labels = {} }: Sandbox, owner: Labels, gateway?: string): void {
   const key = Object.keys(owner).find((label) => labels[label] !== owner[label]);
   if (key === undefined) return;
   const whose =
     key === LABEL.tool
       ? `was not made by ${TOOL}`
       : `belongs to the ${key === LABEL.user ? 'user' : 'instance'} ${labels[key] ?? '(none)'}, not to ${owner[key]}`;
+  const removal =
+    key === LABEL.instance
+      ? `b2c agent remove ${name} (in its project)`
+      : shellCommand(openshellCommand(gateway, 'sandbox', 'delete', name));
   throw new Failure(
     `The sandbox ${name} on this gateway ${whose}. It was not touched.`,
-    `Choose another name with --name. If that sandbox is yours and can go, run: ${key === LABEL.instance ? `b2c agent remove ${name} (in its project)` : `openshell sandbox delete ${name}`}`,
+    `Choose another name with --name. If that sandbox is yours and can go, run: ${removal}`,
   );
 }

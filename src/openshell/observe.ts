@@ -56,7 +56,7 @@ async function settledSandbox(
   { client, owner, applied, ui }: Observer,
 ): Promise<Sandbox | undefined> {
   const settled = (sandbox?: Sandbox): boolean => {
-    if (sandbox) requireOwner(sandbox, owner);
+    if (sandbox) requireOwner(sandbox, owner, client.gateway);
     return !sandbox || isLeftover(sandbox, applied) || !CHANGING_PHASES.includes(sandbox.phase);
   };
   const first = await client.sandbox(name);

@@ -41,12 +41,15 @@ export async function checkGateway(client: OpenShell): Promise<Gateway> {
     throw new Failure(`${subject} is not configured.`, 'See which there are with: openshell gateway list');
   }
   if (authentication?.status === 'failed') {
-    throw new Failure(`${subject} refused the authentication.`, 'Sign in with: openshell gateway login');
+    throw new Failure(
+      `${subject} refused the authentication.`,
+      `Sign in with: ${client.commandLine('gateway', 'login')}`,
+    );
   }
   if (status !== 'connected') {
     throw new Failure(
       `${subject} is not connected (${[status, error].filter(Boolean).join(': ')}).`,
-      knownFix(error ?? '') ?? 'Start the gateway, and check it with: openshell status',
+      knownFix(error ?? '') ?? `Start the gateway, and check it with: ${client.commandLine('status')}`,
     );
   }
   if (isOlder(version, OLDEST_OPENSHELL))

@@ -101,7 +101,7 @@ async function requireLoaded(name: string, client: OpenShell): Promise<void> {
   if (!unloaded) return;
   throw new Failure(
     `The sandbox ${name} ${describeUnloaded(unloaded)}.`,
-    `See why with \`openshell logs ${name}\`. ${GO_ON} To start afresh, run: b2c agent remove ${name}`,
+    `See why with \`${client.commandLine('logs', name)}\`. ${GO_ON} To start afresh, run: b2c agent remove ${name}`,
   );
 }
 

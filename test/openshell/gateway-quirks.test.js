@@ -84,3 +84,16 @@ test('a profile in the sandbox cannot hide the work that an upload would replace
   writeFiles(p.project, { 'a.js': 'second' });
   expect(await p.refuse(2, '--upload')).toContain('lose what was changed');
 });
+
+test('a command in an error names the gateway, as the active one may have a sandbox of that name too', async () => {
+  const p = project(WEBDAV_ONLY);
+  const advice = () => p.refuse(1, '--gateway', 'team');
+  p.gateway.configure({ gateways: ['openshell', 'team'] });
+  await p.succeed('--gateway', 'team');
+  change(p, { phase: 'Error' });
+  expect(await advice()).toContain(`openshell --gateway team logs ${NAME}`);
+  change(p, { labels: {} });
+  expect(await advice()).toContain(`openshell --gateway team sandbox delete ${NAME}`);
+  p.gateway.configure({ authentication: 'failed' });
+  expect(await advice()).toContain('openshell --gateway team gateway login');
+});
