@@ -41,8 +41,13 @@ const claude: CodingAgent = {
     const mcpServers = server && {
       [server.name]: { type: 'stdio', command: server.command, args: server.args },
     };
-    // The first-run dialogue ends in a browser login, which a sandbox cannot reach.
-    return { '.claude.json': `${JSON.stringify({ hasCompletedOnboarding: true, mcpServers }, null, 2)}\n` };
+    const json = (settings: object): string => `${JSON.stringify(settings, null, 2)}\n`;
+    return {
+      // The first-run dialogue ends in a browser login, which a sandbox cannot reach.
+      '.claude.json': json({ hasCompletedOnboarding: true, mcpServers }),
+      // WebFetch would first ask the maker about each host, and give up as that is denied.
+      '.claude/settings.json': json({ skipWebFetchPreflight: true }),
+    };
   },
 };
 

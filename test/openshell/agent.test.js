@@ -134,3 +134,11 @@ test('with --image, the model is open to a global install, and a warning says wh
     path: CLAUDE.replace('/opt/agent', '/usr/local'),
   });
 });
+
+test("Claude Code's WebFetch needs no check that the policy denies", async () => {
+  const p = project(WEBDAV_ONLY);
+  p.env.ANTHROPIC_API_KEY = KEY;
+  await p.succeed('--agent', 'claude');
+  const settings = JSON.parse(readFileSync(inside(p, '.claude/settings.json'), 'utf8'));
+  expect(settings).toEqual({ skipWebFetchPreflight: true });
+});
