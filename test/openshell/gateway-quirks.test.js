@@ -97,3 +97,15 @@ test('a command in an error names the gateway, as the active one may have a sand
   p.gateway.configure({ authentication: 'failed' });
   expect(await advice()).toContain('openshell --gateway team gateway login');
 });
+
+test('a log that cannot be saved stops a rebuild, unless --yes gives it up', async () => {
+  const p = await applied(WEBDAV_ONLY);
+  p.gateway.failOnce('openshell logs');
+  expect(await p.refuse(2, '--recreate')).toContain('lose its log');
+  p.gateway.failOnce('openshell logs');
+  const { stdout, stderr } = await p.succeed('--recreate', '--yes');
+  expect([stdout, stderr]).toEqual([
+    expect.stringContaining('rebuilt'),
+    expect.stringContaining('was not saved'),
+  ]);
+});
