@@ -24,7 +24,7 @@ export interface Sandbox {
   conditions?: { status?: string; reason?: string; message?: string }[];
 }
 
-export interface GatewayStatus {
+interface GatewayStatus {
   gateway?: string;
   server?: string;
   status: string;

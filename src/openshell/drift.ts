@@ -4,7 +4,7 @@ import { possibleProviders } from './providers.js';
 import type { Applied } from './records.js';
 import type { Wanted } from './wanted.js';
 
-export interface RebuildReason {
+interface RebuildReason {
   kind: 'image' | 'environment' | 'policy' | 'secret';
   what: string;
 }

@@ -16,7 +16,7 @@ const OPTIONS_FILE = 'sandbox.json';
 const VERSION = 1;
 
 /** The generated policy that policy.yaml is, or began as. */
-export interface PolicyOrigin {
+interface PolicyOrigin {
   level: SafetyLevel;
   /** Empty for a policy that we did not generate. It holds two digests only while policy.yaml is being replaced. */
   sha256: string[];

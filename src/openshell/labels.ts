@@ -16,7 +16,7 @@ export const LABEL = {
   env: 'b2c-env',
   confinement: 'b2c-confinement',
 } as const;
-export const TOOL = 'b2c-openshell';
+const TOOL = 'b2c-openshell';
 
 export type Labels = Record<string, string>;
 

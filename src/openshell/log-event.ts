@@ -3,7 +3,7 @@ import type { AuditEvent } from '../audit/entry.js';
 import { type Target, formatTarget, scrub } from '../audit/target.js';
 
 export const SOURCE = 'openshell';
-export const CREDENTIAL_MISMATCH = 'credential_endpoint_mismatch';
+const CREDENTIAL_MISMATCH = 'credential_endpoint_mismatch';
 
 export interface Observation {
   time: number;

@@ -5,7 +5,7 @@ import { type Observation, schemeOf } from './log-event.js';
 import { parseJsonRecord } from './log-json.js';
 
 /** A line without `seen` is one of OpenShell's own diagnostics, which is no audit event. */
-export interface LogLine {
+interface LogLine {
   time: number;
   seen?: Observation;
 }

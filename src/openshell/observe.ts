@@ -13,7 +13,7 @@ import { type Applied, fingerprint } from './records.js';
 import type { SharedWork } from './shared-work.js';
 import type { Wanted } from './wanted.js';
 
-export interface Observer {
+interface Observer {
   client: OpenShell;
   owner: Labels;
   applied: Applied;

@@ -37,7 +37,7 @@ export interface Observed {
   fingerprints: Record<string, string>;
 }
 
-export interface PlanOptions {
+interface PlanOptions {
   /** Where the commands find the generated files. */
   folder: string;
   owner: Labels;

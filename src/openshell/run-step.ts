@@ -12,7 +12,7 @@ import { DRAFT, PROJECT_COPY, type Step } from './steps.js';
 import { syncLog } from './sync.js';
 import type { Upload } from './upload.js';
 
-export interface Runner {
+interface Runner {
   client: OpenShell;
   secrets: readonly Secret[];
   ui: Ui;

@@ -10,7 +10,7 @@ import { ProgramFailure } from './programs.js';
 
 export type { SyncResult };
 
-export interface SyncOptions {
+interface SyncOptions {
   /** Of the sandbox, and so of its audit log. */
   name: string;
   gateway?: string;

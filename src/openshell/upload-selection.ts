@@ -7,7 +7,7 @@ import { ignoredIn } from './upload-ignored.js';
 import { contentScanner, kindByName } from './upload-secrets.js';
 
 /** Why something stays on the host, in words for the user. */
-export const REASONS = {
+const REASONS = {
   configuration: 'configuration, which may hold secrets',
   key: 'holds a private key or token',
   secret: 'holds a configured secret',
