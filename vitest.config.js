@@ -9,6 +9,8 @@ const templates = {
 export default defineConfig({
   plugins: [templates],
   test: {
+    // Tests mostly wait for child processes, so no core is kept back.
+    maxWorkers: '100%',
     testTimeout: 120_000,
     hookTimeout: 300_000,
     projects: [
