@@ -1,9 +1,8 @@
 // What the state folder, which no sandbox can reach, remembers about OpenShell sandboxes.
 import { createHmac, randomBytes } from 'node:crypto';
-import { existsSync, readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import type { PolicyInput } from '../policy/model.js';
-import { readRecord, recordPath } from '../records.js';
+import { readRecord, recordFiles, recordPath } from '../records.js';
 import type { SandboxOptions } from './options.js';
 
 /** What the user last agreed to, for one project and sandbox. */
@@ -52,9 +51,8 @@ export function readAgreed(projectDirectory: string, name: string): Agreed | und
 
 /** Every sandbox that was set up from a project, or from any. */
 export function listAgreed(projectDirectory?: string): Agreed[] {
-  const folder = dirname(agreedPath('', ''));
-  const files = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.json')) : [];
-  const records = files.flatMap((name) => readRecord<Agreed>(join(folder, name), 1) ?? []);
+  const files = recordFiles(dirname(agreedPath('', '')));
+  const records = files.flatMap((file) => readRecord<Agreed>(file, 1) ?? []);
   return records.filter((record) => !projectDirectory || record.projectDirectory === projectDirectory);
 }
 

@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { MIB } from '../files.js';
+import { MIN_SECRET_BYTES, jsonEscaped } from '../secrets.js';
 
 const CONFIGURATION_NAME = /^(dw([.-].+)?\.json(\..+|~)?|dw\.js|\.env.*|.+\.env|\.mobify.*)$/i;
 const KEY_NAME =
@@ -7,8 +8,6 @@ const KEY_NAME =
 /** A PEM key with a body, also inside a JSON string, or a literal token as .npmrc keeps it. */
 const KEY_CONTENT =
   /PRIVATE KEY-----(?:\s|\\[rn]){1,80}(?:Proc-Type|[A-Za-z0-9+/]{40})|:_authToken ?= ?["']?[\w-]{8}/;
-/** Encodings of anything shorter would turn up by chance. */
-const MIN_ENCODED_BYTES = 8;
 
 /** What a file's name alone says about it. */
 export function kindByName(name: string): 'configuration' | 'key' | undefined {
@@ -17,7 +16,7 @@ export function kindByName(name: string): 'configuration' | 'key' | undefined {
 
 /** The part of the base64 text that does not depend on its neighbours, for each of the three alignments. */
 function base64Cores(bytes: Buffer): string[] {
-  if (bytes.length < MIN_ENCODED_BYTES) return [];
+  if (bytes.length < MIN_SECRET_BYTES) return [];
   return [0, 1, 2].map((skip) =>
     bytes.subarray(skip, bytes.length - ((bytes.length - skip) % 3)).toString('base64'),
   );
@@ -29,7 +28,7 @@ function spellings(secret: string): Buffer[] {
   const texts = [
     ...[
       secret,
-      JSON.stringify(secret).slice(1, -1),
+      jsonEscaped(secret),
       xml,
       xml.replaceAll('>', '&gt;').replaceAll('"', '&quot;'),
     ],

@@ -2,6 +2,7 @@ import { type Dirent, existsSync, readdirSync, realpathSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import type { Instance } from '../config/types.js';
 import { codeOf } from '../errors.js';
+import { realPath } from '../paths.js';
 import { cachePath, dataPath, statePath } from '../state.js';
 import { ignoredIn } from './upload-ignored.js';
 import { contentScanner, kindByName } from './upload-secrets.js';
@@ -29,10 +30,6 @@ export interface UploadSelection {
   leftOut: { path: string; reason: Reason }[];
 }
 
-function realPathIfExists(path: string): string | undefined {
-  return existsSync(path) ? realpathSync(path) : undefined;
-}
-
 function byPath(a: { path: string }, b: { path: string }): number {
   return a.path < b.path ? -1 : 1;
 }
@@ -40,7 +37,7 @@ function byPath(a: { path: string }, b: { path: string }): number {
 /** A link comes along if what it leads to does. */
 function sortLinks(paths: string[], { root, files, links, leftOut }: UploadSelection): void {
   for (const path of paths) {
-    const real = realPathIfExists(join(root, path));
+    const real = realPath(join(root, path));
     const target = real && relative(root, real);
     const isCopied = (file: string): boolean => file === target || file.startsWith(`${target}/`);
     if (target?.split(sep)[0] === '..') leftOut.push({ path, reason: 'outside' });
@@ -54,10 +51,10 @@ export async function selectUpload(
   instance: Pick<Instance, 'projectDirectory' | 'privateFiles' | 'knownSecrets'>,
   otherSecrets: readonly string[] = [],
 ): Promise<UploadSelection> {
-  const root = realpathSync(instance.projectDirectory);
-  const privateFiles = new Set(instance.privateFiles.map(realPathIfExists));
+  const root = realpathSync.native(instance.projectDirectory);
+  const privateFiles = new Set(instance.privateFiles.map(realPath));
   const ourFolders = new Set(
-    [statePath(), cachePath(), dataPath(), join(root, '.openshell')].map(realPathIfExists),
+    [statePath(), cachePath(), dataPath(), join(root, '.openshell')].map(realPath),
   );
   const scan = contentScanner([...instance.knownSecrets, ...otherSecrets]);
   const selection: UploadSelection = { root, files: [], links: [], leftOut: [] };
