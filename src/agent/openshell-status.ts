@@ -114,7 +114,8 @@ export async function examine(
   const refusal = notOurs(known, sandbox, inventory.instances);
   if (refusal) {
     Object.assign(status, { state: 'Foreign', safetyLevel: undefined });
-    status.drift.push({ kind: 'owner', what: refusal.message, fix: refusal.hint ?? '' });
+    const fix = isSetUp(known) ? `${remove} --forget (and set up again with another --name)` : refusal.hint;
+    status.drift.push({ kind: 'owner', what: refusal.message, fix: fix ?? '' });
     return;
   }
   status.state = phase;

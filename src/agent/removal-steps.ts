@@ -48,6 +48,20 @@ function saveLog({ name, phase }: Sandbox, gateway: string | undefined, ui: Ui):
   return { kind: 'sync-log', subject: name, what: `Save the log of ${name} to the audit log`, run };
 }
 
+/** Ends this machine's record of a sandbox on one gateway. What the user agreed to stays. */
+export function forgetStep(
+  { name, gateway, agreed }: Known,
+  gatewayId: string,
+  project: string,
+): RemovalStep {
+  const run = (): void => {
+    if (agreed && (gateway === agreed.options.gateway || !agreed.options.gateway))
+      writeRecord<Agreed>(agreedPath(project, name), { ...agreed, removed: true });
+    rmSync(appliedPath(gatewayId, name), { force: true });
+  };
+  return { kind: 'forget-fingerprints', subject: name, what: "Forget the secrets' fingerprints", run };
+}
+
 export async function gatewaySteps(
   known: Known,
   { client, id, sandbox }: OnGateway,
@@ -103,15 +117,7 @@ export async function gatewaySteps(
       run: () => runStep(step, runner),
     });
   }
-  const forget = (): void => {
-    if (agreed && (isRemembered || !agreed.options.gateway))
-      writeRecord<Agreed>(agreedPath(project, name), { ...agreed, removed: true });
-    rmSync(record, { force: true });
-  };
-  return [
-    ...steps,
-    { kind: 'forget-fingerprints', subject: name, what: "Forget the secrets' fingerprints", run: forget },
-  ];
+  return [...steps, forgetStep(known, id, project)];
 }
 
 /** Go's module cache, for one, has folders that are read-only. Links are not followed. */

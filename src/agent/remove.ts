@@ -17,12 +17,19 @@ import {
   ofChosenInstance,
   takeInventory,
 } from './inventory.js';
-import { type OnGateway, type RemovalStep, embeddedSteps, gatewaySteps } from './removal-steps.js';
+import {
+  type OnGateway,
+  type RemovalStep,
+  embeddedSteps,
+  forgetStep,
+  gatewaySteps,
+} from './removal-steps.js';
 
 export interface RemoveFlags extends Choice {
   dryRun?: boolean;
   yes?: boolean;
   sync?: boolean;
+  forget?: boolean;
 }
 
 export interface Removal {
@@ -71,6 +78,29 @@ async function lookOnGateway(
   }
 }
 
+async function stepsToRemove(
+  known: Known,
+  inventory: Inventory,
+  flags: RemoveFlags,
+  ui: Ui,
+): Promise<RemovalStep[]> {
+  const onGateway = await lookOnGateway(known, inventory, flags, ui);
+  return [
+    ...(onGateway ? await gatewaySteps(known, onGateway, inventory, flags.sync !== false, ui) : []),
+    ...embeddedSteps(known, inventory),
+  ];
+}
+
+/** Only for a name that someone else has taken: a forgotten sandbox of ours would leave its secrets behind. */
+async function stepsToForget(known: Known, inventory: Inventory): Promise<RemovalStep[]> {
+  if (!isSetUp(known)) return [];
+  const { client, id } = await connect(known.gateway, inventory.secrets);
+  const sandbox = await client.sandbox(known.name);
+  if (sandbox && notOurs(known, sandbox, inventory.instances))
+    return [forgetStep(known, id, inventory.project)];
+  throw new UsageError(`No one else's sandbox has the name ${known.name}.`, 'Leave out --forget.');
+}
+
 /** A provider that cannot go keeps no other secret on the gateway. Any failure leaves the records for the next run. */
 async function runSteps(steps: RemovalStep[], ui: Ui): Promise<void> {
   const refusals: string[] = [];
@@ -100,11 +130,9 @@ async function remove(name: string, flags: RemoveFlags, ui: Ui): Promise<Removal
       `${name} is not a sandbox of the instance ${flags.instance}.`,
       'Leave out --instance.',
     );
-  const onGateway = await lookOnGateway(known, inventory, flags, ui);
-  const steps = [
-    ...(onGateway ? await gatewaySteps(known, onGateway, inventory, flags.sync !== false, ui) : []),
-    ...embeddedSteps(known, inventory),
-  ];
+  const steps = await (flags.forget
+    ? stepsToForget(known, inventory)
+    : stepsToRemove(known, inventory, flags, ui));
   if (steps.length === 0 && flags.name !== undefined && !hasTrace(known))
     throw noSuchSandbox(name, inventory);
 
@@ -116,10 +144,12 @@ async function remove(name: string, flags: RemoveFlags, ui: Ui): Promise<Removal
   if (steps.length > 0 && !flags.dryRun) {
     if (!flags.yes)
       ui.show(
-        `To remove ${name}${gateway ? ` from the gateway ${gateway}` : ''}:`,
+        flags.forget
+          ? `To forget ${name}:`
+          : `To remove ${name}${gateway ? ` from the gateway ${gateway}` : ''}:`,
         steps.map(({ what }) => what),
       );
-    await requireConsent(ui, `Remove ${name}?`, flags.yes);
+    await requireConsent(ui, `${flags.forget ? 'Forget' : 'Remove'} ${name}?`, flags.yes);
     const params = { gateway, steps: steps.map(({ kind, subject }) => `${kind} ${subject}`) };
     await recordWork(name, 'agent remove', params, () => runSteps(steps, ui));
   }

@@ -7,12 +7,12 @@ import { withExamples } from './help.js';
 import { withInstanceOptions } from './instance-options.js';
 import { columns, heading, print, printJson, ui } from './terminal.js';
 
-function printRemoval({ name, steps, kept }: Removal, dryRun?: boolean): void {
+function printRemoval({ name, steps, kept }: Removal, { dryRun, forget }: RemoveFlags): void {
   if (steps.length === 0) return print(`There is nothing to remove for ${name}.`);
   if (dryRun) {
     const lines = steps.flatMap(({ what, argv }) => [[what], ...(argv ? [[`  ${shellCommand(argv)}`]] : [])]);
     return print(
-      heading(`Removing ${name} (dry run)`),
+      heading(`${forget ? 'Forgetting' : 'Removing'} ${name} (dry run)`),
       '',
       ...columns(lines),
       '',
@@ -23,7 +23,7 @@ function printRemoval({ name, steps, kept }: Removal, dryRun?: boolean): void {
     ['Audit log kept', `b2c audit list --name ${name}`],
     ...(kept.directory ? [['Generated files kept', kept.directory]] : []),
   ];
-  print(heading(`Removed ${name}`), '', ...columns(rows));
+  print(heading(`${forget ? 'Forgot' : 'Removed'} ${name}`), '', ...columns(rows));
 }
 
 async function run(argument: string | undefined, flags: RemoveFlags & { json?: boolean }): Promise<void> {
@@ -31,7 +31,7 @@ async function run(argument: string | undefined, flags: RemoveFlags & { json?: b
   if (flags.name !== undefined && flags.name !== name)
     throw new UsageError(`Both ${name} and ${flags.name} are named.`, 'Remove one sandbox at a time.');
   const removal = await (await import('../agent/remove.js')).removeSandbox({ ...flags, name }, ui);
-  if (!flags.json) return printRemoval(removal, flags.dryRun);
+  if (!flags.json) return printRemoval(removal, flags);
   const { steps } = removal;
   printJson({
     ...removal,
@@ -55,6 +55,7 @@ export function command(): Command {
     withInstanceOptions(withGateway(remove))
       .option('--dry-run', 'print what would be removed')
       .option('--no-sync', "do not save the gateway's log first")
+      .option('--forget', "for a name that someone else's sandbox has taken: only drop this machine's record")
       .option('-y, --yes', 'do not ask')
       .option('--json', 'print the result as JSON')
       .action(run),

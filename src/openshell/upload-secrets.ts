@@ -26,12 +26,7 @@ function base64Cores(bytes: Buffer): string[] {
 function spellings(secret: string): Buffer[] {
   const xml = secret.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
   const texts = [
-    ...[
-      secret,
-      jsonEscaped(secret),
-      xml,
-      xml.replaceAll('>', '&gt;').replaceAll('"', '&quot;'),
-    ],
+    ...[secret, jsonEscaped(secret), xml, xml.replaceAll('>', '&gt;').replaceAll('"', '&quot;')],
     ...[
       encodeURIComponent(Buffer.from(secret).toString()),
       new URLSearchParams({ '': secret }).toString().slice(1),

@@ -53,9 +53,7 @@ export async function selectUpload(
 ): Promise<UploadSelection> {
   const root = realpathSync.native(instance.projectDirectory);
   const privateFiles = new Set(instance.privateFiles.map(realPath));
-  const ourFolders = new Set(
-    [statePath(), cachePath(), dataPath(), join(root, '.openshell')].map(realPath),
-  );
+  const ourFolders = new Set([statePath(), cachePath(), dataPath(), join(root, '.openshell')].map(realPath));
   const scan = contentScanner([...instance.knownSecrets, ...otherSecrets]);
   const selection: UploadSelection = { root, files: [], links: [], leftOut: [] };
   const links: string[] = [];

@@ -59,6 +59,18 @@ test("it touches nothing that is someone else's", async () => {
   await space.agent(2, 'remove', '../a', '--yes');
 });
 
+test("--forget ends the drift of a name that is now someone else's, and no other", async () => {
+  const space = managed();
+  await space.succeed();
+  expect((await space.agent(2, 'remove', '--forget', '--yes')).stderr).toContain('Leave out --forget');
+  space.change({ labels: { ...space.sandbox().labels, 'b2c-user': 'other' } });
+  expect((await space.agent(3, 'status')).stdout).toContain(`agent remove ${NAME} --forget`);
+  const { changes, stdout } = await space.agent(0, 'remove', NAME, '--forget', '--yes');
+  expect(changes).toEqual([]);
+  expect(stdout).toContain(`Forgot ${NAME}`);
+  expect((await space.json(0, 'status')).sandboxes).toEqual([]);
+});
+
 test('a second run finishes the job, even for a sandbox that this machine had no record of', async () => {
   const space = managed();
   await space.succeed();
