@@ -203,6 +203,19 @@ describe('mcp run --runtime docker', () => {
     await expect.poll(running, { timeout: 20_000 }).toBe('');
   });
 
+  test("passes on no proxy from Docker's own settings, and one that is granted", async () => {
+    const { connect, mcp, home } = mcpWorkspace({ 'm.json': manifest({ command: INSTALLED.EXE }) });
+    const proxy = 'http://me:s3cr3t@proxy.example.com';
+    const proxies = { default: { httpProxy: proxy, httpsProxy: proxy, ftpProxy: proxy, allProxy: proxy } };
+    writeFiles(home, { 'docker/config.json': JSON.stringify({ proxies }) });
+    const env = { ...engine.env, DOCKER_CONFIG: join(home, 'docker'), FTP_PROXY: 'granted' };
+    const flags = ['m.json', '--runtime', 'docker', '--image', 'mcp', '--env', 'FTP_PROXY'];
+    await mcp(['run', ...flags, '--prepare', '--yes'], { env });
+    const seen = await (await connect(flags, { env })).run('({ ...process.env })');
+    expect(seen.FTP_PROXY).toBe('granted');
+    expect(JSON.stringify(seen)).not.toContain('s3cr3t');
+  });
+
   test("runs a PyPI package in the user's own image", async () => {
     const { mcp } = mcpWorkspace({ 'm.json': manifest({ registry: 'pypi', package_name: 'tiny-server' }) });
     const env = { ...engine.env, ...registry.pip };

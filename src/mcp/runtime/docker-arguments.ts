@@ -24,6 +24,12 @@ export const ENTRYPOINT_VARIABLES = [
 /** What the entrypoint needs to set the firewall and then to drop all of these. */
 const CAPABILITIES = ['NET_ADMIN', 'NET_RAW', 'SETUID', 'SETGID', 'SETPCAP', 'CHOWN', 'KILL'];
 
+/** The client fills each of these from ~/.docker/config.json, passwords and all, unless the command line sets it. */
+const PROXY_VARIABLES = ['HTTP', 'HTTPS', 'FTP', 'ALL', 'NO'].flatMap((kind) => [
+  `${kind}_PROXY`,
+  `${kind.toLowerCase()}_proxy`,
+]);
+
 export interface Container {
   name: string;
   image: string;
@@ -63,6 +69,7 @@ export function runArguments({
     ...['--entrypoint', '/usr/local/lib/mcp-entrypoint.sh'],
     ...(reachesHost ? ['--add-host', 'host.docker.internal:host-gateway'] : []),
     ...Object.entries(settings).flatMap(([key, value]) => ['--env', `${key}=${value}`]),
+    ...PROXY_VARIABLES.flatMap((key) => (secretNames.includes(key) ? [] : ['--env', `${key}=`])),
     ...secretNames.flatMap((key) => ['--env', key]),
     ...binds.flatMap(({ source, target = source, readOnly }) => [
       '--mount',
