@@ -54,6 +54,7 @@ const claude: CodingAgent = {
 /**
  * A provider of our own reads the key from the environment on each start, where the built-in one wants
  * `codex login`. Codex's own sandbox cannot start inside ours, and would cut `b2c` off from the network.
+ * Its background server would run from a copy in the home folder, to which the policy does not open the model.
  */
 const CODEX_SETTINGS = `model_provider = "openai-api-key"
 sandbox_mode = "danger-full-access"
@@ -76,6 +77,7 @@ enabled = false
 
 [features]
 plugins = false
+daemon_auto_start = false
 `;
 
 const codex: CodingAgent = {
