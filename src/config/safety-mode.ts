@@ -62,6 +62,10 @@ function fromVariables(variables: Variables, warnings: string[]): Safety {
 export function safetyFileOf(variables: Variables, warnings: string[]): string {
   const usual = userConfigFile('safety.json');
   const named = variables.get('SFCC_SAFETY_CONFIG');
+  // The official guide puts the file below $B2C_CONFIG_DIR/b2c, where the official CLI does not look.
+  const misplaced = userConfigFile('b2c/safety.json');
+  if (!named && existsSync(misplaced))
+    warnings.push(`${misplaced} is not used, here or by the official CLI. Move it to ${usual}.`);
   if (!named) return usual;
   const file = existingPath(named);
   if (named.folder && file !== usual && existsSync(usual))

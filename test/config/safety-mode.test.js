@@ -1,3 +1,5 @@
+import { renameSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadInstance } from '../../src/config/load.js';
 import { DW_JSON } from '../support/cli.js';
@@ -89,6 +91,16 @@ test('settings that the official rules drop in silence draw a warning', () => {
   expect(warnings({ dotenvFile: 'more.env' })).toMatch(
     /safety\.json is not used.*\n.*SFCC_SAFETY_LEVEL is not used/,
   );
+});
+
+test('safety.json is read from B2C_CONFIG_DIR itself, and one in a b2c folder below it draws a warning', () => {
+  const files = { 'dw.json': DW_JSON, 'own/b2c/safety.json': { level: 'READ_ONLY' } };
+  const { project: folder } = project(files, { env: { B2C_CONFIG_DIR: 'own' } });
+  expect(loadInstance().safety.level).toBeUndefined();
+  expect(warnings()).toMatch(/own\/b2c\/safety\.json is not used.* Move it to .*own\/safety\.json/);
+  renameSync(join(folder, 'own/b2c/safety.json'), join(folder, 'own/safety.json'));
+  expect(loadInstance().safety.level).toBe('READ_ONLY');
+  expect(warnings()).not.toContain('safety.json');
 });
 
 test.each(['level', 'safety-mode'])('"%s" beside the hostname is an error, never NONE', (key) => {
