@@ -14,6 +14,11 @@ export function jsonEscaped(secret: string): string {
   return JSON.stringify(secret).slice(1, -1);
 }
 
+/** A secret as it stands in a form. */
+export function formEncoded(secret: string): string {
+  return new URLSearchParams({ v: secret }).toString().slice(2);
+}
+
 /** Takes the user and password out of every URL. */
 export function withoutUrlLogins(text: string): string {
   return text.replace(/:\/\/[^\s/]*@/g, '://');

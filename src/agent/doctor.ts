@@ -5,6 +5,7 @@ import { clientCertificate, jwtKey } from '../local/secrets/keys.js';
 import { OpenShell } from '../openshell/client.js';
 import { checkDocker, checkGateway, checkVersion } from '../openshell/preflight.js';
 import { buildPolicy } from '../policy/access.js';
+import { ADD_A_CREDENTIAL } from '../config/sandbox-env.js';
 import { sandboxName } from '../config/sandbox-name.js';
 import { embeddedLogins, policyInput } from '../policy/input.js';
 import { checkGit } from './check-git.js';
@@ -28,7 +29,7 @@ function checkConfiguration(
   if (logins.length === 0) {
     throw new Failure(
       [`No B2C credential is configured in ${chosen.projectDirectory}.`, ...chosen.warnings].join('\n'),
-      'Put one of these in dw.json: client-id and client-secret; hostname, username and password; or mrt-api-key.',
+      ADD_A_CREDENTIAL,
     );
   }
   const level = safetyLevel ?? chosen.safety.level ?? 'NONE';

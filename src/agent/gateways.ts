@@ -1,7 +1,7 @@
 import type { Instance } from '../config/types.js';
 import { Failure, attempt } from '../errors.js';
 import { OpenShell, type Sandbox } from '../openshell/client.js';
-import { LABEL, ownerLabels, requireOwner, userLabel, userName } from '../openshell/labels.js';
+import { LABEL, ownerLabels, requireOwner } from '../openshell/labels.js';
 import { checkGateway, checkVersion } from '../openshell/preflight.js';
 import type { Secret } from '../openshell/programs.js';
 import { findProgram } from '../programs.js';
@@ -41,13 +41,10 @@ export function instanceOf(
 
 /** Why a sandbox is not ours, if so. Setup's record vouches for an instance that has since changed or gone. */
 export function notOurs(known: Known, sandbox: Sandbox, instances: Instance[]): Failure | undefined {
-  const user = userLabel(userName());
   const candidates = [instanceOf(known, sandbox, instances), known.agreed?.input].flatMap(
     (each) => each?.settings ?? [],
   );
   if (candidates.length === 0) candidates.push(instances[0]?.settings ?? {});
-  const refusals = candidates.map((settings) =>
-    attempt(() => requireOwner(sandbox, ownerLabels(settings, user))),
-  );
+  const refusals = candidates.map((settings) => attempt(() => requireOwner(sandbox, ownerLabels(settings))));
   return refusals.every((refusal) => refusal instanceof Failure) ? refusals[0] : undefined;
 }

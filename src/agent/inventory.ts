@@ -1,11 +1,11 @@
 // Which sandboxes a project may have, by what is on this machine. Only a gateway can say which of them exist.
 import { join } from 'node:path';
 import { isSandboxName, parseSandboxName, sandboxName } from '../config/sandbox-name.js';
-import type { Instance, InstanceOptions, Settings } from '../config/types.js';
+import type { Instance, InstanceOptions } from '../config/types.js';
 import { projectDirectoryOf } from '../config/variables.js';
 import { Failure, UsageError } from '../errors.js';
 import { runsOf } from '../local/last-run.js';
-import { LABEL, ownerLabels } from '../openshell/labels.js';
+import { instanceLabel } from '../openshell/labels.js';
 import { type Agreed, listAgreed } from '../openshell/records.js';
 import { entriesOf, realPath } from '../paths.js';
 import type { PolicyInput } from '../policy/model.js';
@@ -78,10 +78,6 @@ export function hasTrace({ agreed, hasFolder, lastRun }: Known): boolean {
   return hasFolder || agreed !== undefined || lastRun !== undefined;
 }
 
-export function instanceLabelOf(settings: Settings): string | undefined {
-  return ownerLabels(settings, '')[LABEL.instance];
-}
-
 /** The instance after which a sandbox is named, else the one that has this label. */
 export function instanceFor(
   name: string,
@@ -90,7 +86,7 @@ export function instanceFor(
 ): Instance | undefined {
   return (
     instances.find((instance) => sandboxName(instance) === name) ??
-    instances.find(({ settings }) => instanceLabelOf(settings) === label)
+    instances.find(({ settings }) => instanceLabel(settings) === label)
   );
 }
 
@@ -100,7 +96,7 @@ export function agreedInstance(
   instances: Instance[],
 ): Instance | undefined {
   const named = instances.find((each) => each.name === instance);
-  return named ?? (instance ? undefined : instanceFor(name, instanceLabelOf(input.settings), instances));
+  return named ?? (instance ? undefined : instanceFor(name, instanceLabel(input.settings), instances));
 }
 
 /** The sandboxes of the instance that the flags choose. Its entry may have left dw.json. */
@@ -113,7 +109,7 @@ export function ofChosenInstance({ known, chosen, instances }: Inventory, choice
       return lastRun && name === sandboxName({ name: instance, settings: {} });
     }
     if (agreed) return agreedInstance(agreed, instances) === chosen;
-    return instanceFor(name, lastRun && instanceLabelOf(lastRun.settings), instances) === chosen;
+    return instanceFor(name, lastRun && instanceLabel(lastRun.settings), instances) === chosen;
   });
   if (ofIt.length === 0 && chosen instanceof Failure) throw chosen;
   return ofIt;

@@ -8,15 +8,15 @@ import type { Sandbox } from '../openshell/client.js';
 import * as edits from '../openshell/edited-policy.js';
 import { folderPath, readFolder } from '../openshell/folder.js';
 import { wantedFor } from '../openshell/generate.js';
-import { LABEL } from '../openshell/labels.js';
+import { LABEL, instanceLabel } from '../openshell/labels.js';
 import { observeLive, requireOwnPolicy } from '../openshell/observe.js';
 import { describePhase, isStopped } from '../openshell/phases.js';
 import { describeUnloaded } from '../openshell/read-policy.js';
-import { appliedPath, fingerprint, readApplied } from '../openshell/records.js';
+import { appliedPath, fingerprintsOf, readApplied } from '../openshell/records.js';
 import { shellCommand } from '../text.js';
 import { findDrift } from './drift.js';
 import { type Connection, instanceOf, notOurs } from './gateways.js';
-import { type Inventory, type Known, instanceLabelOf, isSetUp } from './inventory.js';
+import { type Inventory, type Known, isSetUp } from './inventory.js';
 import type { SandboxStatus, StatusFlags } from './status.js';
 
 const BROKEN_PHASES = ['Error', 'Completed'];
@@ -87,12 +87,7 @@ async function compare(
   const live = await observeLive(client, sandbox, wanted, applied);
   if (live.unloaded)
     status.drift.push({ kind: 'policy', what: `It ${describeUnloaded(live.unloaded)}.`, fix: setup });
-  const fingerprints = Object.fromEntries(
-    [...credentialsOf(instance), ...agentKeys()].map(({ variable, value }) => [
-      variable,
-      fingerprint(applied, value),
-    ]),
-  );
+  const fingerprints = fingerprintsOf(applied, [...credentialsOf(instance), ...agentKeys()]);
   const { drift, notes } = findDrift({ wanted, live, applied, fingerprints, setup });
   status.drift.push(...drift);
   status.notes.push(...notes);
@@ -130,7 +125,7 @@ export async function examine(
     status.drift.push({ kind: 'policy', what: global.message, fix: global.hint ?? '' });
 
   const madeFor = labels?.[LABEL.instance];
-  if (instance && instanceLabelOf(instance.settings) === madeFor)
+  if (instance && instanceLabel(instance.settings) === madeFor)
     return compare(status, sandbox, instance, connection, flags);
   const fault = instance ? undefined : inventory.faultOf(status.instance);
   if (fault) throw fault;

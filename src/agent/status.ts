@@ -2,6 +2,7 @@
 import type { Address } from '../address.js';
 import { Failure, asFailure, attempt } from '../errors.js';
 import { planRun } from '../local/plan.js';
+import { instanceLabel } from '../openshell/labels.js';
 import { SharedWork, mapSeveral } from '../openshell/shared-work.js';
 import type { SafetyLevel } from '../safety.js';
 import type { Ui } from '../ui.js';
@@ -13,7 +14,6 @@ import {
   type Known,
   hasTrace,
   instanceFor,
-  instanceLabelOf,
   isSetUp,
   noSuchSandbox,
   ofChosenInstance,
@@ -46,7 +46,7 @@ function embeddedStatus(
   flags: StatusFlags,
 ): SandboxStatus[] {
   if (!lastRun || !hasEmbedded) return [];
-  const instance = instanceFor(name, instanceLabelOf(lastRun.settings), instances);
+  const instance = instanceFor(name, instanceLabel(lastRun.settings), instances);
   const next = instance && attempt(() => planRun({ ...flags, name, instance: instance.name }));
   const notes =
     next instanceof Failure

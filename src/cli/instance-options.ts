@@ -1,8 +1,9 @@
 import { type Command, Option } from 'commander';
-import { type Address, parseAddress } from '../address.js';
+import type { Address } from '../address.js';
 import type { InstanceOptions } from '../config/types.js';
 import { UsageError } from '../errors.js';
 import { SAFETY_LEVELS, type SafetyLevel, parseSafetyLevel } from '../safety.js';
+import { collect, collectAddresses } from './repeatable.js';
 
 export interface InstanceFlags extends InstanceOptions {
   safetyLevel?: SafetyLevel;
@@ -65,14 +66,10 @@ export function withInstanceOptions(command: Command): Command {
     .option(
       '--allow-host <host[:port]>',
       'also allow this host, with no credential (repeatable)',
-      (text, earlier: Address[] = []) => [...earlier, parseAddress(text, '--allow-host')],
+      collectAddresses('--allow-host'),
     );
   for (const flags of SETTING_FLAGS) command.addOption(new Option(flags).hideHelp());
-  command.addOption(
-    new Option('--auth-scope <scope>')
-      .hideHelp()
-      .argParser((text, earlier: string[] = []) => [...earlier, text]),
-  );
+  command.addOption(new Option('--auth-scope <scope>').hideHelp().argParser(collect));
   for (const [flags, variable] of Object.entries(SECRET_FLAGS)) command.addOption(refused(flags, variable));
   return command;
 }

@@ -1,5 +1,4 @@
 import { Command, Option } from 'commander';
-import { type Address, parseAddress } from '../address.js';
 import { CODING_AGENTS } from '../coding-agents.js';
 import { codingAgent } from '../config/agent.js';
 import { loadInstance } from '../config/load.js';
@@ -8,6 +7,7 @@ import { type SetupFlags, type TextOption, parseTextOption } from '../openshell/
 import { setUp } from '../openshell/setup.js';
 import { withExamples } from './help.js';
 import { type InstanceFlags, withInstanceOptions } from './instance-options.js';
+import { collectAddresses } from './repeatable.js';
 import { printFleet, printSetup } from './setup-output.js';
 import { ui } from './terminal.js';
 
@@ -36,7 +36,7 @@ export function command(): Command {
     .option(
       '--remove-host <host[:port]>',
       'take back an --allow-host (repeatable)',
-      (text, earlier: Address[] = []) => [...earlier, parseAddress(text, '--remove-host')],
+      collectAddresses('--remove-host'),
     )
     .option('--name <name>', "the sandbox's name (default: b2c-<instance>)")
     .option(

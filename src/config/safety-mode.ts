@@ -62,11 +62,13 @@ function fromVariables(variables: Variables, warnings: string[]): Safety {
 export function safetyFileOf(variables: Variables, warnings: string[]): string {
   const usual = userConfigFile('safety.json');
   const named = variables.get('SFCC_SAFETY_CONFIG');
-  // The official guide puts the file below $B2C_CONFIG_DIR/b2c, where the official CLI does not look.
-  const misplaced = userConfigFile('b2c/safety.json');
-  if (!named && existsSync(misplaced))
-    warnings.push(`${misplaced} is not used, here or by the official CLI. Move it to ${usual}.`);
-  if (!named) return usual;
+  if (!named) {
+    // The official guide puts the file below $B2C_CONFIG_DIR/b2c, where the official CLI does not look.
+    const misplaced = userConfigFile('b2c/safety.json');
+    if (existsSync(misplaced))
+      warnings.push(`${misplaced} is not used, here or by the official CLI. Move it to ${usual}.`);
+    return usual;
+  }
   const file = existingPath(named);
   if (named.folder && file !== usual && existsSync(usual))
     warnings.push(`${usual} is not used, because ${named.where} names another file.`);

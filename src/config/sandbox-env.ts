@@ -7,6 +7,9 @@ export interface Credential {
   value: string;
 }
 
+export const ADD_A_CREDENTIAL =
+  'Put one of these in dw.json: client-id and client-secret; hostname, username and password; or mrt-api-key.';
+
 /** The host's ways to sign in and to connect. Inside, they would pick a login that is not there or bypass the proxy. */
 const HOST_ONLY: string[] = ['authMethods', 'selfSigned'] satisfies FieldName[];
 

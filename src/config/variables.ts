@@ -4,6 +4,7 @@ import { parseEnv } from 'node:util';
 import { UsageError } from '../errors.js';
 import { readText } from '../files.js';
 import { FIELDS, type Layer, SECRETS, namesOf } from './fields.js';
+import { kebabCase } from './keys.js';
 import type { InstanceOptions } from './types.js';
 import { type Found, isSet, path } from './values.js';
 
@@ -33,7 +34,7 @@ const SECRET_VARIABLES = [
 
 export function flag(options: InstanceOptions, ...names: (keyof InstanceOptions)[]): Found | undefined {
   const name = names.find((candidate) => isSet(options[candidate]));
-  return name && { value: options[name], where: `--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}` };
+  return name && { value: options[name], where: `--${kebabCase(name)}` };
 }
 
 function variables(dotenv: Values, file?: string): Variables {

@@ -10,7 +10,7 @@ import { type Change, liveDifference, needsConsent } from './consent.js';
 import { needsRebuild } from './drift.js';
 import { requireUnchanged } from './folder.js';
 import type { Generated } from './generate.js';
-import { ownerLabels, userLabel, userName } from './labels.js';
+import { ownerLabels } from './labels.js';
 import { observe } from './observe.js';
 import type { SetupFlags } from './options.js';
 import { describePhase, isUsable } from './phases.js';
@@ -94,7 +94,7 @@ export async function apply(
   await shared.once(['version'], () => checkVersion(client));
   const gateway = await shared.once(['gateway', options.gateway], () => checkGateway(client));
 
-  const owner = ownerLabels(instance.settings, userLabel(userName()));
+  const owner = ownerLabels(instance.settings);
   const applied = readApplied(gateway.id, name);
   const observed = await observe(wanted, { client, owner, applied, secrets, shared, ui });
   const { live } = observed;

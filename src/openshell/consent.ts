@@ -1,5 +1,5 @@
 // Project files are not trusted: what they change, and no flag of this run asks for, needs the user's consent.
-import { formatAddress, parseAddress, sameAddress } from '../address.js';
+import { formatAddress, isAmong, parseAddress, sameAddress } from '../address.js';
 import { isB2cDomain } from '../b2c/hosts.js';
 import type { Instance, InstanceOptions } from '../config/types.js';
 import { type PolicyDiff, diffPolicies, formatDiff } from '../policy/diff.js';
@@ -56,7 +56,7 @@ function strangeHosts({ instance, flags, wanted, agreed }: Change): string[] {
   const named = [instance.settings.hostname, flags.accountManagerHost, flags.webdavServer, flags.cloudOrigin];
   const expected = named.flatMap((host) => (host ? parseAddress(host, 'A host') : []));
   const strange = wanted.access.secrets.filter(
-    (secret) => !isB2cDomain(secret.host) && !expected.some((host) => sameAddress(host, secret)),
+    (secret) => !isB2cDomain(secret.host) && !isAmong(secret, expected),
   );
   const others = strange.length > 0 ? listAgreed(instance.projectDirectory) : [];
   if (others.length === 0) return [];

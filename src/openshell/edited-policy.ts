@@ -30,20 +30,15 @@ export function withEditedPolicy(wanted: Wanted, instance: Instance, text: strin
     warnings.push(`No endpoint in ${file} is bound to the provider ${name}, so ${variable} reaches no host.`);
   }
   const binaries = placed.flatMap((each) => each.binaries);
-  if (
-    wanted.image.build &&
-    !binaries.some((path) => path.includes('*') || wanted.image.b2cBinaries.includes(path))
-  ) {
+  const { agent, image } = wanted;
+  const listsNone = (programs: string[]): boolean =>
+    !binaries.some((path) => path.includes('*') || programs.includes(path));
+  if (image.build && listsNone(image.b2cBinaries)) {
     warnings.push(
-      `${file} does not list ${wanted.image.b2cBinaries.join(', ')}, on which the B2C CLI runs in this image, so it reaches no host. Add that path to the binaries, or use --force.`,
+      `${file} does not list ${image.b2cBinaries.join(', ')}, on which the B2C CLI runs in this image, so it reaches no host. Add that path to the binaries, or use --force.`,
     );
   }
-  const { agent, image } = wanted;
-  if (
-    agent &&
-    image.build &&
-    !binaries.some((path) => path.includes('*') || image.agentBinaries.includes(path))
-  ) {
+  if (agent && image.build && listsNone(image.agentBinaries)) {
     warnings.push(
       `${file} does not list ${image.agentBinaries.join(' or ')}, so ${agent.title} cannot reach its model.`,
     );

@@ -31,18 +31,18 @@ export function userName(): string {
 }
 
 /** setup.sh works out the same value. */
-export function userLabel(name: string): string {
+function userLabel(name: string): string {
   return VALID.test(name) ? name : Buffer.from(name).toString('hex').slice(0, 63);
 }
 
 /** A configuration without a hostname is known by what else it has. */
-function instanceLabel({ hostname, webdavHostname, clientId, mrtProject }: Settings): string {
+export function instanceLabel({ hostname, webdavHostname, clientId, mrtProject }: Settings): string {
   const host = hostname ?? webdavHostname;
   return host && VALID.test(host) ? host : digest(host ?? [clientId, mrtProject]);
 }
 
 /** The labels that a sandbox must have before we touch it. */
-export function ownerLabels(settings: Settings, user: string): Labels {
+export function ownerLabels(settings: Settings, user = userLabel(userName())): Labels {
   return { [LABEL.tool]: TOOL, [LABEL.user]: user, [LABEL.instance]: instanceLabel(settings) };
 }
 

@@ -1,4 +1,4 @@
-import { credentialsOf } from '../config/sandbox-env.js';
+import { ADD_A_CREDENTIAL, credentialsOf } from '../config/sandbox-env.js';
 import type { Instance } from '../config/types.js';
 import { UsageError } from '../errors.js';
 
@@ -42,7 +42,7 @@ export function loginWarnings(instance: Instance): string[] {
         ...unusable,
         ...instance.warnings,
       ].join('\n'),
-      'Put one of these in dw.json: client-id and client-secret; hostname, username and password; or mrt-api-key.',
+      ADD_A_CREDENTIAL,
     );
   }
   const missing = Object.entries(WHEN_MISSING).filter(([variable]) => !present.includes(variable));

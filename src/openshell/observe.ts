@@ -9,7 +9,7 @@ import { type Live, type Observed, type Profile, isLeftover } from './plan.js';
 import { ProgramFailure, type Secret, runProgram } from './programs.js';
 import { possibleProviders } from './providers.js';
 import { storedPolicy } from './read-policy.js';
-import { type Applied, fingerprint } from './records.js';
+import { type Applied, fingerprintsOf } from './records.js';
 import type { SharedWork } from './shared-work.js';
 import type { Wanted } from './wanted.js';
 
@@ -98,8 +98,6 @@ export async function observe(wanted: Wanted, observer: Observer): Promise<Obser
     providers: possibleProviders(wanted.name).flatMap(({ name }) => (existing.includes(name) ? name : [])),
     live: sandbox && (await observeLive(client, sandbox, wanted, applied)),
     applied,
-    fingerprints: Object.fromEntries(
-      secrets.map(({ variable, value }) => [variable, fingerprint(applied, value)]),
-    ),
+    fingerprints: fingerprintsOf(applied, secrets),
   };
 }

@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import type { PolicyInput } from '../policy/model.js';
 import { readRecord, recordFiles, recordPath } from '../records.js';
 import type { SandboxOptions } from './options.js';
+import type { Secret } from './programs.js';
 
 /** What the user last agreed to, for one project and sandbox. */
 export interface Agreed {
@@ -70,6 +71,9 @@ export function readApplied(gatewayId: string, name: string): Applied {
   );
 }
 
-export function fingerprint({ salt }: Applied, secret: string): string {
-  return createHmac('sha256', salt).update(secret).digest('hex');
+/** By variable. */
+export function fingerprintsOf({ salt }: Applied, secrets: readonly Secret[]): Record<string, string> {
+  return Object.fromEntries(
+    secrets.map(({ variable, value }) => [variable, createHmac('sha256', salt).update(value).digest('hex')]),
+  );
 }

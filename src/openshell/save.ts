@@ -1,7 +1,8 @@
 // Where a sandbox's files go before a rebuild. An agent wrote them, so they land where nothing reads them unasked.
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { Failure, UsageError } from '../errors.js';
+import { isWithin } from '../paths.js';
 import { dataPath } from '../state.js';
 import type { Ui } from '../ui.js';
 import type { Sandbox } from './client.js';
@@ -12,7 +13,7 @@ export function requireSaveFolder(folder: string, projectDirectory: string): voi
   let nearest = resolve(folder);
   while (!existsSync(nearest)) nearest = dirname(nearest);
   if (!statSync(nearest).isDirectory()) throw new UsageError(`--save: ${nearest} is not a folder.`);
-  if (relative(realpathSync(projectDirectory), realpathSync(nearest)).split(sep)[0] === '..') return;
+  if (!isWithin(realpathSync(nearest), realpathSync(projectDirectory))) return;
   throw new UsageError(
     `--save: ${folder} is in the project, where the sandbox's files could be read as configuration or be uploaded again.`,
     'Choose a folder outside it, such as ../saved.',

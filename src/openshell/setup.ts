@@ -2,7 +2,7 @@ import { sandboxName } from '../config/sandbox-name.js';
 import type { Instance } from '../config/types.js';
 import type { Ui } from '../ui.js';
 import { type Generated, generate } from './generate.js';
-import { ownerLabels, userLabel, userName } from './labels.js';
+import { ownerLabels } from './labels.js';
 import type { SetupFlags } from './options.js';
 import { EMPTY_GATEWAY, plan } from './plan.js';
 import { SharedWork } from './shared-work.js';
@@ -48,7 +48,7 @@ export async function setUp(
 
   if (flags.save) (await import('./save.js')).requireSaveFolder(flags.save, instance.projectDirectory);
   if (flags.dryRun) {
-    const owner = ownerLabels(instance.settings, userLabel(userName()));
+    const owner = ownerLabels(instance.settings);
     return run(({ wanted, folder, upload }) =>
       plan(wanted, EMPTY_GATEWAY, { folder, owner, upload: upload?.stamp }),
     );

@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { MIB } from '../files.js';
-import { MIN_SECRET_BYTES, jsonEscaped } from '../secrets.js';
+import { MIN_SECRET_BYTES, formEncoded, jsonEscaped } from '../secrets.js';
 
 const CONFIGURATION_NAME = /^(dw([.-].+)?\.json(\..+|~)?|dw\.js|\.env.*|.+\.env|\.mobify.*)$/i;
 const KEY_NAME =
@@ -27,10 +27,7 @@ function spellings(secret: string): Buffer[] {
   const xml = secret.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
   const texts = [
     ...[secret, jsonEscaped(secret), xml, xml.replaceAll('>', '&gt;').replaceAll('"', '&quot;')],
-    ...[
-      encodeURIComponent(Buffer.from(secret).toString()),
-      new URLSearchParams({ '': secret }).toString().slice(1),
-    ],
+    ...[encodeURIComponent(Buffer.from(secret).toString()), formEncoded(secret)],
     ...base64Cores(Buffer.from(secret)),
   ];
   return [...texts.map((text) => Buffer.from(text)), Buffer.from(secret, 'utf16le')];

@@ -1,7 +1,7 @@
 import { type IncomingMessage, type ServerResponse, request as httpRequest } from 'node:http';
 import { connect } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
-import { type Address, formatAddress, sameAddress } from '../../address.js';
+import { type Address, formatAddress, isAmong } from '../../address.js';
 import type { Proxy } from '../confinement.js';
 import {
   TUNNEL_OPEN,
@@ -24,7 +24,7 @@ export function tunnelProxy(
   const { server, proxy } = proxyFront(addresses);
 
   function admits(address: Address): boolean {
-    const allowed = addresses.some((other) => sameAddress(address, other));
+    const allowed = isAmong(address, addresses);
     onDecision?.(address, allowed);
     return allowed;
   }

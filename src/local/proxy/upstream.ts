@@ -3,7 +3,7 @@ import https from 'node:https';
 import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import { type SecureContext, createSecureContext } from 'node:tls';
-import { type Address, sameAddress } from '../../address.js';
+import { type Address, isAmong } from '../../address.js';
 import { codeOf } from '../../errors.js';
 
 const CONNECT_MS = 15_000;
@@ -49,10 +49,7 @@ export class Upstream {
 
   #agentFor({ address, secure }: Outgoing): http.Agent {
     const { identity } = this.options;
-    const context =
-      secure && identity?.addresses.some((other) => sameAddress(address, other))
-        ? identity.context
-        : undefined;
+    const context = secure && identity && isAmong(address, identity.addresses) ? identity.context : undefined;
     const agent =
       this.#agents.get(context ?? secure) ??
       (secure

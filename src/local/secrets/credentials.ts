@@ -2,7 +2,7 @@ import type { KeyObject } from 'node:crypto';
 import { formatAddress, sameAddress } from '../../address.js';
 import { hostsOf } from '../../b2c/hosts.js';
 import type { AccessPolicy } from '../../policy/model.js';
-import { jsonEscaped } from '../../secrets.js';
+import { formEncoded, jsonEscaped } from '../../secrets.js';
 import type { Outgoing } from '../proxy/upstream.js';
 import { clientAssertion } from './keys.js';
 import { Redactor } from './redactor.js';
@@ -19,8 +19,6 @@ export interface HostSecrets {
   /** Takes the client secret's place: the sandbox signs in with a placeholder, and we sign an assertion. */
   jwtKey?: KeyObject;
 }
-
-const formEncoded = (text: string): string => new URLSearchParams({ v: text }).toString().slice(2);
 
 function basicLogin({ headers }: Outgoing): { user: string; password: string } | undefined {
   const [, encoded = ''] = /^basic +(\S+)$/i.exec(String(headers.authorization)) ?? [];
