@@ -25,8 +25,6 @@ export function managed(dwJson = WEBDAV_ONLY, name) {
     ...space,
     agent,
     json: async (exitCode, ...args) => JSON.parse((await agent(exitCode, ...args, '--json')).stdout),
-    change: (fields) =>
-      space.gateway.store.put('sandboxes', space.sandbox().name, { ...space.sandbox(), ...fields }),
     /** Leaves only these programs of the machine on the PATH, and the stand-ins if `withStandIns`. */
     onlyPrograms(programs, withStandIns = false) {
       const bin = join(space.root, `bin-${programs.length}-${withStandIns}`);

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { listInstanceNames, loadInstance } from '../../src/config/load.js';
 import { credentialsOf, sandboxEnvironment } from '../../src/config/sandbox-env.js';
 import { DW_JSON, ROOT } from '../support/cli.js';
-import { fault, project } from './support.js';
+import { fault, project, warnings } from './support.js';
 
 const MULTI = {
   name: 'root',
@@ -15,7 +15,6 @@ const MULTI = {
   ],
 };
 const variables = (instance) => credentialsOf(instance).map(({ variable }) => variable);
-const warnings = (options) => loadInstance(options).warnings.join('\n');
 
 describe('precedence', () => {
   test('flags, environment, .env, dw.json, Storefront Next, package.json', () => {

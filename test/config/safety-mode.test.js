@@ -3,11 +3,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadInstance } from '../../src/config/load.js';
 import { DW_JSON } from '../support/cli.js';
-import { fault, project } from './support.js';
+import { fault, project, warnings } from './support.js';
 
 const BLOCK = { method: 'DELETE', action: 'block' };
 const withSafety = (safety, options) => project({ 'dw.json': { ...DW_JSON, safety } }, options);
-const warnings = (options) => loadInstance(options).warnings.join('\n');
 
 test("the strictest level wins, any source turns confirm on, and the entry's rules come first", () => {
   const allow = { job: 'export', action: 'allow' };

@@ -18,6 +18,8 @@ export function project(files = {}, { env = {}, home = {} } = {}) {
   return space;
 }
 
+export const warnings = (options) => loadInstance(options).warnings.join('\n');
+
 /** The message and hint of the usage error that loading ends in. */
 export function fault(options) {
   try {

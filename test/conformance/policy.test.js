@@ -3,15 +3,11 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Evaluator } from '../../src/policy/evaluate.js';
 import { readPolicy } from '../../src/policy/parse.js';
+import { jsonLines } from '../support/audit.js';
 import { DW_JSON, ROOT, workspace, writeFiles } from '../support/cli.js';
 import { LEVELS } from '../support/policies.js';
 
 const read = (name) => readFileSync(join(ROOT, '../shared/data', name), 'utf8');
-const jsonLines = (text) =>
-  text
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
 
 test("the evaluator gives OpenShell's verdict in every case", () => {
   const cases = jsonLines(read('openshell-matcher.jsonl'));

@@ -9,12 +9,11 @@ import { canWithholdDelete } from '../../src/local/requirements.ts';
 import { ROOT, writeFiles } from '../support/cli.js';
 import { BRIDGE_ADDRESS, startDockerEngine, whyNoDockerEngine } from '../support/docker-engine.js';
 import { PROBE, connected, manifest, mcpWorkspace } from './support/client.js';
-import { startRegistry } from './support/registry.js';
+import { SEEN, startRegistry } from './support/registry.js';
 
 const WHY_NOT = whyNoDockerEngine() ?? (!existsSync('/usr/share/python-wheels') && 'install python3-venv');
 const BASE = /ARG BASE=(.*)/.exec(readFileSync(join(ROOT, 'templates/mcp/Dockerfile'), 'utf8'))[1];
 const INSTALLED = { PRE_INSTALLED: '1', EXE: 'node /srv/probe.cjs' };
-const SEEN = `JSON.parse(fs.readFileSync(require.main.path + '/seen.json'))`;
 let engine, registry;
 
 /** Stands in for the official Node image with Debian's packages on it: this machine's programs. */

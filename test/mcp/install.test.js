@@ -4,14 +4,12 @@ import { execa } from 'execa';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { writeFiles } from '../support/cli.js';
 import { NO_SANDBOX, manifest, mcpWorkspace } from './support/client.js';
-import { startRegistry } from './support/registry.js';
+import { SEEN, startRegistry } from './support/registry.js';
 
 let registry;
 beforeAll(async () => void (registry = await startRegistry()));
 afterAll(() => registry.stop());
 beforeEach(({ skip }) => skip(Boolean(NO_SANDBOX), NO_SANDBOX));
-
-const SEEN = `JSON.parse(fs.readFileSync(require.main.path + '/seen.json'))`;
 
 function withPackage(package_name, fields) {
   const space = mcpWorkspace({

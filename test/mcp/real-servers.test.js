@@ -1,15 +1,14 @@
 // The real servers, from the registries that this machine's npm and pip are set up for.
-import { once } from 'node:events';
 import { existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { execa } from 'execa';
-import { afterAll, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeEach, expect, test } from 'vitest';
 import { ROOT, writeFiles } from '../support/cli.js';
+import { bystander } from '../support/sandbox.js';
 import { NO_SANDBOX, mcpWorkspace } from './support/client.js';
 
 const cache = mkdtempSync(join(tmpdir(), 'b2c-cache-'));
@@ -88,17 +87,9 @@ test(
       await git(repository, 'add', '.');
       await git(repository, 'commit', '-m', 'First commit');
     }
-    let connections = 0;
-    const server = createServer((_, response) => response.end()).on('connection', () => connections++);
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    onTestFinished(() => void server.close());
+    const server = await bystander();
     // The server has no tool that connects, but git runs a repository's diff program for it.
-    await git(
-      granted,
-      'config',
-      'diff.external',
-      `curl -sS http://127.0.0.1:${server.address().port} 2>&1; :`,
-    );
+    await git(granted, 'config', 'diff.external', `curl -sS http://${server.host} 2>&1; :`);
     writeFiles(granted, { a: 'changed' });
 
     const { call } = await connect(flags, { env });
@@ -107,6 +98,6 @@ test(
     expect((await call('git_create_branch', { repo_path: granted, branch_name: 'x' })).isError).toBe(true);
     expect(existsSync(join(granted, '.git/refs/heads/x'))).toBe(false);
     expect(await textOf(call('git_diff_unstaged', { repo_path: granted }))).toMatch(/Failed to connect/);
-    expect(connections).toBe(0);
+    expect(server.connections).toBe(0);
   },
 );

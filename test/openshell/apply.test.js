@@ -118,9 +118,9 @@ describe('a second run', () => {
 
   test('starts a stopped sandbox, and leaves the files of a broken one to --recreate', async () => {
     const p = await applied(WEBDAV_ONLY);
-    p.gateway.store.put('sandboxes', NAME, { ...p.sandbox(), phase: 'Stopped' });
+    p.change({ phase: 'Stopped' });
     expect(verbs((await p.succeed()).changes)).toEqual(['sandbox start']);
-    p.gateway.store.put('sandboxes', NAME, { ...p.sandbox(), phase: 'Error' });
+    p.change({ phase: 'Error' });
     expect(await p.refuse(1)).toContain('--recreate');
     await p.succeed('--recreate');
     expect(p.sandbox().phase).toBe('Ready');

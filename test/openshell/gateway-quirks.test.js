@@ -3,15 +3,14 @@ import { expect, test } from 'vitest';
 import { writeFiles } from '../support/cli.js';
 import { NAME, WEBDAV_ONLY, applied, project, verbs } from './project.js';
 
-const change = (p, fields) => p.gateway.store.put('sandboxes', NAME, { ...p.sandbox(), ...fields });
 const status = (p) => p.b2c(['agent', 'status']);
 
 test('a sandbox whose main shell has ended is started, and its files can be saved', async () => {
   const p = await applied(WEBDAV_ONLY);
-  change(p, { phase: 'Completed' });
+  p.change({ phase: 'Completed' });
   expect((await status(p)).stdout).toMatch(/Completed(?![^]*--recreate)/);
   expect(verbs((await p.succeed()).changes)).toEqual(['sandbox start']);
-  change(p, { phase: 'Error', conditions: [{ status: 'False', reason: 'MainProcessFailed' }] });
+  p.change({ phase: 'Error', conditions: [{ status: 'False', reason: 'MainProcessFailed' }] });
   expect((await p.succeed('--recreate', '--save', '../saved')).stdout).toContain('Saved work');
 });
 
@@ -26,11 +25,11 @@ test('a policy that was stored but not loaded is never taken for enforced, nor f
   p.gateway.configure({ unloaded: 'pending' });
   await fails('--allow-host', 'api.example.com');
   expect(await fails()).toContain('still runs on an earlier one');
-  change(p, { unloaded: 'failed' });
+  p.change({ unloaded: 'failed' });
   expect(await status(p)).toMatchObject({ exitCode: 3, stdout: expect.stringContaining('could not load') });
   expect(await fails('--recreate')).toContain('could not load its policy');
   expect(p.sandbox().id).toBe(id);
-  change(p, { unloaded: undefined });
+  p.change({ unloaded: undefined });
   expect((await p.succeed()).changes).toEqual([]);
 });
 
@@ -40,9 +39,9 @@ test('defaults that a gateway spells out are no change, and a policy that cannot
   const blanks = { ports: [], tls: '', access: '', deny_rules: [], credential_binding: null, later: false };
   for (const rule of Object.values(policy.network_policies))
     rule.endpoints = rule.endpoints.map((endpoint) => ({ ...blanks, ...endpoint }));
-  change(p, { policy: { ...policy, network_middlewares: {} } });
+  p.change({ policy: { ...policy, network_middlewares: {} } });
   expect((await p.succeed()).changes).toEqual([]);
-  change(p, { policy: { ...policy, later: true } });
+  p.change({ policy: { ...policy, later: true } });
   const { changes, stderr } = await p.succeed();
   expect([verbs(changes), stderr]).toEqual([['policy set'], expect.stringContaining('cannot be read')]);
 });
@@ -64,7 +63,7 @@ test('a gateway that cannot be reached gets the Docker Desktop fix from any call
 
 test('a stopped sandbox, too, is kept if the image that would replace it does not exist', async () => {
   const p = await applied(WEBDAV_ONLY);
-  change(p, { phase: 'Stopped' });
+  p.change({ phase: 'Stopped' });
   expect((await p.setup(['--recreate', '--image', 'agent:2'])).stderr).toContain('The sandbox was kept');
   expect(p.sandbox().phase).toBe('Stopped');
 });
@@ -90,9 +89,9 @@ test('a command in an error names the gateway, as the active one may have a sand
   const advice = () => p.refuse(1, '--gateway', 'team');
   p.gateway.configure({ gateways: ['openshell', 'team'] });
   await p.succeed('--gateway', 'team');
-  change(p, { phase: 'Error' });
+  p.change({ phase: 'Error' });
   expect(await advice()).toContain(`openshell --gateway team logs ${NAME}`);
-  change(p, { labels: {} });
+  p.change({ labels: {} });
   expect(await advice()).toContain(`openshell --gateway team sandbox delete ${NAME}`);
   p.gateway.configure({ authentication: 'failed' });
   expect(await advice()).toContain('openshell --gateway team gateway login');

@@ -63,6 +63,8 @@ export function project(dwJson = DW_JSON, name = NAME) {
     edit: (file, change) => writeFileSync(join(folder, file), change(read(file))),
     configure: (changes) => writeFiles(space.project, { 'dw.json': { ...dwJson, ...changes } }),
     sandbox: () => store.get('sandboxes', name),
+    /** Changes the sandbox on the gateway. */
+    change: (fields) => store.put('sandboxes', name, { ...store.get('sandboxes', name), ...fields }),
     /** All that the gateway and Docker hold, without what is random or counts changes. */
     snapshot: () => ({
       images: store.all('images').map((image) => [image.name, image.dockerfile]),

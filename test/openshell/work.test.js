@@ -47,7 +47,7 @@ test('--save downloads outside the project before a rebuild, which a failed down
   p.gateway.failOnce('sandbox download');
   expect(await p.refuse(1, '--recreate', '--save', '../saved')).toContain('The sandbox was kept');
 
-  p.gateway.store.put('sandboxes', NAME, { ...p.sandbox(), phase: 'Stopped' });
+  p.change({ phase: 'Stopped' });
   const { stdout, changes } = await p.succeed('--recreate', '--save', '../saved', '--json');
   expect(verbs(changes).slice(0, 2)).toEqual(['sandbox start', 'sandbox delete']);
   expect(filesIn(JSON.parse(stdout).saved)['project/work.js']).toBe('work');

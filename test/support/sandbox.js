@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { onTestFinished, test } from 'vitest';
 import { confinementProblem } from '../../src/local/requirements.js';
+import { jsonLines } from './audit.js';
 import { TOKEN, startB2c } from './b2c-server.js';
 import { workspace, writeFiles } from './cli.js';
 
@@ -46,10 +47,7 @@ export async function sandbox({ files = {}, config = {}, ...serverOptions } = {}
   const sh = (script, flags, options) => run(['sh', '-c', PRELUDE + script], flags, options);
   const audit = async () => {
     const { stdout } = await space.b2c(['audit', 'list', '--name', 'b2c-dev', '--json']);
-    return stdout
-      .split('\n')
-      .filter(Boolean)
-      .map((line) => JSON.parse(line));
+    return jsonLines(stdout);
   };
   const seen = () => server.requests.map(({ method, url }) => `${method} ${url}`);
   return { ...space, server, configure, run, sh, audit, seen };

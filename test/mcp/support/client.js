@@ -5,6 +5,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { onTestFinished, vi } from 'vitest';
 import { confinementProblem } from '../../../src/local/requirements.ts';
+import { jsonLines } from '../../support/audit.js';
 import { BIN, workspace } from '../../support/cli.js';
 
 export const PROBE = join(import.meta.dirname, 'probe.cjs');
@@ -32,10 +33,7 @@ export function mcpWorkspace(files = {}) {
   const space = workspace({ 'probe.json': manifest(), ...files });
   const mcp = (args, options) => space.b2c(['mcp', ...args], { detached: true, input: '', ...options });
   const audit = (name = 'probe') =>
-    readFileSync(join(space.state, `audit/mcp-${name}.jsonl`), 'utf8')
-      .split('\n')
-      .filter(Boolean)
-      .map((line) => JSON.parse(line));
+    jsonLines(readFileSync(join(space.state, `audit/mcp-${name}.jsonl`), 'utf8'));
 
   /** The official client, on `b2c mcp run --yes ARGS`. */
   function connect(args, { env, client } = {}) {

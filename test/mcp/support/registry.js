@@ -15,6 +15,9 @@ const files = [process.env.npm_config_userconfig, ${JSON.stringify(file)}].map(r
 const save = (network) => fs.writeFileSync('seen.json', JSON.stringify({ environments, files, network, uid: process.getuid() }));
 fetch('http://${address}').then((reply) => reply.text(), () => 'refused').then(save);`;
 
+/** What the probe runs to report it. */
+export const SEEN = `JSON.parse(fs.readFileSync(require.main.path + '/seen.json'))`;
+
 function wheelFiles(name) {
   const info = `${name}-1.0.dist-info`;
   const files = {
