@@ -84,7 +84,7 @@ async function bundle() {
   });
   // Node programs inside a sandbox load these with --require.
   await build({
-    entryPoints: ['src/local/inside/*.ts'],
+    entryPoints: ['src/confine/inside/*.ts'],
     outdir: 'dist',
     outExtension: { '.js': '.cjs' },
     bundle: true,

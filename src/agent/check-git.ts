@@ -2,10 +2,10 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { Failure } from '../errors.js';
-import { secretsInHistory } from '../local/project/git.js';
-import { findProgram } from '../programs.js';
-import { shellCommand } from '../text.js';
+import { Failure } from '../base/errors.js';
+import { secretsInHistory } from '../embedded/project/git.js';
+import { findProgram } from '../base/host/programs.js';
+import { shellCommand } from '../base/text.js';
 import type { Check } from './check.js';
 import type { Choice, Inventory } from './inventory.js';
 

@@ -1,4 +1,4 @@
-import { asFailure } from '../errors.js';
+import { asFailure } from '../base/errors.js';
 
 export interface Check {
   name: 'configuration' | 'level' | 'git' | 'docker' | 'openshell' | 'gateway' | 'embedded' | 'landlock';

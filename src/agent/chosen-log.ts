@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { type LogFiles, logFiles, logNames } from '../audit/store.js';
 import { isSandboxName, sandboxName } from '../config/sandbox-name.js';
 import type { InstanceOptions } from '../config/types.js';
-import { UsageError } from '../errors.js';
-import { findProgram } from '../programs.js';
-import { didYouMean } from '../suggest.js';
-import type { Ui } from '../ui.js';
+import { UsageError } from '../base/errors.js';
+import { findProgram } from '../base/host/programs.js';
+import { didYouMean } from '../base/suggest.js';
+import type { Ui } from '../base/ui.js';
 
 export interface LogFlags extends InstanceOptions {
   name?: string;
@@ -70,7 +70,7 @@ export function existingLog(name: string): LogFiles {
 export async function chooseLog(flags: SyncFlags, ui: Ui): Promise<LogFiles> {
   const name = await chooseName(flags, 'read', ui);
   if (flags.sync && isSandboxName(name) && (flags.gateway || findProgram('openshell'))) {
-    const { syncIfUp } = await import('../openshell/sync.js');
+    const { syncIfUp } = await import('../openshell/logs/sync.js');
     await syncIfUp({ name, gateway: await chooseGateway(name, flags) }, ui);
   }
   return existingLog(name);

@@ -1,9 +1,9 @@
 // The project's instances, read so that a fault in one hides neither the others nor the sandboxes.
 import { listInstanceNames, loadInstance } from '../config/load.js';
 import type { Instance, InstanceOptions } from '../config/types.js';
-import { Failure, attempt } from '../errors.js';
+import { Failure, attempt } from '../base/errors.js';
 import { agentKeys } from '../openshell/agent.js';
-import type { Secret } from '../openshell/programs.js';
+import type { Secret } from '../openshell/gateway/programs.js';
 
 export interface Configured {
   /** The instance that the flags choose, or why there is none. */

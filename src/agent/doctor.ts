@@ -1,13 +1,13 @@
 // Checks all that a sandbox needs. No check depends on another's success, and none changes anything.
-import { Failure, attempt } from '../errors.js';
-import { canWithholdDelete, confinementProblem } from '../local/requirements.js';
-import { clientCertificate, jwtKey } from '../local/secrets/keys.js';
-import { OpenShell } from '../openshell/client.js';
-import { checkDocker, checkGateway, checkVersion } from '../openshell/preflight.js';
+import { Failure, attempt } from '../base/errors.js';
+import { canWithholdDelete, confinementProblem } from '../confine/requirements.js';
+import { clientCertificate, jwtKey } from '../proxy/secrets/keys.js';
+import { OpenShell } from '../openshell/gateway/client.js';
+import { checkDocker, checkGateway, checkVersion } from '../openshell/gateway/preflight.js';
 import { buildPolicy } from '../policy/access.js';
 import { ADD_A_CREDENTIAL } from '../config/sandbox-env.js';
 import { sandboxName } from '../config/sandbox-name.js';
-import { embeddedLogins, policyInput } from '../policy/input.js';
+import { embeddedLogins, policyInput } from '../sandbox/input.js';
 import { checkGit } from './check-git.js';
 import { type Check, check, failed } from './check.js';
 import { readConfigured } from './configured.js';

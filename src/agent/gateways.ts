@@ -1,10 +1,10 @@
 import type { Instance } from '../config/types.js';
-import { Failure, attempt } from '../errors.js';
-import { OpenShell, type Sandbox } from '../openshell/client.js';
-import { LABEL, ownerLabels, requireOwner } from '../openshell/labels.js';
-import { checkGateway, checkVersion } from '../openshell/preflight.js';
-import type { Secret } from '../openshell/programs.js';
-import { findProgram } from '../programs.js';
+import { Failure, attempt } from '../base/errors.js';
+import { OpenShell, type Sandbox } from '../openshell/gateway/client.js';
+import { LABEL, ownerLabels, requireOwner } from '../openshell/gateway/labels.js';
+import { checkGateway, checkVersion } from '../openshell/gateway/preflight.js';
+import type { Secret } from '../openshell/gateway/programs.js';
+import { findProgram } from '../base/host/programs.js';
 import { type Choice, type Known, agreedInstance, instanceFor, isSetUp } from './inventory.js';
 
 export interface Connection {

@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { isSandboxName, parseSandboxName, sandboxName } from '../config/sandbox-name.js';
 import type { Instance, InstanceOptions } from '../config/types.js';
 import { projectDirectoryOf } from '../config/variables.js';
-import { Failure, UsageError } from '../errors.js';
-import { runsOf } from '../local/last-run.js';
-import { instanceLabel } from '../openshell/labels.js';
+import { Failure, UsageError } from '../base/errors.js';
+import { runsOf } from '../sandbox/last-run.js';
+import { instanceLabel } from '../openshell/gateway/labels.js';
 import { type Agreed, listAgreed } from '../openshell/records.js';
-import { entriesOf, realPath } from '../paths.js';
+import { entriesOf, realPath } from '../base/host/paths.js';
 import type { PolicyInput } from '../policy/model.js';
-import { didYouMean } from '../suggest.js';
+import { didYouMean } from '../base/suggest.js';
 import { type Configured, readConfigured } from './configured.js';
 import { gatewayInProject } from './remembered-gateway.js';
 

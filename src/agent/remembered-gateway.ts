@@ -1,7 +1,7 @@
 import type { InstanceOptions } from '../config/types.js';
 import { projectDirectoryOf } from '../config/variables.js';
-import { UsageError } from '../errors.js';
-import { folderPath, readFolder } from '../openshell/folder.js';
+import { UsageError } from '../base/errors.js';
+import { folderPath, readFolder } from '../openshell/files/folder.js';
 import { listAgreed, readAgreed } from '../openshell/records.js';
 
 /** Only a sandbox that setup.sh made has no record, and then sandbox.json is all there is. A faulty one names nothing. */

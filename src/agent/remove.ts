@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { logFiles } from '../audit/store.js';
 import { parseSandboxName, sandboxName } from '../config/sandbox-name.js';
-import { Failure, UsageError, asFailure } from '../errors.js';
-import { recordWork } from '../openshell/apply-log.js';
-import { folderPath } from '../openshell/folder.js';
-import { withSandboxLock } from '../openshell/sandbox-lock.js';
-import { type Ui, requireConsent } from '../ui.js';
+import { Failure, UsageError, asFailure } from '../base/errors.js';
+import { recordWork } from '../openshell/apply/apply-log.js';
+import { folderPath } from '../openshell/files/folder.js';
+import { withSandboxLock } from '../openshell/apply/sandbox-lock.js';
+import { type Ui, requireConsent } from '../base/ui.js';
 import { connect, hasOpenShell, needsGateway, notOurs } from './gateways.js';
 import {
   type Choice,

@@ -7,11 +7,11 @@ import {
   installArguments,
   missingLogin,
 } from '../config/agent.js';
-import { Failure, UsageError } from '../errors.js';
-import type { RunOptions } from '../local/plan.js';
-import { runAgent } from '../local/run.js';
-import { isOnPath } from '../programs.js';
-import type { Ui } from '../ui.js';
+import { Failure, UsageError } from '../base/errors.js';
+import type { RunOptions } from '../embedded/plan.js';
+import { runAgent } from '../embedded/run.js';
+import { isOnPath } from '../base/host/programs.js';
+import type { Ui } from '../base/ui.js';
 
 export interface CodingOptions extends RunOptions {
   agent?: string;

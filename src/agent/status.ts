@@ -1,11 +1,11 @@
 // Every sandbox of a project, and how it differs from the configuration. Nothing here changes anything.
-import type { Address } from '../address.js';
-import { Failure, asFailure, attempt } from '../errors.js';
-import { planRun } from '../local/plan.js';
-import { instanceLabel } from '../openshell/labels.js';
-import { SharedWork, mapSeveral } from '../openshell/shared-work.js';
-import type { SafetyLevel } from '../safety.js';
-import type { Ui } from '../ui.js';
+import type { Address } from '../base/address.js';
+import { Failure, asFailure, attempt } from '../base/errors.js';
+import { planRun } from '../embedded/plan.js';
+import { instanceLabel } from '../openshell/gateway/labels.js';
+import { SharedWork, mapSeveral } from '../openshell/apply/shared-work.js';
+import type { SafetyLevel } from '../base/levels.js';
+import type { Ui } from '../base/ui.js';
 import type { Findings } from './drift.js';
 import { connect, hasOpenShell, needsGateway, notOurs } from './gateways.js';
 import {

@@ -1,6 +1,6 @@
 // Blocks of entries as pieces of text. An agent chooses much of that text, so each format escapes it.
 import { stringify } from 'csv-stringify/sync';
-import { printable, printableJson } from '../text.js';
+import { printable, printableJson } from '../base/text.js';
 import type { AuditEntry } from './entry.js';
 import { weightOf } from './flood.js';
 import { toOcsf } from './ocsf.js';

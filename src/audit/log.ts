@@ -15,10 +15,10 @@ import {
 } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { Failure, codeOf, messageOf } from '../errors.js';
-import { writeAtomic } from '../files.js';
-import { withLock } from '../lock.js';
-import { privateFolder } from '../state.js';
+import { Failure, codeOf, messageOf } from '../base/errors.js';
+import { writeAtomic } from '../base/host/files.js';
+import { withLock } from '../base/host/lock.js';
+import { privateFolder } from '../base/host/state.js';
 import {
   HEAD_LOST,
   type Head,

@@ -1,8 +1,8 @@
 // Reading entries, a block at a time, so that memory does not grow with the log. Nothing here checks the chain.
 import { existsSync } from 'node:fs';
-import { Failure } from '../errors.js';
-import { count } from '../text.js';
-import type { Ui } from '../ui.js';
+import { Failure } from '../base/errors.js';
+import { count } from '../base/text.js';
+import type { Ui } from '../base/ui.js';
 import { type AuditEntry, type AuditEvent, OUTCOMES, type Outcome } from './entry.js';
 import { actionMatcher } from './glob.js';
 import { readLines } from './lines.js';

@@ -1,7 +1,7 @@
 // How an entry's `action` names a request (`GET https://host/path`) or a connection (`CONNECT host:443`).
-import { type Address, formatHost } from '../address.js';
-import { REDACTED, redactAll } from '../secrets.js';
-import { truncate } from '../text.js';
+import { type Address, formatHost } from '../base/address.js';
+import { REDACTED, redactAll } from '../base/redaction.js';
+import { truncate } from '../base/text.js';
 
 /** A request or, without a method, a connection. */
 export interface Target extends Address {

@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { UsageError } from '../errors.js';
+import { UsageError } from '../base/errors.js';
 import { type Head, type Link, ORIGIN, follow, isTorn, parseHead } from './chain.js';
 import { type Problem, diagnose, truncated } from './diagnose.js';
 import { readLines } from './lines.js';

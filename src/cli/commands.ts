@@ -6,43 +6,43 @@ type Loader = () => Promise<{ command(): Command }>;
 export const TOPICS: Record<string, { summary: string; commands: Record<string, Loader> }> = {
   setup: {
     summary: 'Create an OpenShell sandbox from your B2C configuration',
-    commands: { openshell: () => import('./setup-openshell.js') },
+    commands: { openshell: () => import('./setup/openshell.js') },
   },
   agent: {
     summary: 'Run a command confined, and look after your sandboxes',
     commands: {
-      run: () => import('./agent-run.js'),
-      approve: () => import('./agent-approve.js'),
-      status: () => import('./agent-status.js'),
-      doctor: () => import('./agent-doctor.js'),
-      remove: () => import('./agent-remove.js'),
+      run: () => import('./agent/run.js'),
+      approve: () => import('./agent/approve.js'),
+      status: () => import('./agent/status.js'),
+      doctor: () => import('./agent/doctor.js'),
+      remove: () => import('./agent/remove.js'),
     },
   },
   policy: {
     summary: 'Question what a sandbox may do',
     commands: {
-      check: () => import('./policy-check.js'),
-      show: () => import('./policy-show.js'),
-      diff: () => import('./policy-diff.js'),
-      suggest: () => import('./policy-suggest.js'),
+      check: () => import('./policy/check.js'),
+      show: () => import('./policy/show.js'),
+      diff: () => import('./policy/diff.js'),
+      suggest: () => import('./policy/suggest.js'),
     },
   },
   audit: {
     summary: 'Keep and read the audit log',
     commands: {
-      sync: () => import('./audit-sync.js'),
-      list: () => import('./audit-list.js'),
-      verify: () => import('./audit-verify.js'),
-      export: () => import('./audit-export.js'),
-      report: () => import('./audit-report.js'),
+      sync: () => import('./audit/sync.js'),
+      list: () => import('./audit/list.js'),
+      verify: () => import('./audit/verify.js'),
+      export: () => import('./audit/export.js'),
+      report: () => import('./audit/report.js'),
     },
   },
   mcp: {
     summary: 'Run MCP servers confined by their manifest',
     commands: {
-      run: () => import('./mcp-run.js'),
-      consents: () => import('./mcp-consents.js'),
-      revoke: () => import('./mcp-revoke.js'),
+      run: () => import('./mcp/run.js'),
+      consents: () => import('./mcp/consents.js'),
+      revoke: () => import('./mcp/revoke.js'),
     },
   },
 };

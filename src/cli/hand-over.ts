@@ -4,8 +4,8 @@ import { accessSync, constants, realpathSync, statSync } from 'node:fs';
 import { constants as os } from 'node:os';
 import { delimiter, resolve } from 'node:path';
 import { isatty } from 'node:tty';
-import { Failure, UsageError, messageOf } from '../errors.js';
-import { sha256 } from '../records.js';
+import { Failure, UsageError, messageOf } from '../base/errors.js';
+import { sha256 } from '../base/host/records.js';
 
 /**
  * A `b2c` on PATH may be a wrapper or another copy of this program, which would hand the command back. So each

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { EXIT, UsageError, asFailure, codeOf } from '../errors.js';
+import { EXIT, UsageError, asFailure, codeOf } from '../base/errors.js';
 import { TOPICS } from './commands.js';
 import { EXAMPLES, OTHER_COMMANDS, withExamples } from './help.js';
 import { SHARED_TOPIC, route } from './route.js';

@@ -1,4 +1,4 @@
-import { nearest } from '../suggest.js';
+import { nearest } from '../base/suggest.js';
 
 /** The official CLI's topics. Some are within two edits of ours, and none is a slip. */
 const OFFICIAL_TOPICS =

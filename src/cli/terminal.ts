@@ -1,7 +1,7 @@
 import { Chalk } from 'chalk';
-import { EXIT } from '../errors.js';
-import { printable, printableJson } from '../text.js';
-import { type Ui, isYes } from '../ui.js';
+import { EXIT } from '../base/errors.js';
+import { printable, printableJson } from '../base/text.js';
+import { type Ui, isYes } from '../base/ui.js';
 
 function colours(stream: NodeJS.WriteStream): InstanceType<typeof Chalk> {
   return new Chalk({ level: stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb' ? 1 : 0 });

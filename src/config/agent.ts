@@ -1,8 +1,8 @@
 // Which coding agent is meant, how it signs in, and how it starts the B2C MCP server.
-import type { AgentLogin, CodingAgent, McpServerCommand } from '../coding-agent.js';
-import { CODING_AGENTS } from '../coding-agents.js';
-import { UsageError } from '../errors.js';
-import { didYouMean } from '../suggest.js';
+import type { AgentLogin, CodingAgent, McpServerCommand } from '../catalog/agents/coding-agent.js';
+import { CODING_AGENTS } from '../catalog/agents/built-in.js';
+import { UsageError } from '../base/errors.js';
+import { didYouMean } from '../base/suggest.js';
 import { FIELDS } from './fields.js';
 import { text } from './values.js';
 

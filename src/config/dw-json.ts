@@ -1,6 +1,6 @@
-import { UsageError } from '../errors.js';
-import { type JsonObject, isObject, readJsonObject } from '../json.js';
-import { nearest } from '../suggest.js';
+import { UsageError } from '../base/errors.js';
+import { type JsonObject, isObject, readJsonObject } from '../base/json.js';
+import { nearest } from '../base/suggest.js';
 import type { Layer } from './fields.js';
 import { layerOf } from './keys.js';
 import { isOn, isSet, text } from './values.js';

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../json.js';
-import { nearest } from '../suggest.js';
+import type { JsonObject } from '../base/json.js';
+import { nearest } from '../base/suggest.js';
 import { FIELDS, type FieldName, type Layer, namesOf } from './fields.js';
 import { isSet } from './values.js';
 

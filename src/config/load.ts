@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { UsageError } from '../errors.js';
+import { UsageError } from '../base/errors.js';
 import {
   type DwJson,
   type Entry,
@@ -13,7 +13,7 @@ import { KEY_FILES, type Layer, PREFERENCES, SECRETS, SETTINGS, valueOf, valuesO
 import { misspeltKeys } from './keys.js';
 import { disagree, merge, secretWarnings, withDerived } from './merge.js';
 import { hostsFrom, readPackageJson } from './package-json.js';
-import { loadSafety, refuseMisspeltSafety, safetyFileOf } from './safety-mode.js';
+import { loadSafety, refuseMisspeltSafety, safetyFileOf } from './safety/mode.js';
 import { type Sources, dwJsonFiles, findSources, privateParts } from './sources.js';
 import type { Instance, InstanceOptions } from './types.js';
 import { mrtKeyFile, readMrtKey } from './user-files.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../errors.js';
-import { isObject, readJsonObject } from '../json.js';
+import { messageOf } from '../base/errors.js';
+import { isObject, readJsonObject } from '../base/json.js';
 import type { Layer } from './fields.js';
 import { camelCase, layerOf } from './keys.js';
 import { host } from './values.js';

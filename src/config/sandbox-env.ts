@@ -1,4 +1,4 @@
-import type { SafetyLevel } from '../safety.js';
+import type { SafetyLevel } from '../base/levels.js';
 import { FIELDS, type FieldName } from './fields.js';
 import type { Instance } from './types.js';
 

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { unlessThrown } from '../errors.js';
+import { unlessThrown } from '../base/errors.js';
 import { type DwJson, entriesOf, readDwJson } from './dw-json.js';
 import { KEY_FILES, type Layer, SECRETS, namesOf } from './fields.js';
 import type { InstanceOptions } from './types.js';

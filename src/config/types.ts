@@ -1,4 +1,4 @@
-import type { SafetyLevel, SafetyRule } from '../safety.js';
+import type { SafetyLevel, SafetyRule } from '../base/levels.js';
 
 /** An instance's settings that are no secret. A host is `name` or `name:port`, in lower case. */
 export interface Settings {

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import { formatAddress, parseAddress } from '../address.js';
-import { UsageError } from '../errors.js';
-import { isObject } from '../json.js';
+import { formatAddress, parseAddress } from '../base/address.js';
+import { UsageError } from '../base/errors.js';
+import { isObject } from '../base/json.js';
 
 /** A value as its source gave it. No error here shows one, as a secret may stand under the wrong key. */
 export interface Found {

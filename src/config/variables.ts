@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
-import { UsageError } from '../errors.js';
-import { readText } from '../files.js';
+import { UsageError } from '../base/errors.js';
+import { readText } from '../base/host/files.js';
 import { FIELDS, type Layer, SECRETS, namesOf } from './fields.js';
 import { kebabCase } from './keys.js';
 import type { InstanceOptions } from './types.js';

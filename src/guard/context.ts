@@ -1,6 +1,6 @@
 import type { AuditEvent } from '../audit/entry.js';
 import type { ChainedLog } from '../audit/log.js';
-import { messageOf } from '../errors.js';
+import { messageOf } from '../base/errors.js';
 import { AuditLog, type GuardEntry } from './audit-log.js';
 import { SandboxError } from './error.js';
 import { type Action, Pipeline } from './pipeline.js';

@@ -1,7 +1,7 @@
 // Where a path really leads, whether or not it exists yet.
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute, join, parse, resolve, sep } from 'node:path';
-import { isWithin } from '../paths.js';
+import { isWithin } from '../base/host/paths.js';
 
 const MAX_LINKS = 40;
 const MAX_LENGTH = 4096;

@@ -3,9 +3,9 @@
 import { performance } from 'node:perf_hooks';
 import type { AuditEvent } from '../audit/entry.js';
 import { actionMatcher } from '../audit/glob.js';
-import { messageOf } from '../errors.js';
-import { isObject } from '../json.js';
-import { truncate } from '../text.js';
+import { messageOf } from '../base/errors.js';
+import { isObject } from '../base/json.js';
+import { truncate } from '../base/text.js';
 import { type Call, withDeadline } from './deadline.js';
 import { SandboxError } from './error.js';
 import { staysWithin } from './paths.js';

@@ -1,6 +1,6 @@
 // Parameters and messages as an audit entry may hold them: without what looks like a secret, and not too long.
-import { isObject } from '../json.js';
-import { REDACTED, redactAll } from '../secrets.js';
+import { isObject } from '../base/json.js';
+import { REDACTED, redactAll } from '../base/redaction.js';
 import { stringsIn } from './validator.js';
 
 const MAX_STRING = 1024;

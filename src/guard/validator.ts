@@ -1,4 +1,4 @@
-import { isObject } from '../json.js';
+import { isObject } from '../base/json.js';
 import { stringList } from './policy.js';
 
 export type Params = Record<string, unknown>;

@@ -1,12 +1,12 @@
 // Getting a consent: from a flag, from the terminal, or later, by a command that we print.
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { Failure, UsageError } from '../errors.js';
-import { writeAtomic } from '../files.js';
-import { sha256 } from '../records.js';
-import { cachePath, privateFolder } from '../state.js';
-import { shellCommand } from '../text.js';
-import type { Ui } from '../ui.js';
+import { Failure, UsageError } from '../base/errors.js';
+import { writeAtomic } from '../base/host/files.js';
+import { sha256 } from '../base/host/records.js';
+import { cachePath, privateFolder } from '../base/host/state.js';
+import { shellCommand } from '../base/text.js';
+import type { Ui } from '../base/ui.js';
 import { flagsOf } from './grants.js';
 import { type MCPManifest, origins } from './manifest.js';
 import type { ServerRequest } from './request.js';

@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
-import { UsageError } from '../errors.js';
-import { isObject, parseJson, readJsonObject } from '../json.js';
-import { nearest } from '../suggest.js';
+import { UsageError } from '../base/errors.js';
+import { isObject, parseJson, readJsonObject } from '../base/json.js';
+import { nearest } from '../base/suggest.js';
 import type { Permission, Registry } from './permissions.js';
 import { manifestSchema, parseWith } from './schemas.js';
 

@@ -1,7 +1,7 @@
 // What a user is told before they consent.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { shellCommand } from '../text.js';
+import { shellCommand } from '../base/text.js';
 import type { Grants } from './grants.js';
 import type { MCPManifest } from './manifest.js';
 import { Permission } from './permissions.js';

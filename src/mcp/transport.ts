@@ -1,8 +1,8 @@
 import { PassThrough } from 'node:stream';
-import { formatAddress } from '../address.js';
-import { Failure } from '../errors.js';
-import { didYouMean } from '../suggest.js';
-import { printable } from '../text.js';
+import { formatAddress } from '../base/address.js';
+import { Failure } from '../base/errors.js';
+import { didYouMean } from '../base/suggest.js';
+import { printable } from '../base/text.js';
 import { DomainPort, EnvironmentVariable, FSAccess, type RuntimePermission } from './access.js';
 import { type GrantFlags, resolveGrants } from './grants.js';
 import type { Progress } from './launch.js';

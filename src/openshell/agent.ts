@@ -1,12 +1,12 @@
 // What a coding agent adds to a sandbox.
 import { basename } from 'node:path';
-import type { AgentLogin, CodingAgent } from '../coding-agent.js';
-import { AGENT_VARIABLES, CODING_AGENTS } from '../coding-agents.js';
+import type { AgentLogin, CodingAgent } from '../catalog/agents/coding-agent.js';
+import { AGENT_VARIABLES, CODING_AGENTS } from '../catalog/agents/built-in.js';
 import { B2C_MCP_SERVER, codingAgent, findLogin } from '../config/agent.js';
 import { credentialsOf } from '../config/sandbox-env.js';
 import type { Instance } from '../config/types.js';
 import type { SandboxOptions } from './options.js';
-import type { Secret } from './programs.js';
+import type { Secret } from './gateway/programs.js';
 
 export const AGENT_FOLDER = 'agent';
 

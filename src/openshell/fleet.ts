@@ -1,13 +1,13 @@
 import { listInstanceNames, loadInstance } from '../config/load.js';
 import { sandboxName } from '../config/sandbox-name.js';
 import type { InstanceOptions } from '../config/types.js';
-import { type Failure, asFailure } from '../errors.js';
-import type { Ui } from '../ui.js';
-import { folderPath, readFolder } from './folder.js';
-import { optionsFor } from './generate.js';
+import { type Failure, asFailure } from '../base/errors.js';
+import type { Ui } from '../base/ui.js';
+import { folderPath, readFolder } from './files/folder.js';
+import { optionsFor } from './files/generate.js';
 import type { SetupFlags } from './options.js';
 import { type Setup, setUp } from './setup.js';
-import { SharedWork, mapSeveral } from './shared-work.js';
+import { SharedWork, mapSeveral } from './apply/shared-work.js';
 
 const UNNAMED = '(default)';
 

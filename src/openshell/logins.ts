@@ -1,6 +1,6 @@
 import { ADD_A_CREDENTIAL, credentialsOf } from '../config/sandbox-env.js';
 import type { Instance } from '../config/types.js';
-import { UsageError } from '../errors.js';
+import { UsageError } from '../base/errors.js';
 
 const WHEN_MISSING = {
   SFCC_CLIENT_SECRET: {

@@ -1,6 +1,6 @@
-import { type Address, formatAddress } from '../address.js';
-import { UsageError } from '../errors.js';
-import type { SafetyLevel } from '../safety.js';
+import { type Address, formatAddress } from '../base/address.js';
+import { UsageError } from '../base/errors.js';
+import type { SafetyLevel } from '../base/levels.js';
 import { chooseLogin } from './agent.js';
 
 /** The choices that are remembered for a sandbox. What is unset has its default. */

@@ -2,9 +2,9 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { dirname } from 'node:path';
 import type { PolicyInput } from '../policy/model.js';
-import { readRecord, recordFiles, recordPath } from '../records.js';
+import { readRecord, recordFiles, recordPath } from '../base/host/records.js';
 import type { SandboxOptions } from './options.js';
-import type { Secret } from './programs.js';
+import type { Secret } from './gateway/programs.js';
 
 /** What the user last agreed to, for one project and sandbox. */
 export interface Agreed {

@@ -1,13 +1,13 @@
 import { sandboxName } from '../config/sandbox-name.js';
 import type { Instance } from '../config/types.js';
-import type { Ui } from '../ui.js';
-import { type Generated, generate } from './generate.js';
-import { ownerLabels } from './labels.js';
+import type { Ui } from '../base/ui.js';
+import { type Generated, generate } from './files/generate.js';
+import { ownerLabels } from './gateway/labels.js';
 import type { SetupFlags } from './options.js';
-import { EMPTY_GATEWAY, plan } from './plan.js';
-import { SharedWork } from './shared-work.js';
-import type { Step } from './steps.js';
-import type { Upload } from './upload.js';
+import { EMPTY_GATEWAY, plan } from './plan/plan.js';
+import { SharedWork } from './apply/shared-work.js';
+import type { Step } from './plan/steps.js';
+import type { Upload } from './upload/upload.js';
 
 export interface Setup extends Generated {
   /** The steps that were taken or, in a dry run, those that an empty gateway needs. */
@@ -37,7 +37,9 @@ export async function setUp(
   ): Promise<Setup> => {
     const generated = await generate(instance, name, flags);
     for (const warning of generated.wanted.warnings) ui.warn(warning);
-    const upload = flags.upload ? await (await import('./upload.js')).prepareUpload(instance, ui) : undefined;
+    const upload = flags.upload
+      ? await (await import('./upload/upload.js')).prepareUpload(instance, ui)
+      : undefined;
     return {
       ...generated,
       upload,
@@ -46,7 +48,7 @@ export async function setUp(
     };
   };
 
-  if (flags.save) (await import('./save.js')).requireSaveFolder(flags.save, instance.projectDirectory);
+  if (flags.save) (await import('./apply/save.js')).requireSaveFolder(flags.save, instance.projectDirectory);
   if (flags.dryRun) {
     const owner = ownerLabels(instance.settings);
     return run(({ wanted, folder, upload }) =>
@@ -54,8 +56,8 @@ export async function setUp(
     );
   }
   const [{ apply }, { withSandboxLock }] = await Promise.all([
-    import('./apply.js'),
-    import('./sandbox-lock.js'),
+    import('./apply/apply.js'),
+    import('./apply/sandbox-lock.js'),
   ]);
   return withSandboxLock(name, ui, () => run((generated) => apply(instance, generated, flags, shared, ui)));
 }

@@ -1,19 +1,19 @@
-import { formatAddress, parseAddress } from '../address.js';
+import { formatAddress, parseAddress } from '../base/address.js';
 import { credentialsOf, sandboxEnvironment } from '../config/sandbox-env.js';
 import type { Instance } from '../config/types.js';
-import { UsageError } from '../errors.js';
+import { UsageError } from '../base/errors.js';
 import { buildPolicy } from '../policy/access.js';
-import { compilePolicy } from '../policy/compile.js';
-import type { PolicyDocument } from '../policy/document.js';
-import { policyInput } from '../policy/input.js';
+import { compilePolicy } from '../policy/openshell/compile.js';
+import type { PolicyDocument } from '../policy/openshell/document.js';
+import { policyInput } from '../sandbox/input.js';
 import type { AccessPolicy } from '../policy/model.js';
 import { safetyFile } from '../policy/safety-file.js';
-import type { SafetyLevel } from '../safety.js';
+import type { SafetyLevel } from '../base/levels.js';
 import { type SandboxAgent, sandboxAgent } from './agent.js';
-import { type Image, imageFor } from './image.js';
+import { type Image, imageFor } from './files/image.js';
 import { loginWarnings } from './logins.js';
 import type { SandboxOptions } from './options.js';
-import { type Provider, possibleProviders } from './providers.js';
+import { type Provider, possibleProviders } from './files/providers.js';
 
 export const HOME_INSIDE = '/sandbox';
 export const SAFETY_FILE_INSIDE = `${HOME_INSIDE}/.b2c/safety.json`;

@@ -1,10 +1,10 @@
-import { type Address, formatAddress, isAmong, sameAddress } from '../address.js';
-import { EFFECTS } from '../b2c/effects.js';
-import { isB2cDomain } from '../b2c/hosts.js';
-import { METHODS, type Operation, type Service, withSegment } from '../b2c/operation.js';
-import { TOKEN_PATH } from '../b2c/platform.js';
-import { extraService, servicesOf } from '../b2c/services.js';
-import { isLooser } from '../safety.js';
+import { type Address, formatAddress, isAmong, sameAddress } from '../base/address.js';
+import { EFFECTS } from '../catalog/effects.js';
+import { isB2cDomain } from '../catalog/hosts.js';
+import { METHODS, type Operation, type Service, withSegment } from '../catalog/operation.js';
+import { TOKEN_PATH } from '../catalog/b2c/platform.js';
+import { extraService, servicesOf } from '../catalog/services.js';
+import { isLooser } from '../base/levels.js';
 import { decide } from './decide.js';
 import { withGuards } from './guards.js';
 import type { AccessPolicy, Clause, HostPolicy, ModelAccess, PolicyInput } from './model.js';

@@ -1,5 +1,5 @@
 // The specification of what a sandbox may do. The OpenShell policy is compiled from the same clauses.
-import { type Address, formatAddress, isAmong } from '../address.js';
+import { type Address, formatAddress, isAmong } from '../base/address.js';
 import { canonicalPath, redactPlaceholders, valuesOf } from './canonical.js';
 import { matchingClauses } from './match.js';
 import type { AccessPolicy, Decision, HostPolicy, Request } from './model.js';

@@ -1,6 +1,6 @@
 // OCAPI lets one request stand for another. These clauses keep a batch or an override from getting around a rule.
-import { BATCH, OCAPI, OVERRIDABLE, POST_OR_PUT, UNLISTED_POST } from '../b2c/ocapi.js';
-import { OVERRIDE } from '../b2c/operation.js';
+import { BATCH, OCAPI, OVERRIDABLE, POST_OR_PUT, UNLISTED_POST } from '../catalog/b2c/ocapi.js';
+import { OVERRIDE } from '../catalog/operation.js';
 import { shapesOf, shapesOverlap } from './glob/shape.js';
 import type { Clause } from './model.js';
 

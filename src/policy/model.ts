@@ -1,8 +1,8 @@
-import type { Address } from '../address.js';
-import type { Effect } from '../b2c/effects.js';
-import type { Login, Operation, Service } from '../b2c/operation.js';
+import type { Address } from '../base/address.js';
+import type { Effect } from '../catalog/effects.js';
+import type { Login, Operation, Service } from '../catalog/operation.js';
 import type { Settings } from '../config/types.js';
-import type { SafetyLevel, SafetyRule } from '../safety.js';
+import type { SafetyLevel, SafetyRule } from '../base/levels.js';
 
 /** The model API of a coding agent, which is open at every level. */
 export interface ModelAccess {

@@ -1,9 +1,9 @@
 // The least change that would allow a denied request.
-import { type Address, formatAddress } from '../address.js';
-import { EFFECTS, type Effect } from '../b2c/effects.js';
-import { isB2cDomain } from '../b2c/hosts.js';
-import { METHODS } from '../b2c/operation.js';
-import type { SafetyRule } from '../safety.js';
+import { type Address, formatAddress } from '../base/address.js';
+import { EFFECTS, type Effect } from '../catalog/effects.js';
+import { isB2cDomain } from '../catalog/hosts.js';
+import { METHODS } from '../catalog/operation.js';
+import type { SafetyRule } from '../base/levels.js';
 import { excessOf } from './glob/from-minimatch.js';
 import type { Remedy, Request } from './model.js';
 

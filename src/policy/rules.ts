@@ -1,9 +1,9 @@
 // What each Safety Mode rule means on the network.
-import { JOB_ARCHIVES } from '../b2c/instance.js';
-import { METHODS, anyCase } from '../b2c/operation.js';
-import { jobFolders } from '../b2c/services.js';
-import { UsageError } from '../errors.js';
-import type { SafetyRule } from '../safety.js';
+import { JOB_ARCHIVES } from '../catalog/b2c/instance.js';
+import { METHODS, anyCase } from '../catalog/operation.js';
+import { jobFolders } from '../catalog/services.js';
+import { UsageError } from '../base/errors.js';
+import type { SafetyRule } from '../base/levels.js';
 import { type Translation, matchesName, nameShapes, pathShapes } from './glob/from-minimatch.js';
 import { renderShapes } from './glob/render.js';
 import { GlobError } from './glob/syntax.js';

@@ -1,4 +1,4 @@
-import { type SafetyRule, isLooser } from '../safety.js';
+import { type SafetyRule, isLooser } from '../base/levels.js';
 import type { AccessPolicy, Clause } from './model.js';
 import { jobArchives } from './rules.js';
 

@@ -1,6 +1,6 @@
-import { hostsOf } from '../b2c/hosts.js';
-import { DEBUGGER, SCRIPT_API_MOCK, WEBDAV } from '../b2c/instance.js';
-import { OLD_TOKEN_PATH, TOKEN_PATH } from '../b2c/platform.js';
+import { hostsOf } from '../catalog/hosts.js';
+import { DEBUGGER, SCRIPT_API_MOCK, WEBDAV } from '../catalog/b2c/instance.js';
+import { OLD_TOKEN_PATH, TOKEN_PATH } from '../catalog/b2c/platform.js';
 import type { PolicyInput, SecretBinding } from './model.js';
 
 /** The hosts and paths that need each secret. */

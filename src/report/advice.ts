@@ -1,14 +1,14 @@
 // What would admit one denied entry, or why nothing is suggested for it.
-import { formatAddress } from '../address.js';
+import { formatAddress } from '../base/address.js';
 import type { AuditEntry } from '../audit/entry.js';
 import { paramsOf } from '../audit/query.js';
 import { type Target, parseTarget } from '../audit/target.js';
-import { EFFECTS } from '../b2c/effects.js';
-import { isB2cDomain } from '../b2c/hosts.js';
-import { describeRequest, remedyFor } from '../policy/describe.js';
-import { unreachableReason } from '../policy/reachable.js';
-import type { SafetyLevel, SafetyRule } from '../safety.js';
-import { REDACTED } from '../secrets.js';
+import { EFFECTS } from '../catalog/effects.js';
+import { isB2cDomain } from '../catalog/hosts.js';
+import { describeRequest, remedyFor } from '../policy/explain/describe.js';
+import { unreachableReason } from '../policy/openshell/reachable.js';
+import type { SafetyLevel, SafetyRule } from '../base/levels.js';
+import { REDACTED } from '../base/redaction.js';
 import { describeEntry } from './describe-entry.js';
 import { reasonOf } from './reasons.js';
 

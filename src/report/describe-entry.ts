@@ -1,7 +1,7 @@
 import type { AuditEntry } from '../audit/entry.js';
 import type { Target } from '../audit/target.js';
-import { EFFECTS, type Effect } from '../b2c/effects.js';
-import { describeRequest } from '../policy/describe.js';
+import { EFFECTS, type Effect } from '../catalog/effects.js';
+import { describeRequest } from '../policy/explain/describe.js';
 
 /** How each sandbox marks a request to the coding agent's model, which is a POST but changes nothing. */
 const TO_THE_MODEL = /"policy":"b2c_agent_model"|"rule":"the coding agent's model"/;

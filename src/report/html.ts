@@ -6,8 +6,8 @@ import { weightOf } from '../audit/flood.js';
 import type { Filter } from '../audit/query.js';
 import { formatTime } from '../audit/time.js';
 import type { Verification } from '../audit/verify.js';
-import { EFFECTS } from '../b2c/effects.js';
-import { printable, truncate } from '../text.js';
+import { EFFECTS } from '../catalog/effects.js';
+import { printable, truncate } from '../base/text.js';
 import { type DenialGroup, Digest, type Latest, type Row } from './digest.js';
 
 const MAX_CELL = 2100;

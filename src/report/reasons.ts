@@ -1,5 +1,5 @@
 // Why a request was denied, in words that do not name the request, so that denials can be grouped by them.
-import { formatAddress } from '../address.js';
+import { formatAddress } from '../base/address.js';
 import type { AuditEntry } from '../audit/entry.js';
 import type { Target } from '../audit/target.js';
 

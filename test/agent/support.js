@@ -1,7 +1,7 @@
 import { symlinkSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { findProgram } from '../../src/programs.js';
+import { findProgram } from '../../src/base/host/programs.js';
 import { WEBDAV_ONLY, project } from '../openshell/project.js';
 
 export const entry = (name, more) => ({

@@ -9,7 +9,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { openLog } from '../../src/audit/log.js';
 import { logFiles } from '../../src/audit/store.js';
 import { verifyLog } from '../../src/audit/verify.js';
-import { withLock } from '../../src/lock.js';
+import { withLock } from '../../src/base/host/lock.js';
 import { auditWorkspace, event, jsonLines, requestLine } from '../support/audit.js';
 import { BIN, ROOT } from '../support/cli.js';
 

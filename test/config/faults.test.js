@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { FIELDS } from '../../src/config/fields.js';
 import { loadInstance } from '../../src/config/load.js';
-import { parseJson } from '../../src/json.js';
+import { parseJson } from '../../src/base/json.js';
 import { DW_JSON, writeFiles } from '../support/cli.js';
 import { fault, project } from './support.js';
 

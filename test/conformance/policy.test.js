@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Evaluator } from '../../src/policy/evaluate.js';
-import { readPolicy } from '../../src/policy/parse.js';
+import { Evaluator } from '../../src/policy/openshell/evaluate.js';
+import { readPolicy } from '../../src/policy/openshell/parse/parse.js';
 import { jsonLines } from '../support/audit.js';
 import { DW_JSON, ROOT, workspace, writeFiles } from '../support/cli.js';
 import { LEVELS } from '../support/policies.js';

@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdirSync, readFileSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { shellCommand } from '../../src/text.js';
+import { shellCommand } from '../../src/base/text.js';
 import { BIN, writeFiles } from '../support/cli.js';
 import { printed, sandbox, sandboxTest } from '../support/sandbox.js';
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeEach, expect, test } from 'vitest';
-import { shellCommand } from '../../src/text.ts';
+import { shellCommand } from '../../src/base/text.ts';
 import { BIN, writeFiles } from '../support/cli.js';
 import { NO_SANDBOX, manifest, mcpWorkspace } from './support/client.js';
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { execa } from 'execa';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
-import { canWithholdDelete } from '../../src/local/requirements.ts';
+import { canWithholdDelete } from '../../src/confine/requirements.ts';
 import { ROOT, writeFiles } from '../support/cli.js';
 import { BRIDGE_ADDRESS, startDockerEngine, whyNoDockerEngine } from '../support/docker-engine.js';
 import { PROBE, connected, manifest, mcpWorkspace } from './support/client.js';

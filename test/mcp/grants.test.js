@@ -3,7 +3,7 @@ import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
-import { canWithholdDelete } from '../../src/local/requirements.ts';
+import { canWithholdDelete } from '../../src/confine/requirements.ts';
 import { NO_SANDBOX, PROBE, manifest, mcpWorkspace } from './support/client.js';
 
 beforeEach(({ skip }) => skip(Boolean(NO_SANDBOX), NO_SANDBOX));

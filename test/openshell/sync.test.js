@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { toAuditEvent } from '../../src/openshell/log-event.js';
-import { emptyResult, importStretch } from '../../src/openshell/log-import.js';
-import { parseLogLine } from '../../src/openshell/log-text.js';
+import { toAuditEvent } from '../../src/openshell/logs/event.js';
+import { emptyResult, importStretch } from '../../src/openshell/logs/import.js';
+import { parseLogLine } from '../../src/openshell/logs/text.js';
 import { START, auditWorkspace, jsonLines, logLine, requestLine } from '../support/audit.js';
 import { DW_JSON } from '../support/cli.js';
 import { standIns } from '../support/stand-ins.js';

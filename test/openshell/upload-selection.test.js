@@ -13,9 +13,9 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { loadInstance } from '../../src/config/load.js';
-import { contentScanner } from '../../src/openshell/upload-secrets.js';
-import { describeLeftOut, selectUpload } from '../../src/openshell/upload-selection.js';
-import { withStagedUpload } from '../../src/openshell/upload-staging.js';
+import { contentScanner } from '../../src/openshell/upload/secrets.js';
+import { describeLeftOut, selectUpload } from '../../src/openshell/upload/selection.js';
+import { withStagedUpload } from '../../src/openshell/upload/staging.js';
 import { project } from '../config/support.js';
 import { DW_JSON, writeFiles } from '../support/cli.js';
 

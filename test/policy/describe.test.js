@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { describeRequest } from '../../src/policy/describe.js';
+import { describeRequest } from '../../src/policy/explain/describe.js';
 import { toRequest } from '../support/policies.js';
 
 test.each([

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { unrequestedChanges } from '../../src/policy/trust.js';
+import { unrequestedChanges } from '../../src/sandbox/trust.js';
 
 const block = { method: 'PUT', action: 'block' };
 const allow = { job: 'export', action: 'allow' };

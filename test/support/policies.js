@@ -1,8 +1,8 @@
 import { buildPolicy } from '../../src/policy/access.js';
-import { compilePolicy } from '../../src/policy/compile.js';
+import { compilePolicy } from '../../src/policy/openshell/compile.js';
 import { decide } from '../../src/policy/decide.js';
-import { Evaluator } from '../../src/policy/evaluate.js';
-import { requestFromUrl } from '../../src/policy/requests.js';
+import { Evaluator } from '../../src/policy/openshell/evaluate.js';
+import { requestFromUrl } from '../../src/policy/explain/requests.js';
 import { DW_JSON } from './cli.js';
 
 export const LEVELS = ['READ_ONLY', 'NO_UPDATE', 'NO_DELETE', 'NONE'];

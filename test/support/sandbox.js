@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { onTestFinished, test } from 'vitest';
-import { confinementProblem } from '../../src/local/requirements.js';
+import { confinementProblem } from '../../src/confine/requirements.js';
 import { jsonLines } from './audit.js';
 import { TOKEN, startB2c } from './b2c-server.js';
 import { workspace, writeFiles } from './cli.js';

@@ -2,10 +2,10 @@
 // cut short is never used, and two at once need no lock.
 import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { entriesOf, entryAt } from '../../paths.js';
-import { readRecord, sha256, writeRecord } from '../../records.js';
-import { cachePath, privateFolder } from '../../state.js';
-import type { Ui } from '../../ui.js';
+import { entriesOf, entryAt } from '../../base/host/paths.js';
+import { readRecord, sha256, writeRecord } from '../../base/host/records.js';
+import { cachePath, privateFolder } from '../../base/host/state.js';
+import type { Ui } from '../../base/ui.js';
 import type { MCPManifest } from '../manifest.js';
 import { bareName, chooseProgram, readPackage } from './package.js';
 

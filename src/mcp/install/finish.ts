@@ -1,6 +1,6 @@
-import { Failure } from '../../errors.js';
-import type { Confined } from '../../local/confinement.js';
-import { withoutUrlLogins } from '../../secrets.js';
+import { Failure } from '../../base/errors.js';
+import type { Confined } from '../../confine/confinement.js';
+import { withoutUrlLogins } from '../../base/redaction.js';
 
 const PATIENCE_MINUTES = 15;
 

@@ -1,9 +1,9 @@
 // Where the user's npm gets packages. The project's own .npmrc does not count: whoever wrote a cloned
 // repository could use it to put another package into the cache that all projects share.
 import { dirname, join } from 'node:path';
-import { readTextIfExists } from '../../files.js';
-import { realPath } from '../../paths.js';
-import { findProgram } from '../../programs.js';
+import { readTextIfExists } from '../../base/host/files.js';
+import { realPath } from '../../base/host/paths.js';
+import { findProgram } from '../../base/host/programs.js';
 import { type RegistrySettings, hostsIn, outputOf } from './registry.js';
 import { trustSettings } from './trust.js';
 

@@ -1,9 +1,9 @@
 // Reads what an installed package says about itself. None of its code runs here.
 import { join } from 'node:path';
-import { Failure, UsageError } from '../../errors.js';
-import { readText } from '../../files.js';
-import { isObject, readJsonObject } from '../../json.js';
-import { entriesOf, entryAt } from '../../paths.js';
+import { Failure, UsageError } from '../../base/errors.js';
+import { readText } from '../../base/host/files.js';
+import { isObject, readJsonObject } from '../../base/json.js';
+import { entriesOf, entryAt } from '../../base/host/paths.js';
 import type { MCPManifest } from '../manifest.js';
 
 interface Package {

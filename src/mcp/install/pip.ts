@@ -2,8 +2,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { realPath } from '../../paths.js';
-import { findProgram } from '../../programs.js';
+import { realPath } from '../../base/host/paths.js';
+import { findProgram } from '../../base/host/programs.js';
 import { type RegistrySettings, hostsIn, outputOf } from './registry.js';
 import { trustSettings } from './trust.js';
 

@@ -2,9 +2,9 @@
 import { execFile } from 'node:child_process';
 import { dirname } from 'node:path';
 import { promisify } from 'node:util';
-import { type Address, parseAddress } from '../../address.js';
-import { Failure } from '../../errors.js';
-import { withoutUrlLogins } from '../../secrets.js';
+import { type Address, parseAddress } from '../../base/address.js';
+import { Failure } from '../../base/errors.js';
+import { withoutUrlLogins } from '../../base/redaction.js';
 
 export interface RegistrySettings {
   hosts: Address[];

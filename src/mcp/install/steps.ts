@@ -1,9 +1,9 @@
 // An install in the embedded sandbox. A step has either the registry's credentials or the package's code in it.
 import { existsSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type Address, formatAddress } from '../../address.js';
-import { Failure, messageOf } from '../../errors.js';
-import { tunnelProxy } from '../../local/proxy/tunnel-proxy.js';
+import { type Address, formatAddress } from '../../base/address.js';
+import { Failure, messageOf } from '../../base/errors.js';
+import { tunnelProxy } from '../../proxy/listener/tunnel-proxy.js';
 import type { ServerRequest } from '../request.js';
 import { confineStep } from '../runtime/confine-step.js';
 import { readOnly } from '../runtime/mounts.js';

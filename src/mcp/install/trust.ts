@@ -1,4 +1,4 @@
-import { realPath } from '../../paths.js';
+import { realPath } from '../../base/host/paths.js';
 
 const VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE'];
 

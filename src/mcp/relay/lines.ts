@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import { printable } from '../../text.js';
+import { printable } from '../../base/text.js';
 
 export const MAX_LINE_MIB = 32;
 const STDERR_PER_MINUTE = 1024 * 1024;

@@ -1,5 +1,5 @@
 // JSON-RPC as MCP frames it. Nothing here keeps state.
-import { type JsonObject, isObject } from '../../json.js';
+import { type JsonObject, isObject } from '../../base/json.js';
 
 export type Id = string | number;
 

@@ -3,7 +3,7 @@
 import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Pipeline, type Recorder } from '../../guard/pipeline.js';
-import { type JsonObject, isObject } from '../../json.js';
+import { type JsonObject, isObject } from '../../base/json.js';
 import type { Guard } from '../guard-file.js';
 import {
   CODES,

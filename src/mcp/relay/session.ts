@@ -2,8 +2,8 @@
 import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { EXIT, messageOf } from '../../errors.js';
-import type { Confined } from '../../local/confinement.js';
+import { EXIT, messageOf } from '../../base/errors.js';
+import type { Confined } from '../../confine/confinement.js';
 import { MAX_LINE_MIB, forwardLog, readLines } from './lines.js';
 import { CODES, errorReply } from './messages.js';
 import { Relay, type RelayOptions } from './relay.js';

@@ -1,8 +1,8 @@
 // Takes each `tools/call` through the guard. The guard's handler is the server.
 import { randomUUID } from 'node:crypto';
-import { messageOf } from '../../errors.js';
+import { messageOf } from '../../base/errors.js';
 import { SandboxError } from '../../guard/error.js';
-import { type JsonObject, isObject } from '../../json.js';
+import { type JsonObject, isObject } from '../../base/json.js';
 import {
   CODES,
   type Id,

@@ -1,7 +1,7 @@
 // Which of a server's tools the client gets to see, and what the server says about them.
 import { actionMatcher } from '../../audit/glob.js';
 import type { Pipeline } from '../../guard/pipeline.js';
-import { type JsonObject, isObject } from '../../json.js';
+import { type JsonObject, isObject } from '../../base/json.js';
 import type { Guard } from '../guard-file.js';
 
 export class ToolList {

@@ -1,5 +1,5 @@
 // The server's side of the relay: which requests it still owes an answer, and whether it behaves.
-import type { JsonObject } from '../../json.js';
+import type { JsonObject } from '../../base/json.js';
 import type { Id } from './messages.js';
 
 const LIMITS = {

@@ -1,7 +1,7 @@
 // A manifest's `command`. The manifest is not trusted, so naming a file must not be a way to read it:
 // only programs and scripts count as the server's code, and the user sees each before consenting.
 import { dirname, join, resolve } from 'node:path';
-import { entryAt, realPath } from '../../paths.js';
+import { entryAt, realPath } from '../../base/host/paths.js';
 
 const SCRIPT = /\.([cm]?[jt]s|py|sh|rb|pl|jar)$/;
 

@@ -1,11 +1,11 @@
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { confine } from '../../local/confine.js';
-import type { Confined, Hidden, Mount, Proxy } from '../../local/confinement.js';
-import { writablePaths } from '../../local/mount-plan.js';
-import { hostPrograms, isSystem } from '../../local/programs.js';
-import { isWithin, realPath } from '../../paths.js';
-import { privateFolder } from '../../state.js';
+import { confine } from '../../confine/confine.js';
+import type { Confined, Hidden, Mount, Proxy } from '../../confine/confinement.js';
+import { writablePaths } from '../../confine/mount-plan.js';
+import { hostPrograms, isSystem } from '../../confine/programs.js';
+import { isWithin, realPath } from '../../base/host/paths.js';
+import { privateFolder } from '../../base/host/state.js';
 import { ownFolders } from '../grants.js';
 
 export interface Step {

@@ -1,8 +1,8 @@
 // The command lines of the Docker runtime. templates/mcp/entrypoint.sh is their other end.
 import landlockScript from '../../../templates/landlock.pl.hbs';
-import { type Address, hostAndPort } from '../../address.js';
-import type { Mount } from '../../local/confinement.js';
-import { deletablePaths, deletableScratch } from '../../local/mount-plan.js';
+import { type Address, hostAndPort } from '../../base/address.js';
+import type { Mount } from '../../confine/confinement.js';
+import { deletablePaths, deletableScratch } from '../../confine/mount-plan.js';
 
 /** Where the entrypoint installs. */
 export const PACKAGE_FOLDER = '/opt/mcp';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { isSystem } from '../../local/programs.js';
-import { canWithholdDelete } from '../../local/requirements.js';
-import { isWithin } from '../../paths.js';
+import { isSystem } from '../../confine/programs.js';
+import { canWithholdDelete } from '../../confine/requirements.js';
+import { isWithin } from '../../base/host/paths.js';
 import { withRealPaths } from '../grants.js';
 import { trustSettings } from '../install/trust.js';
 import { folderOf } from '../manifest.js';
@@ -36,7 +36,7 @@ export function embeddedRuntime(request: ServerRequest): Runtime {
         interpreter: installed && (installed.python ?? process.execPath),
         proxy:
           grants.hosts.length > 0
-            ? (await import('../../local/proxy/tunnel-proxy.js')).tunnelProxy(grants.hosts, onConnection)
+            ? (await import('../../proxy/listener/tunnel-proxy.js')).tunnelProxy(grants.hosts, onConnection)
             : undefined,
       });
     },

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import type { Mount } from '../../local/confinement.js';
-import { writablePaths } from '../../local/mount-plan.js';
-import { gitSettings, hookFolders } from '../../local/project/git.js';
-import { runsOnHost } from '../../local/project/names.js';
-import { entriesOf, isWithin, realPath } from '../../paths.js';
+import type { Mount } from '../../confine/confinement.js';
+import { writablePaths } from '../../confine/mount-plan.js';
+import { gitSettings, hookFolders } from '../../embedded/project/git.js';
+import { runsOnHost } from '../../sandbox/secret-files.js';
+import { entriesOf, isWithin, realPath } from '../../base/host/paths.js';
 import { origins } from '../manifest.js';
 import type { ServerRequest } from '../request.js';
 

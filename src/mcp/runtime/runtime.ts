@@ -1,7 +1,7 @@
-import type { Address } from '../../address.js';
-import { UsageError } from '../../errors.js';
-import type { Confined } from '../../local/confinement.js';
-import type { Ui } from '../../ui.js';
+import type { Address } from '../../base/address.js';
+import { UsageError } from '../../base/errors.js';
+import type { Confined } from '../../confine/confinement.js';
+import type { Ui } from '../../base/ui.js';
 import type { Installed, Installer } from '../install/cache.js';
 import type { ServerRequest } from '../request.js';
 

@@ -1,6 +1,6 @@
 // Finds one short text for each combination of globs that some text matches. Whatever holds for these examples
 // holds for every text, which is what lets two policies be compared by meaning.
-import { memoize } from '../../memoize.js';
+import { memoize } from '../../base/memoize.js';
 import { LITERALS, encodeByte } from '../canonical.js';
 import { GlobSet, type State, kindOf } from './glob-set.js';
 import { dotted } from './syntax.js';

@@ -1,5 +1,5 @@
-import { UsageError } from '../../errors.js';
-import { memoize } from '../../memoize.js';
+import { UsageError } from '../../base/errors.js';
+import { memoize } from '../../base/memoize.js';
 import { ANY_CHAR, type Chars, NOT_SLASH, SLASH, type Token, dotted, parseGlob, toBytes } from './syntax.js';
 
 /** 1 for each byte of a set. */

@@ -1,4 +1,4 @@
-import { memoize } from '../../memoize.js';
+import { memoize } from '../../base/memoize.js';
 import { LITERALS } from '../canonical.js';
 import { RUN } from './sequence.js';
 import type { Segment, Shape } from './shape.js';

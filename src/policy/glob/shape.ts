@@ -1,4 +1,4 @@
-import { memoize } from '../../memoize.js';
+import { memoize } from '../../base/memoize.js';
 import { type Items, type Pattern, RUN, covers, overlap, subtractAll } from './sequence.js';
 import { type Chars, NOT_SLASH, parseGlob } from './syntax.js';
 

@@ -1,5 +1,5 @@
 // Globs as OpenShell reads them, which is neither as minimatch nor as OPA does.
-import { memoize } from '../../memoize.js';
+import { memoize } from '../../base/memoize.js';
 
 /** A set of bytes: bit n stands for byte n. */
 export type Chars = bigint;

@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { onTestFinished, vi } from 'vitest';
-import { confinementProblem } from '../../../src/local/requirements.ts';
+import { confinementProblem } from '../../../src/confine/requirements.ts';
 import { jsonLines } from '../../support/audit.js';
 import { BIN, workspace } from '../../support/cli.js';
 

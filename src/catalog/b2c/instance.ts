@@ -1,0 +1,89 @@
+import { DW } from './ocapi.js';
+import {
+  CHANGES,
+  DAV_DELETES,
+  DAV_READS,
+  DAV_WRITES,
+  DISRUPTIVE,
+  METHODS,
+  type Operation,
+  READS,
+  anyCase,
+  disruptive,
+  operation,
+  withSegment,
+} from '../operation.js';
+
+export const WEBDAV = '/on/demandware.servlet/webdav';
+export const SCRIPT_API_MOCK = '/on/demandware.servlet/WFS/Studio/Sites/mock/demandware-mock.zip';
+export const DEBUGGER = '/s/-/dw/debugger';
+const STOREFRONT = '/on/demandware.store';
+
+const digits = (length: number): string => '[0-9]'.repeat(length);
+const CARTRIDGES = `${WEBDAV}/[Ss]ites/${anyCase('Cartridges')}`;
+const SITE_ARCHIVES = `${WEBDAV}/[Ss]ites/${anyCase('Impex')}/src/instance`;
+const IMPORT_ARCHIVE = `${SITE_ARCHIVES}/import-${digits(13)}.zip`;
+const EXPORT_ARCHIVE = `${SITE_ARCHIVES}/${digits(8)}T${digits(9)}Z_export.zip`;
+
+/** What the CLI does over WebDAV around a system job. A rule that allows the job allows this too. */
+export const JOB_ARCHIVES: Record<string, { methods: string[]; path: string }> = {
+  'sfcc-site-archive-export': { methods: ['GET', 'HEAD', 'DELETE'], path: EXPORT_ARCHIVE },
+  'sfcc-site-archive-import': { methods: ['PUT', 'DELETE'], path: IMPORT_ARCHIVE },
+};
+
+export const WEBDAV_OPERATIONS: Operation[] = [
+  operation('read', DAV_READS, `${WEBDAV}/**`),
+  operation('read', READS, SCRIPT_API_MOCK),
+  // WebDAV's own `method` parameter is ZIP or UNZIP.
+  {
+    ...operation('hidden', 'POST', `${WEBDAV}/**`, 'a method override'),
+    query: { method: anyCase(`{${DAV_DELETES.join(',')}}`) },
+  },
+  disruptive(...withSegment(WEBDAV, `${DISRUPTIVE}*`)),
+  operation('write', DAV_WRITES, `${WEBDAV}/**`),
+  operation('cleanup', 'DELETE', `${CARTRIDGES}/*.zip`, 'removing a zip directly in Cartridges'),
+  operation(
+    'cleanup',
+    'DELETE',
+    [`${CARTRIDGES}/*/_upload-${digits(13)}.zip`, IMPORT_ARCHIVE, EXPORT_ARCHIVE],
+    'removing the time-stamped archives of code watch, job import and job export',
+  ),
+  operation('delete', 'DELETE', `${WEBDAV}/**`),
+  operation('delete', ['MOVE', 'COPY'], `${WEBDAV}/**`, 'MOVE and COPY, which can replace a folder'),
+];
+
+export const WEBDAV_REFUSED = {
+  methods: METHODS,
+  paths: withSegment(WEBDAV, '*%2F*'),
+  about: 'an encoded slash in a WebDAV path',
+};
+
+export const DEBUGGER_OPERATIONS: Operation[] = [
+  operation(
+    'write',
+    READS,
+    withSegment(anyCase(`${DW}/debugger`), `*${anyCase('eval')}*`),
+    'eval, a GET that runs script',
+  ),
+  operation('read', READS, `${DEBUGGER}/**`),
+  disruptive(`${DEBUGGER}/**/${DISRUPTIVE}*`),
+  operation('write', 'POST', `${DEBUGGER}/**`),
+  operation(
+    'cleanup',
+    'DELETE',
+    `${DEBUGGER}/v*/{client,breakpoints,breakpoints/*,threads/*/stop}`,
+    'ending a debugger session',
+  ),
+  operation('delete', 'DELETE', `${DEBUGGER}/**`),
+];
+
+export const STOREFRONT_OPERATIONS: Operation[] = [
+  disruptive(...withSegment(STOREFRONT, `${DISRUPTIVE}*`)),
+  operation('write', 'POST', `${STOREFRONT}/**`),
+];
+
+/** A storefront page can have any address. */
+export const STOREFRONT_PAGES: Operation[] = [
+  operation('read', READS, '/**'),
+  operation('unknown', CHANGES, '/**'),
+];

@@ -1,0 +1,77 @@
+import {
+  DISRUPTIVE,
+  type Operation,
+  READS,
+  WRITES,
+  anySpelling,
+  disruptive,
+  operation,
+  override,
+  withDeleteFlag,
+} from '../operation.js';
+
+/** The paths of resources in an API, for any tenant. */
+const api = (name: string, resources: string): string => `/${name}/v*/organizations/*/${resources}`;
+
+const SEARCHES = [
+  api('configuration/preferences', 'site-preference-groups/*/*/preference-search'),
+  api('custom-object/custom-objects', 'custom-objects-search/*'),
+  api('customer/customers', '{customer-group-search,customer-lists/*/customer-search}'),
+  api('dx/object-definitions', 'system/object-types-search'),
+  api('dx/object-definitions', 'system/object-types/*/attribute-{definition,group}-search'),
+  api('experience/experiences', '{slot,slot-configurations}-search'),
+  api('merchant/roles', 'roles/*/user-search'),
+  api('operation/jobs', 'job-execution-search'),
+  api('product/catalogs', '{catalog-search,category-search,catalogs/*/category-search}'),
+  api('product/catalogs', 'catalogs/*/categories/*/category-product-assignment-search'),
+  api('product/price-books', 'price-book-search'),
+  api('product/products', '{product-search,unassigned-product-search,products/*/variant-search}'),
+  api('site/sites', 'site-search'),
+  api('store/stores', 'store-search'),
+  // Under /pricing/, a POST to the bare collection is the search.
+  ...['assignments', 'campaigns', 'coupons', 'gift-certificates', 'promotions', 'source-code-groups'].map(
+    (name) => api(`pricing/${name}`, name),
+  ),
+  api('pricing/coupons', 'coupons/redemptions'),
+  api('pricing/shopper-gift-certificates', 'gift-certificate'),
+  api('checkout/shopper-orders', 'orders/*/lookup'),
+  api('experience/shopper-experience', 'qualifiers/resolve'),
+];
+
+const LOGINS = [
+  api('shopper/auth', 'oauth2/{login,token,introspect}'),
+  api('shopper/auth', 'oauth2/{passwordless,session-bridge,trusted-agent,trusted-system}/token'),
+];
+
+/** Without a tenant, no write is known to stay in it. */
+export function scapiOperations(tenant: string | undefined): Operation[] {
+  const own = tenant
+    ? [
+        `/*/*/v*/organizations/f_ecom_${tenant}/**`,
+        `/shopper/auth-admin/v*/tenants/${tenant}`,
+        `/shopper/auth-admin/v*/tenants/${tenant}/**`,
+      ]
+    : [];
+  return [
+    override('/**'),
+    // Whole words only: elsewhere in a path they are the ids of things that a search may name.
+    disruptive(`/**/${DISRUPTIVE}`),
+    operation('read', 'POST', SEARCHES, 'searches and look-ups'),
+    operation('read', 'POST', LOGINS, 'shopper logins'),
+    withDeleteFlag(`/pricing/coupons/**/${anySpelling('codes')}`),
+    operation(
+      'delete',
+      'POST',
+      api('product/catalogs', `catalogs/*/categories/*/${anySpelling('rules')}`),
+      'replacing the rules of a category',
+    ),
+    disruptive(api('operation/jobs', `jobs/${DISRUPTIVE}*/executions`)),
+    operation('write', WRITES, own),
+  ];
+}
+
+export const SCAPI_OTHERWISE: Operation[] = [
+  operation('read', READS, '/**'),
+  operation('delete', 'DELETE', '/**'),
+  operation('foreign', WRITES, '/**', 'writes to another tenant'),
+];

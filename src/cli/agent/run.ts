@@ -1,0 +1,71 @@
+import { Command } from 'commander';
+import type { CodingOptions } from '../../agent/run.js';
+import { CODING_AGENTS } from '../../catalog/agents/built-in.js';
+import { codingAgent } from '../../config/agent.js';
+import { UsageError } from '../../base/errors.js';
+import { CONFIRM_SECONDS } from '../../proxy/approvals.js';
+import { withExamples } from '../help.js';
+import { withInstanceOptions } from '../options/instance.js';
+import { collect } from '../options/repeatable.js';
+import { ui } from '../terminal.js';
+
+const MAX_SECONDS = 86_400;
+
+function seconds(flag: string): (text: string) => number {
+  return (text) => {
+    const value = Number(text);
+    if (value > 0 && value <= MAX_SECONDS) return value;
+    throw new UsageError(`${flag}: "${text}" is not a number of seconds above 0 and up to ${MAX_SECONDS}.`);
+  };
+}
+
+/** While the command runs, the terminal may be raw, and then a line's end does not return to the margin. */
+function warn(message: string): void {
+  ui.warn(message);
+  if (process.stderr.isTTY) process.stderr.write('\r');
+}
+
+export function command(): Command {
+  const run = new Command('run')
+    .description(
+      'Run a command with no secrets, only B2C in reach, and the safety level enforced from outside',
+    )
+    .usage('[options] -- <command> [args...]')
+    .argument('[command...]', 'the command and its arguments (default with --agent: that agent)')
+    .passThroughOptions();
+  withInstanceOptions(run)
+    .option(
+      '--agent <name>',
+      `${CODING_AGENTS.map(({ name }) => name).join(' or ')}: open its model to it, with a placeholder for its key`,
+      (text) => codingAgent(text).name,
+    )
+    .option('--mcp', 'register the B2C DX MCP server with that agent')
+    .option(
+      '--name <name>',
+      "the sandbox's name, which picks its home and audit log (default: from the instance)",
+    )
+    .option('--env <name>', 'pass this variable of yours to the command (repeatable)', collect)
+    .option('--read <path>', 'also show this folder or file, read-only (repeatable)', collect)
+    .option('-y, --yes', "agree to what the project's files have changed since the last run")
+    .option(
+      '--confirm-timeout <seconds>',
+      `how long a request waits for "b2c agent approve" (default: ${CONFIRM_SECONDS})`,
+      seconds('--confirm-timeout'),
+    )
+    .option(
+      '--upstream-timeout <seconds>',
+      'how long a server may stay silent (default: 60 for reads, else 300)',
+      seconds('--upstream-timeout'),
+    )
+    .action(async (words: string[], options: CodingOptions) => {
+      const { runCommand } = await import('../../agent/run.js');
+      process.exitCode = await runCommand(words, options, { ...ui, warn });
+    });
+  return withExamples(
+    run,
+    'b2c agent run --safety-level READ_ONLY -- b2c code list',
+    'b2c agent run --safety-level NO_DELETE --allow-host api.example.com --env CI -- npm run deploy',
+    'b2c agent run --instance staging -- bash',
+    'b2c agent run --safety-level NO_DELETE --agent claude --mcp',
+  );
+}

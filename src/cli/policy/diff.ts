@@ -1,0 +1,34 @@
+import { Command } from 'commander';
+import { EXIT } from '../../base/errors.js';
+import { diffPolicies, formatDiff } from '../../policy/openshell/diff/diff.js';
+import { count, printable } from '../../base/text.js';
+import { withExamples } from '../help.js';
+import { policyFile } from './source.js';
+import { print, printJson } from '../terminal.js';
+
+async function run(oldFile: string, newFile: string, flags: { json?: boolean }): Promise<void> {
+  const diff = diffPolicies(await policyFile(oldFile, { review: false }), await policyFile(newFile));
+  const { widened, narrowed } = diff;
+  if (widened.length > 0) process.exitCode = EXIT.verdict;
+  if (flags.json) printJson(diff);
+  else if (widened.length + narrowed.length === 0) print('Both policies allow the same.');
+  else
+    print(
+      ...formatDiff(diff).map(printable),
+      '',
+      `${count(widened.length, 'widening')}, ${count(narrowed.length, 'narrowing')}.`,
+    );
+}
+
+export function command(): Command {
+  const diff = new Command('diff')
+    .description('What NEW allows that OLD did not, and the reverse. Exits with 3 if NEW allows more')
+    .argument('<old>', 'an OpenShell policy file')
+    .argument('<new>', 'another')
+    .option('--json', 'print {widened, narrowed} as JSON')
+    .action(run);
+  return withExamples(
+    diff,
+    'b2c policy diff <(git show main:.openshell/b2c-dev/policy.yaml) .openshell/b2c-dev/policy.yaml',
+  );
+}

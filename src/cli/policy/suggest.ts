@@ -1,0 +1,95 @@
+import { Command } from 'commander';
+import { type SyncFlags, chooseLog } from '../../agent/chosen-log.js';
+import { type Filter, findEntries } from '../../audit/query.js';
+import { MAX_SUGGESTIONS, type Suggestion, type Suggestions, suggest } from '../../report/suggestions.js';
+import { count, printable, shellQuote } from '../../base/text.js';
+import { withLogChoice, withSyncFirst } from '../audit/choice.js';
+import { withFilters } from '../audit/filter.js';
+import { withExamples } from '../help.js';
+import { heading, paint, print, printJson, ui } from '../terminal.js';
+
+interface Flags extends SyncFlags, Filter {
+  json?: boolean;
+}
+
+function changeOf(suggestion: Suggestion): string {
+  switch (suggestion.kind) {
+    case 'allowHosts':
+      return `--allow-host ${shellQuote(suggestion.host)}`;
+    case 'levels':
+      return `--allow-host ${shellQuote(suggestion.host)} --safety-level ${suggestion.level}`;
+    case 'others':
+      return suggestion.reason;
+    default:
+      return JSON.stringify(suggestion.rule);
+  }
+}
+
+function section(title: string, advice: string, suggestions: Suggestion[]): string[] {
+  if (suggestions.length === 0) return [];
+  const lines = suggestions.flatMap((suggestion) => {
+    const { denials, example } = suggestion;
+    const does = suggestion.kind === 'deletes' ? `, which ${suggestion.does}` : '';
+    const evidence = `${count(denials, 'denial')}${denials > 1 ? ', such as' : ':'} ${example}${does}`;
+    return [`  ${printable(changeOf(suggestion))}`, paint.dim(`      ${printable(evidence)}`)];
+  });
+  return [heading(title), advice, '', ...lines, ''];
+}
+
+function show({ rules, allowHosts, levels, deletes, others }: Suggestions): void {
+  const first =
+    'Put them first among the "rules" under "safety" in dw.json, where they also overrule your block rules.';
+  const lines = [
+    ...section('Safety Mode rules', first, rules),
+    ...section(
+      'Extra hosts',
+      'Each is open to any program in the sandbox, and gets no credential.',
+      allowHosts,
+    ),
+    ...section(
+      'Levels',
+      'Writing to an extra host needs at least this level, which opens B2C as well. NONE permits deletes.',
+      levels,
+    ),
+    ...section(
+      'Deletes and the like',
+      'These rules permit what cannot be undone. Consider doing it yourself.',
+      deletes,
+    ),
+    ...section('Not suggested', 'No rule or flag is offered for these denials.', others),
+  ];
+  if (lines.length === 0) print('No denial matches, so there is nothing to suggest.');
+  else
+    print(...lines, 'Nothing was applied. The agent chose these requests: allow only what its work needs.');
+}
+
+export function command(): Command {
+  const base = new Command('suggest').description(
+    'The narrowest rules and flags that would admit the denied requests',
+  );
+  return withExamples(
+    withSyncFirst(withFilters(withLogChoice(base), { outcome: false })).option(
+      '--json',
+      'print the suggestions as JSON',
+    ),
+    'b2c policy suggest --since 2h',
+    "b2c policy suggest --json | jq '.rules'",
+  ).action(async (flags: Flags) => {
+    const found = suggest(findEntries(await chooseLog(flags, ui), flags, ui));
+    const { rules, deletes, allowHosts, levels, others, omitted } = found;
+    const json = {
+      rules: rules.map(({ rule }) => rule),
+      allowHosts: [...new Set([...allowHosts, ...levels].map(({ host }) => host))],
+      deletes: deletes.map(({ rule }) => rule),
+      details: [...rules, ...allowHosts, ...levels, ...deletes, ...others],
+      omitted,
+    };
+    if (flags.json) printJson(json);
+    else show(found);
+    if (omitted > 0) {
+      ui.warn(
+        `${count(omitted, 'denial')} past the limit of ${MAX_SUGGESTIONS} suggestions left out. Use --since or --action.`,
+      );
+    }
+  });
+}

@@ -1,0 +1,175 @@
+import { join } from 'node:path';
+import { EXIT } from '../../base/errors.js';
+import { openshellCommand } from '../../openshell/gateway/client.js';
+import type { FleetResult } from '../../openshell/fleet.js';
+import { POLICY_FILE } from '../../openshell/files/folder.js';
+import type { Setup } from '../../openshell/setup.js';
+import { PROJECT_INSIDE } from '../../openshell/wanted.js';
+import { summarize } from '../../policy/explain/summary.js';
+import { count, printable, shellCommand } from '../../base/text.js';
+import { columns, heading, print, printError, printJson } from '../terminal.js';
+
+interface Flags {
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+function commandsOf({ steps }: Setup): string[][] {
+  return steps.flatMap(({ argv }) => (argv ? [argv] : []));
+}
+
+function savedTo({ steps }: Setup): string | undefined {
+  return steps.find(({ kind }) => kind === 'download')?.subject;
+}
+
+function asJson(setup: Setup): object {
+  const { name, level, image, env, providers, hosts, agent } = setup.wanted;
+  const selection = setup.upload?.selection;
+  return {
+    name,
+    directory: setup.directory,
+    safetyLevel: level,
+    image: image.reference,
+    env,
+    credentials: providers.map(({ variable }) => variable),
+    hosts,
+    commands: commandsOf(setup),
+    warnings: setup.warnings,
+    agent: agent?.name,
+    upload: selection && { path: PROJECT_INSIDE, files: selection.files.length, leftOut: selection.leftOut },
+    saved: savedTo(setup),
+  };
+}
+
+function outcomeOf({ steps }: Setup, { dryRun }: Flags): string {
+  const did = (wanted: string): boolean => steps.some(({ kind }) => kind === wanted);
+  if (dryRun) return 'generated';
+  if (did('create-sandbox')) return did('delete-sandbox') ? 'rebuilt' : 'created';
+  return steps.some(({ kind }) => kind !== 'download') ? 'updated' : 'unchanged';
+}
+
+function section(title: string, lines: string[]): string[] {
+  return ['', heading(title), '', ...lines];
+}
+
+function commandLines(commands: string[][]): string[] {
+  return commands.map((argv) => `  ${printable(shellCommand(argv))}`);
+}
+
+function overview(setup: Setup): string[] {
+  const { wanted, folder, upload } = setup;
+  const { level, policy, options, image, providers, agent } = wanted;
+  const rows = [
+    ['Safety level', policy.edited ? `${level} inside; the network follows the edited policy` : level],
+    ['Agent', agent ? `${agent.title}${options.mcp ? ', with the B2C DX MCP server' : ''}` : ''],
+    ['Secrets', providers.map(({ variable }) => variable).join(', ')],
+    ['Extra hosts', policy.edited ? '' : options.allowHosts.join(', ')],
+    ['Image', image.reference],
+    ['Gateway', options.gateway ?? ''],
+    ['Files', `${folder}/`],
+    ['Project', upload?.stamp ? `${count(upload.selection.files.length, 'file')} for ${PROJECT_INSIDE}` : ''],
+    ['Saved work', savedTo(setup) ?? ''],
+  ];
+  return columns(rows.filter(([, value]) => value));
+}
+
+function abilities({ wanted, folder }: Setup): string[] {
+  if (!wanted.policy.edited) return columns(summarize(wanted.access));
+  const show = shellCommand(['b2c', 'policy', 'show', '--policy', join(folder, POLICY_FILE)]);
+  return columns([
+    ['Hosts', wanted.hosts.join(', ')],
+    ['Requests', `see: ${show}`],
+  ]);
+}
+
+function nextCommands(setup: Setup): string[] {
+  const { upload } = setup;
+  const { name, options, access, agent } = setup.wanted;
+  const example = access.input.logins.includes('oauth') ? ['code', 'list'] : ['setup', 'inspect'];
+  const openshell = (...args: string[]): string => shellCommand(openshellCommand(options.gateway, ...args));
+  const gateway = options.gateway ? ['--gateway', options.gateway] : [];
+  const workdir = upload?.stamp ? ['--workdir', PROJECT_INSIDE] : [];
+  return columns([
+    ...(agent
+      ? [
+          [
+            `Start ${agent.title}`,
+            openshell('sandbox', 'exec', '-n', name, '--tty', ...workdir, '--', agent.program),
+          ],
+        ]
+      : []),
+    ['Open a shell', openshell('sandbox', 'exec', '-n', name, '--tty', ...workdir, '--', 'bash', '-l')],
+    [
+      'Join its main shell',
+      `${openshell('sandbox', 'connect', name)}   # leave with Ctrl-P Ctrl-Q; exit stops it`,
+    ],
+    ['Run a command', openshell('sandbox', 'exec', '-n', name, '--', 'b2c', ...example)],
+    ...(upload?.stamp
+      ? [
+          [
+            'Get the work back',
+            openshell(
+              'sandbox',
+              'download',
+              name,
+              PROJECT_INSIDE,
+              join(setup.directory, '../../..', `${name}-work`),
+            ),
+          ],
+        ]
+      : []),
+    ['See its requests', openshell('logs', name, '--tail')],
+    ['Keep them for good', shellCommand(['b2c', 'audit', 'sync', '--name', name, ...gateway, '--follow'])],
+  ]);
+}
+
+export function printSetup(setup: Setup, flags: Flags): void {
+  if (flags.json) return printJson(asJson(setup));
+  const { name } = setup.wanted;
+  const title = flags.dryRun
+    ? `Sandbox ${name} (dry run)`
+    : `Sandbox ${name} is ready (${outcomeOf(setup, flags)})`;
+  const rest = flags.dryRun
+    ? [
+        ...section('What it could do', abilities(setup)),
+        ...section('Commands, for an empty gateway', commandLines(commandsOf(setup))),
+        '',
+        printable(
+          `Only the files were written. To go on, leave out --dry-run, or run ${join(setup.folder, 'setup.sh')}${setup.upload ? ', which does not upload the project' : ''}.`,
+        ),
+      ]
+    : section('Next', nextCommands(setup));
+  print(heading(title), '', ...overview(setup), ...rest);
+}
+
+const NO_LEVEL = 'no one chose a safety level; set one in dw.json, or pass --safety-level';
+
+function fleetRow(result: FleetResult, flags: Flags): string[] {
+  if (result.outcome === 'skipped') return [result.instance, result.name, '-', `skipped: ${NO_LEVEL}`];
+  if (result.outcome === 'failed')
+    return [result.instance, '-', '-', `failed: ${result.error.message.split('\n')[0]}`];
+  const { setup } = result;
+  const warnings = setup.warnings.length > 0 ? `, ${count(setup.warnings.length, 'warning')}` : '';
+  return [result.instance, setup.wanted.name, setup.wanted.level, `${outcomeOf(setup, flags)}${warnings}`];
+}
+
+function fleetJson(result: FleetResult, flags: Flags): object {
+  const { instance, outcome } = result;
+  if (outcome === 'done')
+    return { instance, outcome: outcomeOf(result.setup, flags), ...asJson(result.setup) };
+  if (outcome === 'skipped') return { instance, outcome, name: result.name, reason: NO_LEVEL };
+  return { instance, outcome, error: { message: result.error.message, hint: result.error.hint } };
+}
+
+export function printFleet(results: FleetResult[], flags: Flags): void {
+  const failures = results.filter((result) => result.outcome === 'failed');
+  for (const { instance, error } of failures) printError(`${instance}: ${error.message}`, error.hint);
+  if (failures.length > 0) process.exitCode = EXIT.failed;
+  if (flags.json) return printJson({ results: results.map((result) => fleetJson(result, flags)) });
+  const rows = results.map((result) => fleetRow(result, flags));
+  print(
+    heading(count(results.length, 'instance')),
+    '',
+    ...columns([['Instance', 'Sandbox', 'Level', 'Result'], ...rows]),
+  );
+}

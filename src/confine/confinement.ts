@@ -1,0 +1,50 @@
+import type { ChildProcess } from 'node:child_process';
+import type { Socket } from 'node:net';
+import type { Address } from '../base/address.js';
+
+/** A host path that the command sees at the same place. Each kind of access includes the one before. */
+export interface Mount {
+  /** Absolute, and without links. The deepest mount decides. */
+  path: string;
+  /** `write` without `delete` needs Landlock (see `canWithholdDelete`); elsewhere the two are the same. */
+  access: 'read' | 'write' | 'delete';
+}
+
+/** A file or folder that the command cannot read, change or move, even inside a mount. */
+export interface Hidden {
+  /** Absolute, and without links. */
+  path: string;
+  /** What a file appears to hold on Linux. By default, nothing. */
+  content?: string;
+}
+
+/** The one way out of a sandbox: an HTTP proxy on the host. */
+export interface Proxy {
+  /** Where it can lead. */
+  addresses: readonly Address[];
+  accept(socket: Socket): void;
+  close(): void;
+}
+
+/** All that a confined command gets, beside the system's programs and a private temporary folder. */
+export interface Confinement {
+  command: readonly string[];
+  cwd: string;
+  /** The whole environment. A function is given the folder in which the command finds `files`. */
+  env: Record<string, string> | ((filesFolder: string) => Record<string, string>);
+  /** Read-only files, by name. */
+  files?: Record<string, string>;
+  mounts: readonly Mount[];
+  hidden?: readonly Hidden[];
+  /** Without one there is no network. It is closed when the command ends. */
+  proxy?: Proxy;
+  /** With `inherit` on a terminal, the command gets a terminal of its own. */
+  stdio: 'inherit' | 'pipe';
+}
+
+export interface Confined extends Pick<ChildProcess, 'stdin' | 'stdout' | 'stderr'> {
+  /** The command's exit code, or 128 plus the number of the signal that ended it. */
+  exited: Promise<number>;
+  /** Signals the command's process group. SIGKILL ends everything in the sandbox. */
+  kill(signal: NodeJS.Signals): void;
+}

@@ -1,0 +1,61 @@
+import { UsageError } from '../base/errors.js';
+import { MIN_SECRET_BYTES } from '../base/redaction.js';
+import { isVariableName } from '../base/text.js';
+
+/** What describes the user's terminal and language, and nothing else. */
+const INHERITED = /^(TERM|COLORTERM|NO_COLOR|LANG|LANGUAGE|LC_[A-Z]+|TZ|USER|LOGNAME)$/;
+/** Each client has a variable of its own for the authorities that it trusts. */
+const CA_VARIABLES =
+  'SSL_CERT_FILE CURL_CA_BUNDLE GIT_SSL_CAINFO REQUESTS_CA_BUNDLE PIP_CERT NODE_EXTRA_CA_CERTS'.split(' ');
+const PROXY_VARIABLE = /^(https?|no)_proxy$/i;
+
+/** The variables of the host that `--env` names. None may hold a secret of the configuration. */
+export function passedVariables(
+  names: readonly string[],
+  secrets: readonly string[],
+  warn: (message: string) => void,
+): Record<string, string> {
+  const passed: Record<string, string> = {};
+  for (const name of names) {
+    if (!isVariableName(name)) {
+      const [bare] = name.split('=');
+      throw new UsageError(
+        `--env takes the name of a variable, without a value: "${bare}${bare === name ? '' : '=…'}".`,
+        'Set the variable in your shell, as in: NAME=value b2c agent run --env NAME -- …',
+      );
+    }
+    const value = process.env[name];
+    if (
+      secrets.some(
+        (secret) => value === secret || (secret.length >= MIN_SECRET_BYTES && value?.includes(secret)),
+      )
+    ) {
+      throw new UsageError(
+        `--env ${name}: it holds a secret of your B2C configuration, and no secret enters the sandbox.`,
+        'The command gets placeholders in SFCC_CLIENT_SECRET, SFCC_PASSWORD and MRT_API_KEY.',
+      );
+    }
+    if (value === undefined) warn(`--env ${name}: it is not set.`);
+    else if (CA_VARIABLES.includes(name) || PROXY_VARIABLE.test(name))
+      warn(`--env ${name}: the sandbox sets it itself.`);
+    else passed[name] = value;
+  }
+  return passed;
+}
+
+/** The whole environment of the command, but for the proxy's address. `own` outranks what is passed. */
+export function commandEnvironment(
+  { passed, own }: Record<'passed' | 'own', Record<string, string>>,
+  filesFolder: string,
+): Record<string, string> {
+  const inherited = Object.entries(process.env).flatMap(([name, value = '']) =>
+    INHERITED.test(name) ? [[name, value] as const] : [],
+  );
+  return {
+    ...Object.fromEntries(inherited),
+    ...passed,
+    ...own,
+    ...Object.fromEntries(CA_VARIABLES.map((name) => [name, `${filesFolder}/ca.pem`])),
+    SFCC_SAFETY_CONFIG: `${filesFolder}/safety.json`,
+  };
+}

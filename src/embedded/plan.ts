@@ -1,0 +1,107 @@
+// All that can be settled, or refused, before anything starts.
+import { resolve } from 'node:path';
+import type { Address } from '../base/address.js';
+import { hostsOf } from '../catalog/hosts.js';
+import { loadInstance } from '../config/load.js';
+import { credentialsOf } from '../config/sandbox-env.js';
+import { sandboxName } from '../config/sandbox-name.js';
+import type { Instance, InstanceOptions } from '../config/types.js';
+import { UsageError } from '../base/errors.js';
+import { realPath } from '../base/host/paths.js';
+import { buildPolicy } from '../policy/access.js';
+import { embeddedLogins, policyInput } from '../sandbox/input.js';
+import type { AccessPolicy, ModelAccess } from '../policy/model.js';
+import { unrequestedChanges } from '../sandbox/trust.js';
+import { type SafetyLevel, chooseLevel } from '../base/levels.js';
+import { passedVariables } from './environment.js';
+import { lastInput } from '../sandbox/last-run.js';
+import type { UpstreamOptions } from '../proxy/upstream.js';
+import type { HostSecrets } from '../proxy/secrets/credentials.js';
+import { clientCertificate, jwtKey } from '../proxy/secrets/keys.js';
+
+export interface RunOptions extends InstanceOptions {
+  name?: string;
+  safetyLevel?: SafetyLevel;
+  allowHost?: Address[];
+  env?: string[];
+  read?: string[];
+  yes?: boolean;
+  /** In seconds. */
+  confirmTimeout?: number;
+  upstreamTimeout?: number;
+  /** A coding agent's model API, whose key gets a placeholder like any secret, and the agent's settings. */
+  model?: {
+    access: ModelAccess;
+    key: string;
+    environment: Record<string, string>;
+    homeFiles: Record<string, string>;
+  };
+}
+
+export interface RunPlan {
+  name: string;
+  /** Without links. */
+  project: string;
+  instance: Instance;
+  policy: AccessPolicy;
+  secrets: HostSecrets;
+  upstream: UpstreamOptions;
+  passed: Record<string, string>;
+  readable: string[];
+  /** What needs the user's consent. */
+  changes: string[];
+  warnings: string[];
+}
+
+function existing(path: string, flag: string): string {
+  const real = realPath(resolve(path));
+  if (real === undefined) throw new UsageError(`${flag}: ${path} does not exist.`);
+  return real;
+}
+
+export function planRun(options: RunOptions): RunPlan {
+  const instance = loadInstance(options);
+  const project = existing(instance.projectDirectory, '--project-directory');
+  const name = sandboxName(instance, options.name);
+  const last = lastInput(project, name, instance, options);
+  const levels = { flag: options.safetyLevel, configured: instance.safety.level, last: last?.level };
+  const { level, warnings } = chooseLevel(levels);
+  if (Object.values(levels).every((chosen) => chosen === undefined)) {
+    warnings.push(
+      'No safety level is set, so it is NONE and the command may delete. Choose one with --safety-level.',
+    );
+  }
+
+  const { model, allowHost = [], upstreamTimeout } = options;
+  const values: Record<string, string> = Object.fromEntries(
+    credentialsOf(instance).map(({ variable, value }) => [variable, value]),
+  );
+  if (model) values[model.access.secretVariable] = model.key;
+  const secrets = { values, jwtKey: jwtKey(instance) };
+  const logins = embeddedLogins(instance);
+  if (logins.length === 0)
+    warnings.push(`No B2C credential is configured in ${project}, so no B2C host is reachable.`);
+  const input = policyInput(instance, { level, extraHosts: allowHost, logins, model: model?.access });
+  const policy = buildPolicy(input);
+
+  const context = clientCertificate(instance);
+  const hosts = hostsOf(instance.settings);
+  const identity = context && {
+    context,
+    addresses: [hosts.webdav, hosts.instance].flatMap((host) => host ?? []),
+  };
+  const known = [...instance.knownSecrets, ...Object.values(values)];
+  const passed = passedVariables(options.env ?? [], known, (message) => warnings.push(message));
+  return {
+    name,
+    project,
+    instance,
+    policy,
+    secrets,
+    upstream: { identity, silenceMs: upstreamTimeout && upstreamTimeout * 1000 },
+    passed,
+    readable: (options.read ?? []).map((path) => existing(path, '--read')),
+    changes: unrequestedChanges(last, input, { ...options, agent: model }, instance.packageJsonHosts),
+    warnings: [...instance.warnings, ...warnings, ...policy.warnings],
+  };
+}

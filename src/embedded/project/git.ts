@@ -1,0 +1,110 @@
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { MIB } from '../../base/host/files.js';
+import { entriesOf, entryAt } from '../../base/host/paths.js';
+import { findProgram } from '../../base/host/programs.js';
+import { isSample } from '../../sandbox/secret-files.js';
+
+/** Files that make git read its settings from elsewhere. Unlike a folder, they have no harmless stand-in. */
+export const REDIRECTIONS = ['commondir', 'config.worktree'];
+
+/** A small file that the sandbox may have written, byte for byte. Anything else reads as empty. */
+export function readSettings(file: string): string {
+  const entry = entryAt(file);
+  try {
+    return entry?.isFile() && entry.size <= MIB ? readFileSync(file, 'utf8') : '';
+  } catch {
+    return '';
+  }
+}
+
+function valuesOf(config: string, key: string): string[] {
+  return [...config.matchAll(new RegExp(`^\\s*${key}\\s*=\\s*"?([^"#;\\r\\n]*[^"#;\\s])`, 'gim'))].map(
+    ([, value = '']) => value,
+  );
+}
+
+/** The folders whose hooks git runs for this repository, whether they exist or not. */
+export function hookFolders(gitFolder: string): string[] {
+  const configured = valuesOf(readSettings(join(gitFolder, 'config')), 'hooksPath');
+  const isWorktree = entryAt(join(gitFolder, 'commondir')) !== undefined;
+  return [
+    ...(isWorktree ? [] : [join(gitFolder, 'hooks')]),
+    ...configured.map((path) => resolve(dirname(gitFolder), path)),
+  ];
+}
+
+/** The other paths that decide what git runs: settings, what they include, and hooks that are links. */
+export function gitSettings(gitFolder: string): string[] {
+  const config = join(gitFolder, 'config');
+  const links = hookFolders(gitFolder).flatMap((folder) =>
+    entriesOf(folder).flatMap((entry) => (entry.isSymbolicLink() ? [join(folder, entry.name)] : [])),
+  );
+  const included = valuesOf(readSettings(config), 'path').map((path) => resolve(gitFolder, path));
+  return [config, ...REDIRECTIONS.map((name) => join(gitFolder, name)), ...included, ...links];
+}
+
+const HARMLESS: Record<string, RegExp> = {
+  core: /^(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|worktree)$/i,
+  remote: /^(url|fetch|tagopt|promisor|partialclonefilter)$/i,
+  branch: /^(remote|merge|rebase|vscode-merge-base)$/i,
+  submodule: /^(url|active)$/i,
+  user: /^(name|email)$/i,
+  extensions: /^(objectformat|refstorage)$/i,
+};
+
+/** The lines of a git configuration that are known to run nothing. A clean one comes back unchanged. */
+export function harmlessConfig(text: string): string {
+  let keys: RegExp | undefined;
+  const kept = text.split('\n').filter((line) => {
+    if (line.includes('[')) {
+      const [, section = ''] = /^\[([a-z]+)(?: "[^"\\]*")?\]$/.exec(line) ?? [];
+      keys = Object.hasOwn(HARMLESS, section) ? HARMLESS[section] : undefined;
+      return keys !== undefined;
+    }
+    const [, key = ''] = /^\s*([\w-]+) = [^\\]*$/.exec(line) ?? [];
+    return line === '' || (keys?.test(key) && !line.includes('::'));
+  });
+  return kept.join('\n');
+}
+
+/** Which secret files, by name or as one of `files`, any commit of the project's repository holds. */
+export function secretsInHistory(
+  project: string,
+  files: readonly string[],
+  signal: AbortSignal,
+): Promise<string[]> {
+  const git = findProgram('git', [project]);
+  if (!git) return Promise.resolve([]);
+  const paths = [
+    ...['dw.json', '.env*', '*.p12', '*.pfx'].map((name) => `:(glob)**/${name}`),
+    ...files.map((file) => `:(literal)${relative(project, file)}`),
+  ];
+  // The repository's own settings must start no program and fetch nothing.
+  const inert = [
+    '-c',
+    'core.fsmonitor=false',
+    '-c',
+    'protocol.allow=never',
+    '-c',
+    `safe.directory=${project}`,
+  ];
+  const log = [
+    'log',
+    '--all',
+    '--format=',
+    '--name-only',
+    '-z',
+    '--no-renames',
+    '--no-show-signature',
+    '--no-ext-diff',
+  ];
+  const options = { cwd: project, env: { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' }, signal };
+  return new Promise((done) => {
+    execFile(git, [...inert, ...log, '--', ...paths], options, (_, stdout) => {
+      const names = stdout.split('\0').map((name) => name.trim());
+      done([...new Set(names)].filter((name) => name !== '' && !isSample(basename(name))));
+    });
+  });
+}

@@ -1,0 +1,146 @@
+import { missingLogin } from '../../config/agent.js';
+import type { Instance } from '../../config/types.js';
+import { Failure, UsageError } from '../../base/errors.js';
+import { writeRecord } from '../../base/host/records.js';
+import { type Ui, requireConsent } from '../../base/ui.js';
+import { secretsOf } from '../agent.js';
+import { recordApply } from './apply-log.js';
+import { OpenShell } from '../gateway/client.js';
+import { type Change, liveDifference, needsConsent } from '../plan/consent.js';
+import { needsRebuild } from '../plan/drift.js';
+import { requireUnchanged } from '../files/folder.js';
+import type { Generated } from '../files/generate.js';
+import { ownerLabels } from '../gateway/labels.js';
+import { observe } from '../gateway/observe.js';
+import type { SetupFlags } from '../options.js';
+import { describePhase, isUsable } from '../gateway/phases.js';
+import { type Observed, hasWantedImage, isLeftover, plan } from '../plan/plan.js';
+import { type Gateway, checkDocker, checkGateway, checkVersion } from '../gateway/preflight.js';
+import { type Agreed, type Applied, agreedPath, appliedPath, readAgreed, readApplied } from '../records.js';
+import { runStep } from './run-step.js';
+import { chooseSaveFolder } from './save.js';
+import type { SharedWork } from './shared-work.js';
+import type { Step } from '../plan/steps.js';
+import { type Upload, confirmUpload } from '../upload/upload.js';
+import type { Wanted } from '../wanted.js';
+
+/** Stops a run that could only end without a usable sandbox. */
+function requireWorkable(
+  wanted: Wanted,
+  { live, applied }: Observed,
+  gateway: Gateway,
+  flags: SetupFlags,
+  { client, ui }: { client: OpenShell; ui: Ui },
+): void {
+  const { name, image } = wanted;
+  if (live && !flags.recreate && !isLeftover(live.sandbox, applied)) {
+    if (isUsable(live.sandbox)) return;
+    throw new Failure(
+      `The sandbox ${name} is in ${describePhase(live.sandbox)}.`,
+      `See why with \`${client.commandLine('logs', name)}\`. To rebuild it, add --recreate; the files inside go with it.`,
+    );
+  }
+  if (!gateway.remote || image.reference !== image.build?.tag) return;
+  const problem = `The gateway is on another machine, which may not have the local image ${image.reference}.`;
+  const fix = 'Add --push REPOSITORY, with a repository that it can pull from.';
+  if (live && isUsable(live.sandbox) && !hasWantedImage(wanted, live.sandbox))
+    throw new Failure(problem, fix);
+  ui.warn(`${problem} ${fix}`);
+}
+
+/** An agent's secret has to be at hand only until the sandbox has it. */
+function requireLogin({ agent, options, providers }: Wanted, { live, fingerprints }: Observed): void {
+  const lacking = providers.find(
+    ({ name, variable }) => !(variable in fingerprints) && !live?.attached.includes(name),
+  );
+  if (!agent || !lacking) return;
+  if (!options.agentLogin) throw missingLogin(agent);
+  throw new UsageError(
+    `${agent.title} signs in with ${lacking.variable}, which is not set.`,
+    `Set it in your shell. --agent ${agent.name} looks for its other logins too, and --no-agent leaves it out.`,
+  );
+}
+
+async function agree(change: Change, ui: Ui): Promise<void> {
+  const { instance, wanted, flags } = change;
+  const { name, options, access, policy } = wanted;
+  const [difference, questions] = [liveDifference(change), needsConsent(change)];
+  if (difference.length > 0) ui.show(`The policy of ${name} changes:`, difference);
+  if (questions.length > 0) {
+    ui.show('No flag of this run asks for this, and project files are not trusted:', questions);
+    await requireConsent(ui, `Apply this to ${name}?`, flags.yes);
+  }
+  const { projectDirectory } = instance;
+  writeRecord<Agreed>(agreedPath(projectDirectory, name), {
+    version: 1,
+    ...{ projectDirectory, name, instance: instance.name, options },
+    ...{ input: access.input, policy: policy.text, edited: policy.edited },
+  });
+}
+
+/** Brings the gateway to what was generated, and gives the steps that it took. */
+export async function apply(
+  instance: Instance,
+  generated: Generated & { upload?: Upload },
+  flags: SetupFlags,
+  shared: SharedWork,
+  ui: Ui,
+): Promise<Step[]> {
+  const { wanted, folder, upload } = generated;
+  const { name, options } = wanted;
+  const secrets = secretsOf(instance, wanted.agent);
+  const client = new OpenShell(options.gateway, secrets);
+  if (wanted.image.build) await shared.once(['docker'], () => checkDocker(secrets));
+  await shared.once(['version'], () => checkVersion(client));
+  const gateway = await shared.once(['gateway', options.gateway], () => checkGateway(client));
+
+  const owner = ownerLabels(instance.settings);
+  const applied = readApplied(gateway.id, name);
+  const observed = await observe(wanted, { client, owner, applied, secrets, shared, ui });
+  const { live } = observed;
+  requireWorkable(wanted, observed, gateway, flags, { client, ui });
+  requireLogin(wanted, observed);
+  if (live && isUsable(live.sandbox) && !live.policy)
+    ui.warn(`The policy that ${name} has now cannot be read, so it is replaced without a comparison.`);
+  await agree(
+    { instance, flags, wanted, live, applied, agreed: readAgreed(instance.projectDirectory, name) },
+    ui,
+  );
+  const inUse = live && !isLeftover(live.sandbox, applied) ? live.sandbox : undefined;
+  const saveTo = await chooseSaveFolder(inUse, flags, ui);
+  const uploads =
+    upload?.stamp &&
+    (!inUse ||
+      flags.recreate ||
+      (await confirmUpload(upload, inUse, { client, ui, last: applied.project, yes: flags.yes })));
+
+  const steps = plan(wanted, observed, {
+    folder,
+    owner,
+    recreate: flags.recreate,
+    saveTo,
+    upload: uploads ? upload.stamp : undefined,
+  });
+  const note = (facts?: Partial<Applied>): void =>
+    facts && writeRecord(appliedPath(gateway.id, name), Object.assign(applied, facts));
+  await recordApply(wanted, steps, async () => {
+    for (const step of steps) {
+      const run = (): Promise<void> => runStep(step, { client, secrets, ui, yes: flags.yes, upload });
+      requireUnchanged(generated.directory, generated.files);
+      note(step.before);
+      const key = [step.kind, step.subject, step.sharedBy === 'gateway' ? gateway.id : undefined];
+      await (step.sharedBy ? shared.once(key, run) : run());
+      note(step.after);
+    }
+    note({ unfinished: undefined, policy: wanted.policy.text, projectDirectory: instance.projectDirectory });
+  });
+
+  const stale =
+    live && !steps.some(({ kind }) => kind === 'create-sandbox') ? needsRebuild(wanted, live, applied) : [];
+  if (stale.length > 0) {
+    ui.warn(
+      `A running sandbox cannot take a change of ${stale.map(({ what }) => what).join('; ')}. To rebuild ${name}, add --recreate.`,
+    );
+  }
+  return steps;
+}

@@ -1,0 +1,134 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Failure, messageOf } from '../../base/errors.js';
+import { privateFolder, statePath } from '../../base/host/state.js';
+import { type Ui, requireConsent } from '../../base/ui.js';
+import type { OpenShell, Sandbox } from '../gateway/client.js';
+import { requireOwnPolicy } from '../gateway/observe.js';
+import { describePhase } from '../gateway/phases.js';
+import { ProgramFailure, type Secret, knownFix, runProgram } from '../gateway/programs.js';
+import { describeUnloaded, storedPolicy } from '../gateway/read-policy.js';
+import { DRAFT, PROJECT_COPY, type Step } from '../plan/steps.js';
+import { syncLog } from '../logs/sync.js';
+import type { Upload } from '../upload/upload.js';
+
+interface Runner {
+  client: OpenShell;
+  secrets: readonly Secret[];
+  ui: Ui;
+  yes?: boolean;
+  upload?: Upload;
+}
+
+const DEADLINE_SECONDS: Partial<Record<Step['kind'], number>> = {
+  'build-image': 1800,
+  'push-image': 1800,
+  'pull-image': 1800,
+  'upload-project': 1800,
+  download: 1800,
+  'create-sandbox': 900,
+  'start-sandbox': 360,
+};
+
+const GO_ON = 'Once the cause is mended, run the same command again: it goes on from here.';
+const HINTS: Partial<Record<Step['kind'], string>> = {
+  'pull-image':
+    'The sandbox was kept. If only the gateway can pull this image, run `b2c agent remove` and then this again.',
+  download: 'The sandbox was kept, and the saved files may be incomplete. Run the same command again.',
+  'start-sandbox': 'Run this again. If it cannot start, --recreate rebuilds it; the files inside go with it.',
+};
+
+function hintFor({ kind }: Step, said: string): string {
+  if (kind === 'delete-provider' && said.includes('is attached to')) {
+    return 'A sandbox that is not this one uses that provider. Choose another name with --name, or detach it there.';
+  }
+  return knownFix(said) ?? HINTS[kind] ?? GO_ON;
+}
+
+async function runCommand(step: Step, { secrets }: Runner): Promise<void> {
+  if (!step.argv) return;
+  const [program, ...args] = step.argv;
+  const drafts =
+    step.draft === undefined ? undefined : mkdtempSync(join(privateFolder(statePath()), 'draft-'));
+  try {
+    if (drafts) writeFileSync(join(drafts, 'draft.yaml'), step.draft ?? '');
+    await runProgram(
+      [program, ...args.map((word) => (drafts && word === DRAFT ? join(drafts, 'draft.yaml') : word))],
+      {
+        secrets,
+        reveal: step.secret,
+        timeoutSeconds: DEADLINE_SECONDS[step.kind] ?? 120,
+      },
+    );
+  } catch (error) {
+    // Someone who brings an image may have no Docker at all.
+    if (step.kind === 'pull-image') throw new Failure(messageOf(error), HINTS[step.kind]);
+    if (!(error instanceof ProgramFailure)) throw error;
+    // Another run was quicker with the same profile.
+    if (step.kind === 'import-profile' && error.said.includes('already exists')) return;
+    throw new Failure(error.message, hintFor(step, error.said));
+  } finally {
+    if (drafts) rmSync(drafts, { recursive: true, force: true });
+  }
+}
+
+async function saveLog(name: string, { client, ui, yes }: Runner): Promise<void> {
+  try {
+    await syncLog({ name, gateway: client.gateway }, ui);
+  } catch (error) {
+    ui.warn(`The log of ${name} was not saved. ${messageOf(error)}`);
+    await requireConsent(ui, `Delete ${name}, and lose its log?`, yes);
+  }
+}
+
+/** For about a second after its creation, a sandbox can be reported as not found. */
+async function requireReady(step: Step, client: OpenShell): Promise<void> {
+  // One that is being started may still show the phase in which it stopped.
+  const ends = step.kind === 'create-sandbox' ? ['Ready', 'Error', 'Completed'] : ['Ready'];
+  const sandbox = (await client.waitFor(step.subject, (found) => ends.includes(found?.phase ?? ''), {
+    seconds: 60,
+    until: 'ready',
+  })) as Sandbox;
+  if (sandbox.phase === 'Ready') return requireOwnPolicy(sandbox);
+  const phase = describePhase(sandbox);
+  throw new Failure(`The sandbox ${sandbox.name} did not start, and is in ${phase}.`, hintFor(step, phase));
+}
+
+/** `policy set --wait` also exits 0 for a policy that it stored earlier, and that never loaded. */
+async function requireLoaded(name: string, client: OpenShell): Promise<void> {
+  const sandbox = await client.sandbox(name);
+  const unloaded = sandbox && (await storedPolicy(client, sandbox)).unloaded;
+  if (!unloaded) return;
+  throw new Failure(
+    `The sandbox ${name} ${describeUnloaded(unloaded)}.`,
+    `See why with \`${client.commandLine('logs', name)}\`. ${GO_ON} To start afresh, run: b2c agent remove ${name}`,
+  );
+}
+
+/** Runs one step of a plan, and waits until its effect is there. */
+export async function runStep(step: Step, runner: Runner): Promise<void> {
+  const { client, ui } = runner;
+  const { kind, subject, sandboxId } = step;
+  ui.step(step.title);
+  if (kind === 'sync-log') return saveLog(subject, runner);
+  if (kind === 'delete-sandbox' && (await client.sandbox(subject))?.id !== sandboxId) {
+    throw new Failure(
+      `The sandbox ${subject} was replaced or deleted meanwhile. It was not touched.`,
+      'Run this again.',
+    );
+  }
+  if (kind === 'upload-project' && step.argv) {
+    const [program, ...args] = step.argv;
+    return runner.upload?.withCopy((copy) =>
+      runCommand(
+        { ...step, argv: [program, ...args.map((word) => (word === PROJECT_COPY ? copy : word))] },
+        runner,
+      ),
+    );
+  }
+  if (kind === 'download') privateFolder(subject);
+  await runCommand(step, runner);
+  if (kind === 'delete-sandbox') await client.waitUntilGone({ name: subject, id: sandboxId });
+  if (kind === 'create-sandbox' || kind === 'start-sandbox') await requireReady(step, client);
+  if (kind === 'set-policy') await requireLoaded(subject, client);
+}

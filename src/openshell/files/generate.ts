@@ -1,0 +1,128 @@
+import { join, relative, sep } from 'node:path';
+import type { Instance } from '../../config/types.js';
+import { UsageError } from '../../base/errors.js';
+import { withLock } from '../../base/host/lock.js';
+import { sha256 } from '../../base/host/records.js';
+import { chooseLevel, isLooser, strictest } from '../../base/levels.js';
+import { cachePath } from '../../base/host/state.js';
+import { possibleSettings } from '../agent.js';
+import type * as EditedPolicy from './edited-policy.js';
+import {
+  type Files,
+  type Folder,
+  POLICY_FILE,
+  backUpPolicy,
+  folderPath,
+  policyDigest,
+  readFolder,
+  writeFolder,
+} from './folder.js';
+import { type SandboxOptions, type SetupFlags, chooseOptions } from '../options.js';
+import { possibleProviders, profileFile, profileText } from './providers.js';
+import { readAgreed } from '../records.js';
+import { setupScript } from './script.js';
+import { type Wanted, wantedSandbox } from '../wanted.js';
+
+export interface Generated {
+  wanted: Wanted;
+  directory: string;
+  /** The folder as commands name it: from the working directory. */
+  folder: string;
+  files: Files;
+}
+
+function shown(path: string): string {
+  return relative('.', path).replace(/^(?=-|$)/, `.${sep}`);
+}
+
+/** This run's options. The state folder steps in for a sandbox.json that is gone, so that losing it loosens nothing. */
+export function optionsFor(
+  instance: Instance,
+  name: string,
+  flags: SetupFlags,
+  folder: Folder,
+): { options: SandboxOptions; warnings: string[] } {
+  const agreed = readAgreed(instance.projectDirectory, name)?.options;
+  const foreignLevel = !folder.options && folder.origin.level !== 'NONE' ? folder.origin.level : undefined;
+  const last = folder.options?.safetyLevel ?? strictest(agreed?.safetyLevel, foreignLevel);
+  const from = { flag: flags.safetyLevel, configured: instance.safety.level, last };
+  const { level, warnings } = chooseLevel(from);
+  const chosen = chooseOptions(
+    folder.options ?? agreed,
+    flags,
+    Object.values(from).some(Boolean) ? level : undefined,
+    process.env,
+  );
+  return { options: chosen.options, warnings: [...instance.warnings, ...warnings, ...chosen.warnings] };
+}
+
+/** Whether the folder's policy stays. One that equals the generated policy is no edit, whatever sandbox.json says. */
+function keptPolicy({ editedPolicy }: Folder, wanted: Wanted): string | undefined {
+  return editedPolicy !== undefined && policyDigest(editedPolicy) !== policyDigest(wanted.policy.text)
+    ? editedPolicy
+    : undefined;
+}
+
+/** What the configuration, the flags and the folder ask for together. It writes nothing. */
+export function wantedFor(
+  instance: Instance,
+  name: string,
+  flags: SetupFlags,
+  folder: Folder,
+  edits?: typeof EditedPolicy,
+): Wanted {
+  const { options, warnings } = optionsFor(instance, name, flags, folder);
+  const generated = wantedSandbox(instance, name, options);
+  generated.warnings.unshift(...warnings);
+  const kept = keptPolicy(folder, generated);
+  if (kept === undefined || flags.force || !edits) return generated;
+  const file = shown(join(folder.path, POLICY_FILE));
+  if (isLooser(folder.origin.level, generated.level)) {
+    throw new UsageError(
+      `${file} was edited and began at the level ${folder.origin.level}, so it would not enforce ${generated.level}.`,
+      'Use --force to regenerate it. The edited file is kept as a backup.',
+    );
+  }
+  return edits.withEditedPolicy(generated, instance, kept, file);
+}
+
+function filesOf(wanted: Wanted, instance: Instance): Files {
+  const profiles = possibleProviders(wanted.name).map((provider): [string, string | undefined] => [
+    profileFile(provider),
+    wanted.providers.some(({ name }) => name === provider.name) ? profileText(provider) : undefined,
+  ]);
+  return {
+    Dockerfile: wanted.image.build?.dockerfile,
+    '.dockerignore': wanted.image.build && '# The image needs no file from here.\n*\n',
+    ...Object.fromEntries(profiles),
+    ...Object.fromEntries(possibleSettings().map((file) => [file, undefined])),
+    ...Object.fromEntries(wanted.agent?.settings.map(({ file, content }) => [file, content]) ?? []),
+    'safety.json': wanted.safety,
+    'setup.sh': setupScript(wanted, instance.settings),
+  };
+}
+
+function write(instance: Instance, wanted: Wanted, folder: Folder): Generated {
+  const { policy, level, options } = wanted;
+  const others = filesOf(wanted, instance);
+  const files = { ...others, [POLICY_FILE]: policy.text };
+  const replaced = policy.edited ? undefined : keptPolicy(folder, wanted);
+  if (replaced !== undefined) {
+    wanted.warnings.push(`The edited policy is now ${shown(backUpPolicy(folder.path, replaced))}.`);
+  }
+  if (policy.edited) writeFolder(folder, others, options, folder.origin);
+  else writeFolder(folder, files, options, { level, sha256: [policyDigest(policy.text)] });
+  return { wanted, directory: folder.path, folder: shown(folder.path), files };
+}
+
+/** Writes .openshell/<name>/. It needs neither Docker nor OpenShell. */
+export async function generate(instance: Instance, name: string, flags: SetupFlags): Promise<Generated> {
+  const path = folderPath(instance.projectDirectory, name);
+  const attempt = (edits?: typeof EditedPolicy): Promise<Generated | undefined> =>
+    withLock(cachePath('locks', sha256(path).slice(0, 32)), () => {
+      const folder = readFolder(path);
+      if (folder.editedPolicy !== undefined && !edits) return undefined;
+      return write(instance, wantedFor(instance, name, flags, folder, edits), folder);
+    });
+  return (await attempt()) ?? ((await attempt(await import('./edited-policy.js'))) as Generated);
+}

@@ -1,0 +1,86 @@
+import renderDockerfile from '../../../templates/Dockerfile.hbs';
+import type { CodingAgent } from '../../catalog/agents/coding-agent.js';
+import { B2C_MCP_PACKAGE, B2C_MCP_SERVER, installArguments } from '../../config/agent.js';
+import { sha256 } from '../../base/host/records.js';
+import type { SandboxOptions } from '../options.js';
+import { isOlder } from '../gateway/versions.js';
+
+const PREFIX = '/opt/b2c';
+/** The copy of Node that runs the B2C CLI and MCP server, and nothing else. */
+const B2C_NODE = `${PREFIX}/libexec/node`;
+/** Where the official Node image and Linux distributions put Node. */
+const COMMON_NODES = ['/usr/local/bin/node', '/usr/bin/node'];
+const AGENT_PREFIX = '/opt/agent';
+/** Where `npm install --global` puts packages in those images. */
+const COMMON_PREFIXES = ['/usr/local', '/usr'];
+/** Earlier releases of the B2C CLI form-encode a placeholder, which OpenShell then does not recognise. */
+const OLDEST_CLI = '1.23.2';
+
+export interface Image {
+  /** What the gateway is told to run. */
+  reference: string;
+  /** Unset for the user's own image. */
+  build?: { tag: string; dockerfile: string };
+  /** The programs that may reach B2C hosts. */
+  b2cBinaries: string[];
+  /** The programs that may reach the coding agent's model. */
+  agentBinaries: string[];
+  warnings: string[];
+}
+
+function binariesOf(agent: CodingAgent | undefined, prefixes: string[]): string[] {
+  return prefixes.flatMap(
+    (prefix) => agent?.executables.map((path) => `${prefix}/lib/node_modules/${path}`) ?? [],
+  );
+}
+
+function ownImage(reference: string, { mcp, cliVersion, push }: SandboxOptions, agent?: CodingAgent): Image {
+  const idle = Object.entries({ '--mcp': mcp && !agent, '--cli-version': cliVersion, '--push': push });
+  const warnings = idle.flatMap(([flag, set]) =>
+    set ? `${flag} has no effect with --image, which builds nothing.` : [],
+  );
+  warnings.push(
+    `With --image, B2C hosts are open to all that runs on ${COMMON_NODES.join(' or ')}, not only to the B2C CLI.`,
+  );
+  const prefixes = [AGENT_PREFIX, ...COMMON_PREFIXES];
+  if (agent) {
+    warnings.push(
+      `With --image, nothing is installed: the image needs \`npm install --global ${installArguments(agent)}\`${mcp ? ` and ${B2C_MCP_SERVER.command}` : ''}. The model is open to ${agent.title} only below the npm prefix ${prefixes.join(' or ')}.`,
+    );
+  }
+  return {
+    reference,
+    b2cBinaries: [B2C_NODE, ...COMMON_NODES],
+    agentBinaries: binariesOf(agent, prefixes),
+    warnings,
+  };
+}
+
+/** The tag follows the Dockerfile's content, so an unchanged image is never built twice. */
+export function imageFor(options: SandboxOptions, agent?: CodingAgent): Image {
+  if (options.image) return ownImage(options.image, options, agent);
+  const { cliVersion = 'latest', mcp, push } = options;
+  const tools = [
+    { package: `@salesforce/b2c-cli@${cliVersion}`, command: 'b2c' },
+    ...(mcp ? [{ package: `${B2C_MCP_PACKAGE}@latest`, command: B2C_MCP_SERVER.command }] : []),
+  ];
+  const dockerfile = renderDockerfile({
+    prefix: PREFIX,
+    node: B2C_NODE,
+    tools,
+    agent: agent && { prefix: AGENT_PREFIX, install: installArguments(agent), program: agent.program },
+  });
+  const digest = sha256(dockerfile).slice(0, 12);
+  const tag = `b2c-openshell:${digest}`;
+  return {
+    reference: push ? `${push}:${digest}` : tag,
+    build: { tag, dockerfile },
+    b2cBinaries: [B2C_NODE],
+    agentBinaries: binariesOf(agent, [AGENT_PREFIX]),
+    warnings: isOlder(cliVersion, OLDEST_CLI)
+      ? [
+          `B2C CLI ${cliVersion} mangles the client secret's placeholder, as 1.23.1 and all older releases do, so it gets no access token. Use --cli-version latest.`,
+        ]
+      : [],
+  };
+}

@@ -1,0 +1,83 @@
+import renderScript from '../../../templates/setup.sh.hbs';
+import { AGENT_VARIABLES } from '../../catalog/agents/built-in.js';
+import type { Settings } from '../../config/types.js';
+import { shellCommand, shellQuote } from '../../base/text.js';
+import { openshellCommand, probeArguments } from '../gateway/client.js';
+import { LABEL, ownerLabels } from '../gateway/labels.js';
+import { EMPTY_GATEWAY, plan } from '../plan/plan.js';
+import type { Step } from '../plan/steps.js';
+import type { Wanted } from '../wanted.js';
+
+/** The script learns its user when it runs, so that everyone generates the same bytes. */
+const OWNER = '$owner';
+
+function word(text: string): string {
+  const isOwner = text === `${LABEL.user}=${OWNER}`;
+  return isOwner ? `"${text}"` : shellQuote(text);
+}
+
+/** A long command gets one line for each flag. */
+function commandLines(argv: readonly string[]): string[] {
+  const words = argv.map(word);
+  if (words.join(' ').length < 140) return [words.join(' ')];
+  const lines: string[] = [];
+  for (const each of words) {
+    if (lines.length === 0 || each.startsWith('--')) lines.push(lines.length === 0 ? each : `  ${each}`);
+    else lines.push(`${lines.pop()} ${each}`);
+  }
+  return lines.map((line, index) => (index < lines.length - 1 ? `${line} \\` : line));
+}
+
+/** A step's command, with what makes it safe to run twice. */
+function guarded({ kind, subject, argv, secret }: Step, openshell: string, name: string): string[] {
+  const lines = commandLines(argv ?? []);
+  const around = (start: string, end = ''): string[] => `${start}${lines.join('\n')}${end}`.split('\n');
+  switch (kind) {
+    case 'build-image':
+      return around(`docker image inspect ${subject} >/dev/null 2>&1 || `);
+    case 'import-profile':
+      return around(`found ${openshell} profile export ${subject} || `);
+    case 'create-provider':
+      return around(`${secret}=$secret_${secret} `);
+    case 'create-sandbox':
+      return around('', ' || discard_failed_sandbox');
+    case 'upload-settings':
+      // An agent keeps its own state in these files.
+      return around(
+        `{ $existed && ${openshell} ${shellCommand(probeArguments(name, 'test', '-e', subject))} </dev/null; } || `,
+      );
+    default:
+      return lines;
+  }
+}
+
+/** setup.sh: the plan for an empty gateway. */
+export function setupScript(wanted: Wanted, settings: Settings): string {
+  const owner = ownerLabels(settings, OWNER);
+  const openshell = shellCommand(openshellCommand(wanted.options.gateway));
+  const steps = plan(wanted, EMPTY_GATEWAY, { folder: '.', owner });
+  const lines = (from: number, to?: number): string[] =>
+    steps.slice(from, to).flatMap((step) => guarded(step, openshell, wanted.name));
+  const firstProvider = steps.findIndex(({ kind }) => kind === 'create-provider');
+  const afterCreate = steps.findIndex(({ kind }) => kind === 'create-sandbox') + 1;
+  return renderScript({
+    name: wanted.name,
+    openshell,
+    secrets: wanted.providers.map(({ variable }) => ({ variable, expansion: `\${${variable}:-}` })),
+    agentVariables: AGENT_VARIABLES.join(' '),
+    needsDocker: wanted.image.build !== undefined,
+    selector: `"${Object.entries(owner)
+      .map((pair) => pair.join('='))
+      .join(',')}"`,
+    create: [
+      ...lines(0, firstProvider),
+      '# A provider that an earlier run left is made anew. The gateway refuses if another sandbox uses it.',
+      ...wanted.providers.map(
+        ({ name }) =>
+          `if found ${openshell} provider get ${name}; then ${openshell} provider delete ${name}; fi`,
+      ),
+      ...lines(firstProvider, afterCreate),
+    ],
+    finish: lines(afterCreate),
+  });
+}

@@ -1,0 +1,127 @@
+import { AGENT_VARIABLES } from '../../catalog/agents/built-in.js';
+import { Failure } from '../../base/errors.js';
+import { shellCommand } from '../../base/text.js';
+
+export type Program = 'docker' | 'openshell';
+
+export interface Secret {
+  variable: string;
+  value: string;
+}
+
+export interface RunOptions {
+  cwd?: string;
+  /** The deadline. The default suits a question to the gateway. */
+  timeoutSeconds?: number;
+  /** All secrets that the caller holds. None is inherited, and none appears in an error. */
+  secrets?: readonly Secret[];
+  /** The variable of the one secret that this child gets. */
+  reveal?: string;
+}
+
+export interface Output {
+  exitCode: number;
+  stdout: string;
+  stderr: string;
+}
+
+interface ChildOptions {
+  cwd?: string;
+  env: NodeJS.ProcessEnv;
+  extendEnv: false;
+  stdin: 'ignore';
+  reject: false;
+}
+
+const INSTALL: Record<Program, string> = {
+  docker: 'Install Docker (https://docs.docker.com/get-started/get-docker/), or use --image or --dry-run.',
+  openshell: 'Install OpenShell 0.1.2 or later: https://github.com/NVIDIA/OpenShell',
+};
+const CONFIGURATION_VARIABLE = /^(SFCC_|MRT_|COMMERCE_API_)/;
+const LINES_IN_AN_ERROR = 20;
+
+const DOCKER_DESKTOP_FIX = [
+  'On macOS, containers of Docker Desktop must be able to reach the gateway. Turn on host networking in its settings,',
+  'or add this to $(brew --prefix)/var/openshell/gateway.toml:',
+  '  [openshell.drivers.docker]',
+  '  grpc_endpoint = "https://host.docker.internal:17670"',
+  'and then run: brew services restart openshell',
+].join('\n');
+
+/** The fix for a message of OpenShell's, if we know one. */
+export function knownFix(said: string): string | undefined {
+  return /failed to connect to OpenShell server/i.test(said) ? DOCKER_DESKTOP_FIX : undefined;
+}
+
+/** A program ran and refused. */
+export class ProgramFailure extends Failure {
+  /** Its output on one line. It may hold a secret, so it is for matching only. */
+  readonly said: string;
+
+  constructor(
+    argv: readonly string[],
+    { exitCode, stdout, stderr }: Output,
+    secrets: readonly Secret[] = [],
+  ) {
+    const lines = redact(stderr.trim() || stdout.trim(), secrets).split(/\r?\n/);
+    const said = `${stderr} ${stdout}`.replaceAll('│', ' ').replace(/\s+/g, ' ').trim();
+    const heading = `\`${brief(argv)}\` failed with exit code ${exitCode}:`;
+    super([heading, ...lines.slice(-LINES_IN_AN_ERROR)].join('\n'), knownFix(said));
+    this.said = said;
+  }
+}
+
+/** A command without its long tail of flags. */
+function brief(argv: readonly string[]): string {
+  return argv.length > 8 ? `${shellCommand(argv.slice(0, 7))} …` : shellCommand(argv);
+}
+
+/** How every child starts: no input, no colours, and of all secrets only the one that it is meant to store. */
+export function childOptions({ cwd, secrets = [], reveal }: RunOptions): ChildOptions {
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !CONFIGURATION_VARIABLE.test(name) && !AGENT_VARIABLES.includes(name),
+  );
+  const revealed = secrets.filter(({ variable }) => variable === reveal);
+  const env = {
+    ...Object.fromEntries(inherited),
+    ...Object.fromEntries(revealed.map(({ variable, value }) => [variable, value])),
+    NO_COLOR: '1',
+  };
+  return { cwd, env, extendEnv: false, stdin: 'ignore', reject: false };
+}
+
+function redact(text: string, secrets: readonly Secret[]): string {
+  return secrets.reduce((rest, { variable, value }) => rest.replaceAll(value, `[${variable}]`), text);
+}
+
+/** What a finished child amounts to: its output if it succeeded, else an error. */
+export function outcomeOf(
+  argv: readonly [Program, ...string[]],
+  result: Partial<Output> & { code?: string; signal?: string; timedOut: boolean },
+  { secrets, timeoutSeconds }: RunOptions,
+): Output {
+  const { exitCode, stdout = '', stderr = '' } = result;
+  if (result.code === 'ENOENT') throw new Failure(`${argv[0]} is not on the PATH.`, INSTALL[argv[0]]);
+  if (result.timedOut) {
+    throw new Failure(`\`${brief(argv)}\` did not finish within ${timeoutSeconds} s.`, 'Run it again.');
+  }
+  if (exitCode === undefined) {
+    throw new Failure(`\`${brief(argv)}\` was stopped (${result.signal ?? result.code}).`, 'Run it again.');
+  }
+  if (exitCode === 0) return { exitCode, stdout, stderr };
+  throw new ProgramFailure(argv, { exitCode, stdout, stderr }, secrets);
+}
+
+/** Runs a program to its end. Any exit code but 0 is a `ProgramFailure`. */
+export async function runProgram(
+  argv: readonly [Program, ...string[]],
+  options: RunOptions = {},
+): Promise<Output> {
+  const { execa } = await import('execa');
+  const { timeoutSeconds = 60 } = options;
+  const result = await execa(argv[0], argv.slice(1), {
+    ...childOptions(options),
+    timeout: timeoutSeconds * 1000,
+  });
+  return outcomeOf(argv, result, { ...options, timeoutSeconds });
+}

@@ -1,0 +1,127 @@
+// Brings OpenShell's log of a sandbox into the audit log: once, for as long as it runs, or from a saved file.
+import { createReadStream } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Failure, UsageError, codeOf, messageOf } from '../../base/errors.js';
+import { count } from '../../base/text.js';
+import type { Ui } from '../../base/ui.js';
+import { LOG_BUFFER_LINES, OpenShell } from '../gateway/client.js';
+import { type SyncResult, emptyResult, importStretch } from './import.js';
+import { ProgramFailure } from '../gateway/programs.js';
+
+export type { SyncResult };
+
+interface SyncOptions {
+  /** Of the sandbox, and so of its audit log. */
+  name: string;
+  gateway?: string;
+}
+
+const RETRY_MS = { first: 1000, longest: 15_000 };
+
+export function describeSync({ added, known, diagnostics, notUnderstood }: SyncResult): string {
+  return [
+    `${count(added, 'entry', 'entries')} added`,
+    `${known} already stored`,
+    `${count(diagnostics, 'diagnostic line')} left out`,
+    `${count(notUnderstood, 'line')} not understood`,
+  ].join(', ');
+}
+
+function warnOfUnknownLines({ notUnderstood, firstUnknown }: SyncResult, ui: Pick<Ui, 'warn'>): void {
+  if (notUnderstood === 0) return;
+  ui.warn(
+    `${count(notUnderstood, 'line')} not understood, and not stored. The first is line ${firstUnknown}.`,
+  );
+}
+
+/** Stores what the gateway still holds. It warns of a possible gap, and fails if the sandbox does not exist. */
+export async function syncLog({ name, gateway }: SyncOptions, ui: Pick<Ui, 'warn'>): Promise<SyncResult> {
+  const lines: string[] = [];
+  for await (const line of new OpenShell(gateway).logs(name)) lines.push(line);
+  const result = emptyResult(name);
+  await importStretch(name, [`${lines.join('\n')}\n`], result, ui);
+  if (lines.length >= LOG_BUFFER_LINES && result.known === 0 && !result.gap) {
+    result.gap = true;
+    ui.warn(`There may be a gap before these lines: the gateway keeps only the last ${LOG_BUFFER_LINES}.`);
+  }
+  warnOfUnknownLines(result, ui);
+  return result;
+}
+
+/** Syncs, then stores each new line until `signal` aborts or the sandbox is deleted. It outlasts a gateway's restart. */
+export async function followLog(options: SyncOptions, signal: AbortSignal, ui: Ui): Promise<SyncResult> {
+  const { name, gateway } = options;
+  const openshell = new OpenShell(gateway);
+  const total = await syncLog(options, ui);
+  ui.step(`${describeSync(total)}. Following ${name}; press Ctrl-C to stop.`);
+  let lost: unknown;
+
+  /** Only the gateway's faults end up in `lost`. One of the audit log ends the command. */
+  async function* stream(): AsyncGenerator<string> {
+    try {
+      for await (const line of openshell.logs(name, { follow: true, signal })) yield `${line}\n`;
+    } catch (error) {
+      lost = error;
+    }
+  }
+
+  for (
+    let pause = RETRY_MS.first, told = '';
+    !signal.aborted;
+    pause = Math.min(pause * 2, RETRY_MS.longest)
+  ) {
+    // Each connection starts with the lines that the gateway holds, so most of them were counted before.
+    const stretch = emptyResult(name);
+    lost = undefined;
+    await importStretch(name, stream(), stretch, ui);
+    total.added += stretch.added;
+    total.gap ||= stretch.gap;
+    total.diagnostics = Math.max(total.diagnostics, stretch.diagnostics);
+    total.notUnderstood = Math.max(total.notUnderstood, stretch.notUnderstood);
+    if (stretch.added > 0) [pause, told] = [RETRY_MS.first, ''];
+    await sleep(pause, undefined, { signal }).catch(() => undefined);
+    if (signal.aborted) break;
+    if ((await openshell.sandbox(name).catch(() => 'unknown')) === undefined) {
+      ui.step(`The sandbox ${name} no longer exists.`);
+      break;
+    }
+    const news = lost ? messageOf(lost) : 'The gateway ended the stream.';
+    if (news !== told) ui.warn(`${news}\nConnecting again.`);
+    told = news;
+  }
+  return total;
+}
+
+/** Stores a saved text log or OCSF export; `-` is standard input. */
+export async function importFile(name: string, file: string, ui: Pick<Ui, 'warn'>): Promise<SyncResult> {
+  const result = emptyResult(name);
+  const stream = file === '-' ? process.stdin : createReadStream(file);
+  try {
+    await importStretch(name, stream.setEncoding('utf8'), result, ui);
+  } catch (error) {
+    if (error instanceof Failure) throw error;
+    throw new UsageError(
+      codeOf(error) === 'ENOENT' ? `${file} does not exist.` : `Cannot read ${file}: ${messageOf(error)}`,
+    );
+  }
+  if (result.notUnderstood > 0 && result.added + result.known + result.diagnostics === 0) {
+    throw new UsageError(
+      `${file} is not an OpenShell log: ${count(result.notUnderstood, 'line')} not understood.`,
+      'Give the output of `openshell logs`, or OCSF with one JSON object on each line, saved as UTF-8 with LF or CRLF.',
+    );
+  }
+  warnOfUnknownLines(result, ui);
+  return result;
+}
+
+/** Syncs before a question is answered. Where that fails, the answer comes from what is stored. */
+export async function syncIfUp(options: SyncOptions, ui: Ui): Promise<void> {
+  try {
+    if (!(await new OpenShell(options.gateway).sandbox(options.name))) return;
+    const { added } = await syncLog(options, ui);
+    if (added > 0) ui.step(`Synced ${options.name}: ${count(added, 'entry', 'entries')} added.`);
+  } catch (error) {
+    if (error instanceof ProgramFailure && error.said.includes('No active gateway')) return;
+    ui.warn(`OpenShell's newest events may be missing, as the sync failed.\n${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,56 @@
+import { createReadStream } from 'node:fs';
+import { MIB } from '../../base/host/files.js';
+import { MIN_SECRET_BYTES, formEncoded, jsonEscaped } from '../../base/redaction.js';
+
+const CONFIGURATION_NAME = /^(dw([.-].+)?\.json(\..+|~)?|dw\.js|\.env.*|.+\.env|\.mobify.*)$/i;
+const KEY_NAME =
+  /^(.+\.(p12|pfx|jks|keystore|key|ppk)|id_(rsa|dsa|ecdsa|ed25519)|\.netrc|\.git-credentials|\.ssh)$/i;
+/** A PEM key with a body, also inside a JSON string, or a literal token as .npmrc keeps it. */
+const KEY_CONTENT =
+  /PRIVATE KEY-----(?:\s|\\[rn]){1,80}(?:Proc-Type|[A-Za-z0-9+/]{40})|:_authToken ?= ?["']?[\w-]{8}/;
+
+/** What a file's name alone says about it. */
+export function kindByName(name: string): 'configuration' | 'key' | undefined {
+  return CONFIGURATION_NAME.test(name) ? 'configuration' : KEY_NAME.test(name) ? 'key' : undefined;
+}
+
+/** The part of the base64 text that does not depend on its neighbours, for each of the three alignments. */
+function base64Cores(bytes: Buffer): string[] {
+  if (bytes.length < MIN_SECRET_BYTES) return [];
+  return [0, 1, 2].map((skip) =>
+    bytes.subarray(skip, bytes.length - ((bytes.length - skip) % 3)).toString('base64'),
+  );
+}
+
+/** A secret as files tend to hold it: plain, in JSON, XML, a URL or a Basic header, or saved as UTF-16. */
+function spellings(secret: string): Buffer[] {
+  const xml = secret.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
+  const texts = [
+    ...[secret, jsonEscaped(secret), xml, xml.replaceAll('>', '&gt;').replaceAll('"', '&quot;')],
+    ...[encodeURIComponent(Buffer.from(secret).toString()), formEncoded(secret)],
+    ...base64Cores(Buffer.from(secret)),
+  ];
+  return [...texts.map((text) => Buffer.from(text)), Buffer.from(secret, 'utf16le')];
+}
+
+/** A function that reads a file of any size, and says whether it holds one of the secrets or a key. */
+export function contentScanner(
+  secrets: readonly string[],
+): (file: string) => Promise<'secret' | 'key' | undefined> {
+  const needles = secrets
+    .map((secret) => secret.trim())
+    .filter(Boolean)
+    .flatMap(spellings);
+  const alternatives = new Set(needles.map((bytes) => bytes.toString('hex').replace(/../g, '\\x$&')));
+  const anySecret = new RegExp([...alternatives].join('|') || '(?!)');
+  const overlap = Math.max(512, ...needles.map(({ length }) => length));
+  return async (file) => {
+    let text = '';
+    for await (const chunk of createReadStream(file, { encoding: 'latin1', highWaterMark: MIB })) {
+      text = text.slice(-overlap) + (chunk as string);
+      if (anySecret.test(text)) return 'secret';
+      if (KEY_CONTENT.test(text)) return 'key';
+    }
+    return undefined;
+  };
+}

@@ -1,0 +1,75 @@
+// What a logged request was, told from its host and path alone, with no configuration at hand.
+import type { Address } from '../../base/address.js';
+import { hostsOf, isB2cDomain } from '../../catalog/hosts.js';
+import type { Effect } from '../../catalog/effects.js';
+import type { SafetyLevel } from '../../base/levels.js';
+import { buildPolicy } from '../access.js';
+import { decide } from '../decide.js';
+import type { AccessPolicy, Decision, Remedy, Request } from '../model.js';
+import { allowHost, changeRule } from '../remedy.js';
+
+const INSTANCE = { host: 'instance.invalid', port: 443 };
+const EXTRA = { host: 'extra.invalid', port: 443 };
+const SCAPI = { host: 'any.api.commercecloud.salesforce.com', port: 443 };
+const USUAL = hostsOf({});
+/** By a request's host and path: where to judge it, as the configuration may have moved a service to another host. */
+const STAND_INS: [RegExp, Address][] = [
+  [/^[^/]+\.api\.commercecloud\.salesforce\.com\//, SCAPI],
+  [/^admin\.[^/]*dx\.commercecloud\.salesforce\.com\//, USUAL.sandboxes],
+  [/^logs[^/]*\.mobify\.com\//, USUAL.mrtLogs],
+  [/^[^/]+\.mobify\.com\//, USUAL.mrt],
+  [/^[^/]+\/(dwsso|dw\/(oauth2|rest))\//, USUAL.accountManager],
+  [/^[^/]+\/(on\/demandware\.|(s\/[^/]+\/)?dw\/(data|shop|meta|batch|debugger)\b)/, INSTANCE],
+];
+
+let built: AccessPolicy | undefined;
+
+function strictestPolicy(): AccessPolicy {
+  return (built ??= buildPolicy({
+    settings: { hostname: INSTANCE.host, shortCode: 'any', tenantId: '*' },
+    logins: ['oauth', 'webdav', 'mrt'],
+    level: 'READ_ONLY',
+    confirm: false,
+    rules: [],
+    extraHosts: [EXTRA],
+  }));
+}
+
+/** The request as the strictest level sees it, on the stand-in of the host that it looks meant for. */
+function judge(request: Request): { decision: Decision; isB2c: boolean } {
+  const { host, path } = request;
+  const address =
+    strictestPolicy().addresses.find((known) => known.host === host) ??
+    STAND_INS.find(([pattern]) => pattern.test(host + path))?.[1] ??
+    (isB2cDomain(host) ? INSTANCE : EXTRA);
+  return {
+    decision: decide(strictestPolicy(), { ...request, host: address.host, port: address.port }),
+    isB2c: address !== EXTRA,
+  };
+}
+
+/** The level that a request needs once its host is an extra host, unless every level would do. */
+export function levelOnExtraHost(request: Request): SafetyLevel | undefined {
+  return decide(strictestPolicy(), { ...request, ...EXTRA }).remedy?.level;
+}
+
+/** The service is unset for a host that is no part of B2C Commerce. */
+export function describeRequest(request: Request): { service?: string; effect: Effect } {
+  const { decision, isB2c } = judge(request);
+  return { service: isB2c ? decision.service : undefined, effect: decision.effect ?? 'unknown' };
+}
+
+/** What would admit a request that was denied, whatever denied it. */
+export function remedyFor(request: Request): Remedy {
+  const { decision, isB2c } = judge(request);
+  if (isB2c) {
+    const remedy =
+      decision.verdict === 'allow'
+        ? changeRule(undefined, { ...request, path: decision.path })
+        : decision.remedy;
+    return remedy ?? { text: `No rule can allow it: ${decision.reason}.` };
+  }
+  const host = allowHost(request);
+  const level = decision.remedy?.level;
+  return level ? { ...host, level, text: `${host.text} It needs level ${level}.` } : host;
+}

@@ -1,0 +1,75 @@
+import {
+  type PlacedEndpoint,
+  type PolicyDocument,
+  endpointsOf,
+  formatEndpoint,
+  isInspected,
+  portsOf,
+} from './document.js';
+import type { AccessPolicy } from '../model.js';
+import { unreachableReason } from './reachable.js';
+
+/** The secret that a provider of ours holds, by the end of its name, and the hosts that usually get it. */
+const PROVIDERS = [
+  {
+    suffix: '-client-secret',
+    variable: 'SFCC_CLIENT_SECRET',
+    usual: /^account[^.]*\.demandware\.(com|net)$/,
+  },
+  {
+    suffix: '-webdav',
+    variable: 'SFCC_PASSWORD',
+    usual: /\.(demandware\.net|commercecloud\.salesforce\.com)$/,
+  },
+  { suffix: '-mrt', variable: 'MRT_API_KEY', usual: /\.mobify\.com$/ },
+];
+
+function foreignSecret(
+  { endpoint }: PlacedEndpoint,
+  provider: string,
+  policy: AccessPolicy | undefined,
+): string | false {
+  const host = endpoint.host?.toLowerCase() ?? '';
+  const ours = PROVIDERS.find(({ suffix }) => provider.endsWith(suffix));
+  const warning = `would receive the secret of ${provider}, and is not that secret's own host`;
+  if (!policy) {
+    const isUnusual = ours !== undefined && (host.includes('*') || !ours.usual.test(host));
+    return isUnusual && `${warning}, unless your configuration names it`;
+  }
+  const homes = policy.secrets.filter(
+    (secret) => secret.host === host && (!ours || secret.variable === ours.variable),
+  );
+  return !portsOf(endpoint).every((port) => homes.some((home) => home.port === port)) && warning;
+}
+
+function weaknesses(
+  placed: PlacedEndpoint,
+  policy: AccessPolicy | undefined,
+): (string | false | undefined)[] {
+  const { endpoint } = placed;
+  const provider = endpoint.credential_binding?.provider;
+  const unreachable = unreachableReason(endpoint.host ?? '');
+  return [
+    endpoint.tls === 'skip' && 'has tls: skip, so no request to this host is inspected',
+    !isInspected(endpoint) && 'has no protocol, so no request rule applies to it. Add protocol: rest',
+    isInspected(endpoint) &&
+      endpoint.enforcement !== 'enforce' &&
+      `${endpoint.enforcement ? 'has enforcement: audit' : 'has no enforcement, which means audit'}, so it blocks nothing. Write enforcement: enforce`,
+    provider && foreignSecret(placed, provider, policy),
+    provider &&
+      /^\/?\**$/.test(endpoint.path ?? '') &&
+      `has no path, so the secret of ${provider} can be sent to any path`,
+    endpoint.allow_uninspected_credentials &&
+      'has allow_uninspected_credentials, so a secret can pass unchecked',
+    unreachable && `can never be reached: ${unreachable}`,
+  ];
+}
+
+/** Warnings on what quietly turns protection off in a policy file. With `policy`, a secret's own hosts are known. */
+export function reviewPolicy(document: PolicyDocument, policy?: AccessPolicy): string[] {
+  return endpointsOf(document).flatMap((placed) =>
+    weaknesses(placed, policy).flatMap((weakness) =>
+      weakness ? `${formatEndpoint(placed.endpoint)} in ${placed.key} ${weakness}.` : [],
+    ),
+  );
+}

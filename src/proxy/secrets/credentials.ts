@@ -1,0 +1,122 @@
+import type { KeyObject } from 'node:crypto';
+import { formatAddress, sameAddress } from '../../base/address.js';
+import { hostsOf } from '../../catalog/hosts.js';
+import type { AccessPolicy } from '../../policy/model.js';
+import { formEncoded, jsonEscaped } from '../../base/redaction.js';
+import type { Outgoing } from '../upstream.js';
+import { clientAssertion } from './keys.js';
+import { Redactor } from './redactor.js';
+import type { Sealer } from './seal.js';
+import { Tokens } from './tokens.js';
+
+const CLIENT_SECRET = 'SFCC_CLIENT_SECRET';
+const PASSWORD = 'SFCC_PASSWORD';
+const JWT_BEARER = 'urn:ietf:params:oauth:client-assertion-type:jwt-bearer';
+
+export interface HostSecrets {
+  /** By the variable that holds the placeholder inside. All but the client secret and the password are API keys. */
+  values: Record<string, string>;
+  /** Takes the client secret's place: the sandbox signs in with a placeholder, and we sign an assertion. */
+  jwtKey?: KeyObject;
+}
+
+function basicLogin({ headers }: Outgoing): { user: string; password: string } | undefined {
+  const [, encoded = ''] = /^basic +(\S+)$/i.exec(String(headers.authorization)) ?? [];
+  const [, user, password] = /^([^:]*):(.*)$/s.exec(Buffer.from(encoded, 'base64').toString()) ?? [];
+  return user === undefined || password === undefined ? undefined : { user, password };
+}
+
+/** Puts each secret into a request, in its own place and on its own host. Elsewhere a placeholder stays one. */
+export class Credentials {
+  /** For the sandbox's environment. */
+  readonly placeholders: Record<string, string>;
+  readonly redactor: Redactor;
+  readonly tokens: Tokens;
+
+  constructor(
+    private readonly policy: AccessPolicy,
+    private readonly secrets: HostSecrets,
+    sealer: Sealer,
+  ) {
+    const variables = [...Object.keys(secrets.values), ...(secrets.jwtKey ? [CLIENT_SECRET] : [])];
+    this.placeholders = Object.fromEntries(
+      variables.map((variable) => [variable, sealer.placeholder(variable)]),
+    );
+    const spellings = (secret: string): string[] => [secret, formEncoded(secret), jsonEscaped(secret)];
+    this.redactor = new Redactor(Object.values(secrets.values).flatMap(spellings));
+    this.tokens = new Tokens(hostsOf(policy.input.settings), sealer, this.redactor);
+  }
+
+  /** Gives whether the request now holds a secret or a token. A token request's form must be in `body` whole. */
+  apply(outgoing: Outgoing): boolean {
+    if (!outgoing.secure) return false;
+    const { address, path } = outgoing;
+    const bound = this.policy.secrets.filter(
+      (binding) =>
+        sameAddress(binding, address) &&
+        (binding.path.endsWith('/**')
+          ? `${path}/`.toLowerCase().startsWith(binding.path.slice(0, -2).toLowerCase())
+          : path === binding.path),
+    );
+    const hasToken = this.tokens.open(outgoing);
+    const hasSecret = bound.some(({ variable }) => {
+      if (variable === CLIENT_SECRET) return this.#clientLogin(outgoing);
+      return variable === PASSWORD ? this.#password(outgoing) : this.#apiKey(outgoing, variable);
+    });
+    return hasToken || hasSecret;
+  }
+
+  #setBasic(outgoing: Outgoing, user: string, password: string): void {
+    const encoded = Buffer.from(`${user}:${password}`).toString('base64');
+    this.redactor.learn(encoded);
+    outgoing.headers.authorization = `Basic ${encoded}`;
+  }
+
+  #password(outgoing: Outgoing): boolean {
+    const login = basicLogin(outgoing);
+    const password = this.secrets.values[PASSWORD];
+    if (password === undefined || !login || login.password !== this.placeholders[PASSWORD]) return false;
+    this.#setBasic(outgoing, login.user, password);
+    return true;
+  }
+
+  #apiKey({ headers }: Outgoing, variable: string): boolean {
+    const key = this.secrets.values[variable];
+    const placeholder = this.placeholders[variable];
+    if (key === undefined) return false;
+    const [, bearer] = /^bearer +(\S+)$/i.exec(String(headers.authorization)) ?? [];
+    const isModelKey = variable === this.policy.input.model?.secretVariable;
+    if (bearer === placeholder) headers.authorization = `Bearer ${key}`;
+    else if (isModelKey && headers['x-api-key'] === placeholder) headers['x-api-key'] = key;
+    else return false;
+    return true;
+  }
+
+  #clientLogin(outgoing: Outgoing): boolean {
+    const placeholder = this.placeholders[CLIENT_SECRET];
+    const login = basicLogin(outgoing);
+    const form = Buffer.isBuffer(outgoing.body) ? new URLSearchParams(outgoing.body.toString()) : undefined;
+    const inHeader = login !== undefined && login.password === placeholder;
+    const inForm = form !== undefined && form.get('client_secret') === placeholder;
+    if (outgoing.method !== 'POST' || (!inHeader && !inForm)) return false;
+
+    const { jwtKey, values } = this.secrets;
+    const secret = values[CLIENT_SECRET];
+    if (secret !== undefined) {
+      // Account Manager decodes the header's two parts as it does a form (RFC 6749, 2.3.1).
+      if (inHeader) this.#setBasic(outgoing, login.user, formEncoded(secret));
+      if (!inForm) return true;
+      form.set('client_secret', secret);
+    } else if (jwtKey && form) {
+      const url = `https://${formatAddress(outgoing.address)}${outgoing.path}`;
+      const assertion = clientAssertion(jwtKey, this.policy.input.settings.clientId ?? '', url);
+      this.tokens.remember(assertion);
+      delete outgoing.headers.authorization;
+      form.delete('client_secret');
+      form.set('client_assertion_type', JWT_BEARER);
+      form.set('client_assertion', assertion);
+    } else return false;
+    outgoing.body = Buffer.from(form.toString());
+    return true;
+  }
+}

@@ -1,0 +1,41 @@
+import { count, truncate } from '../base/text.js';
+import type { DecisionEvent } from './gate.js';
+
+const MAX_LISTED = 5;
+const MAX_WIDTH = 200;
+
+/** Counts a run's decisions for its closing summary. */
+export class Tally {
+  #allowed = 0;
+  #denied = 0;
+  readonly #listed = new Map<string, { times: number; why: string }>();
+
+  get total(): number {
+    return this.#allowed + this.#denied;
+  }
+
+  add({ action, decision }: DecisionEvent): void {
+    if (decision.verdict === 'allow') {
+      this.#allowed += 1;
+      return;
+    }
+    this.#denied += 1;
+    const known = this.#listed.get(action);
+    if (known) known.times += 1;
+    else if (this.#listed.size < MAX_LISTED) this.#listed.set(action, { times: 1, why: decision.reason });
+  }
+
+  summary(sandbox: string, level: string): { heading: string; lines: string[] } {
+    const lines = [...this.#listed].flatMap(([action, { times, why }]) => [
+      `${truncate(action, MAX_WIDTH)}${times > 1 ? ` (${times} times)` : ''}`,
+      `  ${truncate(why, MAX_WIDTH)}`,
+    ]);
+    const unlisted = [...this.#listed.values()].reduce((rest, { times }) => rest - times, this.#denied);
+    if (unlisted > 0) lines.push(`and ${unlisted} more`);
+    if (this.#denied > 0) lines.push(`To see what would allow them: b2c policy suggest --name ${sandbox}`);
+    return {
+      heading: `Sandbox ${sandbox} at ${level}: ${count(this.total, 'request')}, ${this.#allowed} allowed, ${this.#denied} denied.`,
+      lines,
+    };
+  }
+}

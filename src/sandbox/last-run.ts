@@ -1,0 +1,78 @@
+// What each embedded sandbox last ran with, so that a change to the project's files cannot widen it unseen.
+import { randomBytes } from 'node:crypto';
+import { basename } from 'node:path';
+import type { Instance, InstanceOptions } from '../config/types.js';
+import { withLock } from '../base/host/lock.js';
+import type { PolicyInput } from '../policy/model.js';
+import { readRecord, recordPath, writeRecord } from '../base/host/records.js';
+import { statePath } from '../base/host/state.js';
+
+export interface ProjectRuns {
+  version: 1;
+  project: string;
+  /** The sandbox that ran last, and which of dw.json and .env there were. */
+  latest: { name: string; sources: string[] };
+  /** `key` seals the sandbox's tokens. A sandbox that was removed has none. */
+  sandboxes: { name: string; input: PolicyInput; key?: string }[];
+}
+
+export function runsOf(project: string): ProjectRuns | undefined {
+  return readRecord<ProjectRuns>(recordPath('embedded', project), 1);
+}
+
+function sourcesOf({ privateFiles }: Instance): string[] {
+  return privateFiles.filter((file) => ['dw.json', '.env'].includes(basename(file)));
+}
+
+/**
+ * What this run is to be compared with. A planted .env can rename the sandbox too, so a new name is a first
+ * time only if a flag chose it and no such file is new.
+ */
+export function lastInput(
+  project: string,
+  name: string,
+  instance: Instance,
+  flags: InstanceOptions & { name?: string },
+): PolicyInput | undefined {
+  const runs = runsOf(project);
+  if (!runs) return undefined;
+  const inputOf = (wanted: string): PolicyInput | undefined =>
+    runs.sandboxes.find((sandbox) => sandbox.name === wanted)?.input;
+  const isChosen = [flags.name, flags.instance, flags.config, flags.server].some(
+    (flag) => flag !== undefined,
+  );
+  const hasNewSource = sourcesOf(instance).some(
+    (file) => !runs.latest.sources.includes(file) && !(flags.config && basename(file) === 'dw.json'),
+  );
+  return inputOf(name) ?? (isChosen && !hasNewSource ? undefined : inputOf(runs.latest.name));
+}
+
+/** Stores what the sandbox is about to run with, and gives its key. */
+export function rememberRun(
+  project: string,
+  name: string,
+  instance: Instance,
+  input: PolicyInput,
+): Promise<Buffer> {
+  return withLock(statePath('embedded', 'lock'), () => {
+    const earlier = runsOf(project)?.sandboxes ?? [];
+    const key = earlier.find((sandbox) => sandbox.name === name)?.key ?? randomBytes(32).toString('hex');
+    writeRecord<ProjectRuns>(recordPath('embedded', project), {
+      version: 1,
+      project,
+      latest: { name, sources: sourcesOf(instance) },
+      sandboxes: [...earlier.filter((sandbox) => sandbox.name !== name), { name, input, key }],
+    });
+    return Buffer.from(key, 'hex');
+  });
+}
+
+/** Makes the sandbox's tokens worthless. What it ran with stays, so that a later run is still compared with it. */
+export function forgetKey(project: string, name: string): Promise<void> {
+  return withLock(statePath('embedded', 'lock'), () => {
+    const runs = runsOf(project);
+    if (!runs) return;
+    const sandboxes = runs.sandboxes.map((each) => (each.name === name ? { ...each, key: undefined } : each));
+    writeRecord<ProjectRuns>(recordPath('embedded', project), { ...runs, sandboxes });
+  });
+}

@@ -1,0 +1,112 @@
+// Anyone who can write to a project can change its configuration. This finds what such a change would gain.
+import { type Address, formatAddress, isAmong } from '../base/address.js';
+import { servicesOf } from '../catalog/services.js';
+import type { InstanceOptions, Settings } from '../config/types.js';
+import { type SafetyLevel, type SafetyRule, isLooser } from '../base/levels.js';
+import { isOpen } from '../policy/access.js';
+import type { PolicyInput } from '../policy/model.js';
+import { describeRule } from '../policy/rules.js';
+import { secretBindings } from '../policy/secrets.js';
+
+/** What the flags of this very run ask for, which needs no question. */
+export interface Requested extends InstanceOptions {
+  safetyLevel?: SafetyLevel;
+  allowHost?: readonly Address[];
+  agent?: unknown;
+}
+
+/** The flags that name a host or the tenant, with the setting that each gives. */
+const FLAG_SETTINGS = {
+  server: 'hostname',
+  webdavServer: 'webdavHostname',
+  accountManagerHost: 'accountManagerHost',
+  shortCode: 'shortCode',
+  tenantId: 'tenantId',
+  tenant: 'tenantId',
+  sandboxApiHost: 'sandboxApiHost',
+  cipHost: 'cipHost',
+  cloudOrigin: 'mrtOrigin',
+} satisfies Partial<Record<keyof InstanceOptions, keyof Settings>>;
+
+/** The last input, as if it had had what this run's flags ask for. */
+function withRequested(last: PolicyInput, next: PolicyInput, flags: Requested): PolicyInput {
+  const flagged = Object.entries(FLAG_SETTINGS).flatMap(([flag, setting]) =>
+    flags[flag as keyof typeof FLAG_SETTINGS] ? [[setting, next.settings[setting]] as const] : [],
+  );
+  return {
+    ...last,
+    settings: { ...last.settings, ...Object.fromEntries(flagged) },
+    level: flags.safetyLevel ?? last.level,
+    extraHosts: [...last.extraHosts, ...(flags.allowHost ?? [])],
+    model: flags.agent ? next.model : last.model,
+  };
+}
+
+function movedSecrets(last: PolicyInput, next: PolicyInput): string[] {
+  const before = secretBindings(last);
+  return secretBindings(next).flatMap((binding) => {
+    const earlier = before.filter(({ variable }) => variable === binding.variable);
+    if (isAmong(binding, earlier)) return [];
+    const was = [...new Set(earlier.map(formatAddress))].join(', ');
+    return `${binding.variable} would go to ${formatAddress(binding)}${was ? `; last time it went to ${was}` : ', and was not used last time'}`;
+  });
+}
+
+function openHosts(input: PolicyInput): Address[] {
+  const services = servicesOf(input.settings).filter((service) => isOpen(service, input));
+  return [
+    ...services.flatMap((service) => service.addresses),
+    ...input.extraHosts,
+    ...(input.model?.endpoints ?? []),
+  ];
+}
+
+/** A rule can gain something by being new and permissive, by being gone, or by overtaking a stricter one. */
+function loosenedRules(last: readonly SafetyRule[], next: readonly SafetyRule[]): string[] {
+  const before = last.map(describeRule);
+  const after = next.map(describeRule);
+  const strictness = (rule: string): number =>
+    ['allow', 'confirm', 'block'].findIndex((action) => rule.startsWith(action));
+  const added = after.filter((rule) => strictness(rule) < 2 && !before.includes(rule));
+  const removed = before.filter((rule) => strictness(rule) > 0 && !after.includes(rule));
+  const moved = after.filter((rule) =>
+    before
+      .slice(0, Math.max(0, before.indexOf(rule)))
+      .some((other) => strictness(other) > strictness(rule) && after.indexOf(other) > after.indexOf(rule)),
+  );
+  return [
+    ...added.map((rule) => `The Safety Mode rule "${rule}" is new`),
+    ...removed.map((rule) => `The Safety Mode rule "${rule}" is gone`),
+    ...moved.map((rule) => `The Safety Mode rule "${rule}" now comes before a stricter one`),
+  ];
+}
+
+/** What to show, and get consent for, before a real run. `last` is what the sandbox ran with last time, if it has. */
+export function unrequestedChanges(
+  last: PolicyInput | undefined,
+  next: PolicyInput,
+  flags: Requested,
+  packageJsonHosts: readonly string[],
+): string[] {
+  if (!last)
+    return packageJsonHosts.map(
+      (host) => `package.json names the host ${host}, which would receive a secret or a token`,
+    );
+  const known = withRequested(last, next, flags);
+  const reached = openHosts(known);
+  const { tenantId } = next.settings;
+  const changes = [
+    ...movedSecrets(known, next),
+    ...openHosts(next).flatMap((host) =>
+      isAmong(host, reached) ? [] : `${formatAddress(host)} would be reachable`,
+    ),
+    isLooser(next.level, known.level) && `The level would go from ${last.level} to ${next.level}`,
+    next.confirm &&
+      !last.confirm &&
+      next.level !== 'NONE' &&
+      'What the level refuses would become a question',
+    tenantId && tenantId !== known.settings.tenantId && `SCAPI writes would be for the tenant ${tenantId}`,
+    ...loosenedRules(last.rules, next.rules),
+  ];
+  return [...new Set(changes.filter((change) => typeof change === 'string'))];
+}
