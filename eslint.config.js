@@ -3,37 +3,46 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
-/** What each folder of src/ may import. `types` may be imported with `import type` only. */
+/** What each folder of src/ may import, besides `base`. `types` may be imported with `import type` only. */
+const SANDBOX = ['sandbox', 'config', 'policy', 'catalog'];
+const PROXY = ['proxy', 'policy', 'catalog', 'audit'];
 const LAYERS = {
-  agent: { folders: ['openshell', 'local', 'mcp', 'guard', 'policy', 'audit', 'b2c', 'config'] },
-  report: { folders: ['audit', 'policy', 'b2c'] },
-  openshell: { folders: ['policy', 'audit', 'b2c', 'config'] },
-  local: { folders: ['policy', 'audit', 'b2c', 'config'] },
-  mcp: { folders: ['guard', 'local', 'policy', 'audit'] },
-  guard: { folders: ['audit'] },
-  policy: { folders: ['b2c'], types: ['config'], pure: true },
+  base: { folders: [] },
+  catalog: { folders: [], types: ['config'], pure: true },
+  config: { folders: ['catalog'] },
+  policy: { folders: ['catalog'], types: ['config'], pure: true },
   audit: { folders: [] },
-  b2c: { folders: [], types: ['config'], pure: true },
-  config: { folders: [] },
+  sandbox: { folders: SANDBOX },
+  proxy: { folders: PROXY, types: ['config', 'confine'] },
+  confine: { folders: [] },
+  embedded: { folders: ['confine', ...SANDBOX, ...PROXY] },
+  openshell: { folders: [...SANDBOX, ...PROXY] },
+  guard: { folders: ['audit'] },
+  mcp: { folders: ['guard', 'confine', 'sandbox', 'embedded', ...PROXY] },
+  report: { folders: ['audit', 'policy', 'catalog'] },
+  agent: { folders: ['embedded', 'openshell', 'mcp', 'guard', 'report', 'confine', ...SANDBOX, ...PROXY] },
 };
 const FOLDERS = ['cli', ...Object.keys(LAYERS)];
 const EFFECTS = {
-  regex:
-    '^(node:(fs|child_process|https?|tls|os|process)|execa)|/(files|state|lock|paths|programs|records)\\.js$',
+  regex: '^(node:(fs|child_process|https?|tls|os|process)|execa)|/base/host/',
   message: 'This folder only decides: it touches no files, processes or sockets.',
 };
 
-function restrict(files, patterns, ignores = []) {
-  return { files, ignores, rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] } };
-}
-
+/** One rule for each depth below the folder, since `../openshell/` can also lead to `policy/openshell/`. */
 function layer([name, { folders, types = [], pure }]) {
-  const patterns = FOLDERS.filter((other) => other !== name && !folders.includes(other)).map((other) => ({
-    regex: `^(\\.\\./)+${other}/`,
-    allowTypeImports: types.includes(other),
-    message: `src/${name} may not import src/${other}: see docs/architecture.md.`,
-  }));
-  return restrict([`src/${name}/**`], pure ? [...patterns, EFFECTS] : patterns);
+  const closed = FOLDERS.filter((other) => ![name, 'base', ...folders].includes(other));
+  return [1, 2, 3, 4].map((depth) => {
+    const patterns = closed.map((other) => ({
+      regex: `^(\\.\\./){${depth}}${other}/`,
+      allowTypeImports: types.includes(other),
+      message: `src/${name} may not import src/${other}: see docs/architecture.md.`,
+    }));
+    if (pure) patterns.push(EFFECTS);
+    return {
+      files: [`src/${name}/${'*/'.repeat(depth - 1)}*.ts`],
+      rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
+    };
+  });
 }
 
 export default defineConfig(
@@ -47,14 +56,4 @@ export default defineConfig(
     rules: { '@typescript-eslint/explicit-module-boundary-types': 'error' },
   },
   Object.entries(LAYERS).map(layer),
-  restrict(
-    ['src/*.ts'],
-    [
-      {
-        regex: `^\\./(${FOLDERS.join('|')})/`,
-        message: 'Every folder imports these files, so they import none.',
-      },
-    ],
-    ['src/index.ts', 'src/openai.ts'],
-  ),
 );

@@ -6,6 +6,15 @@ const templates = {
   transform: (source, file) => (file.endsWith('.hbs') ? templateModule(source, file) : undefined),
 };
 
+/** A test file names its tier, as in `upload.system.test.js`. One that names none belongs to the quick tier. */
+const SLOWER_TIERS = {
+  system: {},
+  network: { testTimeout: 900_000, hookTimeout: 900_000 },
+  gateway: { testTimeout: 900_000, hookTimeout: 900_000, fileParallelism: false },
+};
+const filesOf = (tier) => `test/**/*.${tier}.test.js`;
+const project = (test) => ({ extends: true, test });
+
 export default defineConfig({
   plugins: [templates],
   test: {
@@ -14,24 +23,14 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 300_000,
     projects: [
-      {
-        extends: true,
-        test: {
-          name: 'product',
-          include: ['test/**/*.test.js'],
-          exclude: ['test/conformance', 'test/install'],
-        },
-      },
-      { extends: true, test: { name: 'conformance', include: ['test/conformance/*.test.js'] } },
-      {
-        extends: true,
-        test: {
-          name: 'install',
-          include: ['test/install/*.test.js'],
-          testTimeout: 900_000,
-          hookTimeout: 900_000,
-        },
-      },
+      project({
+        name: 'quick',
+        include: ['test/**/*.test.js'],
+        exclude: Object.keys(SLOWER_TIERS).map(filesOf),
+      }),
+      ...Object.entries(SLOWER_TIERS).map(([name, options]) =>
+        project({ name, include: [filesOf(name)], ...options }),
+      ),
     ],
   },
 });

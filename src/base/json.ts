@@ -1,6 +1,5 @@
 import { printParseErrorCode, visit } from 'jsonc-parser/lib/esm/main.js';
 import { UsageError } from './errors.js';
-import { readText } from './host/files.js';
 
 export type JsonObject = Record<string, unknown>;
 
@@ -46,11 +45,4 @@ export function parseJson(text: string, source: string): unknown {
     if (text.trim() === '') throw new UsageError(`${source} is empty.`, 'It must hold JSON.');
     throw firstFault(text, source);
   }
-}
-
-/** Reads a file that must hold one JSON object. */
-export function readJsonObject(file: string, limit?: number): JsonObject {
-  const value = parseJson(readText(file, limit), file);
-  if (isObject(value)) return value;
-  throw new UsageError(`${file} does not hold a JSON object.`, 'It must start with { and end with }.');
 }

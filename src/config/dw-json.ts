@@ -1,5 +1,6 @@
 import { UsageError } from '../base/errors.js';
-import { type JsonObject, isObject, readJsonObject } from '../base/json.js';
+import { readJsonObject } from '../base/host/files.js';
+import { type JsonObject, isObject } from '../base/json.js';
 import { nearest } from '../base/suggest.js';
 import type { Layer } from './fields.js';
 import { layerOf } from './keys.js';

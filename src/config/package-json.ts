@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../base/errors.js';
-import { isObject, readJsonObject } from '../base/json.js';
+import { readJsonObject } from '../base/host/files.js';
+import { isObject } from '../base/json.js';
 import type { Layer } from './fields.js';
 import { camelCase, layerOf } from './keys.js';
 import { host } from './values.js';

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { readJsonObject } from '../base/json.js';
+import { readJsonObject } from '../base/host/files.js';
 import type { Layer } from './fields.js';
 import { isSet, path } from './values.js';
 

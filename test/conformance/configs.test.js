@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT, workspace } from '../support/cli.js';
 
-const CASES = join(ROOT, '../shared/data/configs');
+const CASES = join(ROOT, 'test/conformance/data/configs');
 
 test.each(readdirSync(CASES))('%s', async (name) => {
   const read = (file) => readFileSync(join(CASES, name, file));

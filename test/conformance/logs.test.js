@@ -5,7 +5,7 @@ import { auditWorkspace, jsonLines } from '../support/audit.js';
 import { ROOT } from '../support/cli.js';
 
 const [TEXT, OCSF] = ['sandbox.log', 'ocsf.jsonl'].map((name) =>
-  join(ROOT, '../shared/data/openshell-logs', name),
+  join(ROOT, 'test/conformance/data/openshell-logs', name),
 );
 
 test.each([

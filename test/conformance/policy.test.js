@@ -7,7 +7,7 @@ import { jsonLines } from '../support/audit.js';
 import { DW_JSON, ROOT, workspace, writeFiles } from '../support/cli.js';
 import { LEVELS } from '../support/policies.js';
 
-const read = (name) => readFileSync(join(ROOT, '../shared/data', name), 'utf8');
+const read = (name) => readFileSync(join(ROOT, 'test/conformance/data', name), 'utf8');
 
 test("the evaluator gives OpenShell's verdict in every case", () => {
   const cases = jsonLines(read('openshell-matcher.jsonl'));

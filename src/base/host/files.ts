@@ -1,5 +1,6 @@
 import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { UsageError, codeOf, messageOf } from '../errors.js';
+import { type JsonObject, isObject, parseJson } from '../json.js';
 
 export const MIB = 1024 * 1024;
 
@@ -36,4 +37,11 @@ export function writeAtomic(file: string, content: string | Uint8Array, mode = 0
   } finally {
     rmSync(temporary, { force: true });
   }
+}
+
+/** Reads a file that must hold one JSON object. */
+export function readJsonObject(file: string, limit?: number): JsonObject {
+  const value = parseJson(readText(file, limit), file);
+  if (isObject(value)) return value;
+  throw new UsageError(`${file} does not hold a JSON object.`, 'It must start with { and end with }.');
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { UsageError } from '../../base/errors.js';
-import { isObject, readJsonObject } from '../../base/json.js';
+import { readJsonObject } from '../../base/host/files.js';
+import { isObject } from '../../base/json.js';
 import { type SafetyLevel, parseSafetyLevel, strictest } from '../../base/levels.js';
 import { nearest } from '../../base/suggest.js';
 import type { Entry } from '../dw-json.js';

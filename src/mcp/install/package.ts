@@ -1,8 +1,8 @@
 // Reads what an installed package says about itself. None of its code runs here.
 import { join } from 'node:path';
 import { Failure, UsageError } from '../../base/errors.js';
-import { readText } from '../../base/host/files.js';
-import { isObject, readJsonObject } from '../../base/json.js';
+import { readText, readJsonObject } from '../../base/host/files.js';
+import { isObject } from '../../base/json.js';
 import { entriesOf, entryAt } from '../../base/host/paths.js';
 import type { MCPManifest } from '../manifest.js';
 
