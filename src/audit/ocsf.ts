@@ -48,7 +48,8 @@ function classify({ action }: AuditEntry, target: Target | undefined): Classifie
     activity_id: index + 1 || 99,
     activity_name: HTTP_ACTIVITIES[index] ?? method,
     http_request: {
-      http_method: method,
+      // Version 1.8.0 of the schema lists no WebDAV verb. `activity_name` keeps it.
+      http_method: index < 0 ? undefined : method,
       url: { url_string, scheme: url_string.split(':')[0], hostname: host, port, path },
     },
   };

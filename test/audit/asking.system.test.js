@@ -144,6 +144,13 @@ describe('export', () => {
     ]);
   });
 
+  test('ocsf names a WebDAV verb only where version 1.8.0 allows any text', async () => {
+    const { audit } = await logged([{ action: 'PROPFIND https://api.example.com/a' }]);
+    const [event] = jsonLines((await audit('export', '--format', 'ocsf')).stdout);
+    expect(event).toMatchObject({ activity_id: 99, activity_name: 'PROPFIND' });
+    expect(event.http_request).not.toHaveProperty('http_method');
+  });
+
   test('csv has one line for each entry, and no formula', async () => {
     const { audit, project } = await logged([HOSTILE]);
     await audit('export', '--format', 'CSV', '--output', 'out.csv');
