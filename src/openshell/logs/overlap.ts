@@ -5,16 +5,24 @@ import type { AuditEvent } from '../../audit/entry.js';
 import { readLines } from '../../audit/lines.js';
 import { paramsOf, parseEntry } from '../../audit/query.js';
 import { SOURCE, identityOf } from './event.js';
+import { Tallies } from './tallies.js';
 
 const STORED_TIME = new RegExp(`^\\{"v":\\d+,"seq":\\d+,"timestamp_ms":(\\d+),"source":"${SOURCE}"`);
 /** How far lines are expected to be out of order. An older one costs another pass over the log. */
 const DISORDER_MS = 60_000;
 
+function idOf(event: AuditEvent): string | undefined {
+  const { uid } = paramsOf(event);
+  return typeof uid === 'string' && uid ? `${uid} ${identityOf(event)}` : undefined;
+}
+
 export class Overlap {
   /** The time of the newest event that other syncs stored. */
   newest: number | undefined;
-  /** By identity, the ids (or `undefined`) of the stored events that no event of this stretch has claimed. */
-  readonly #unclaimed = new Map<string, unknown[]>();
+  /** The stored events that no event of this stretch has claimed, by identity. Only the JSON form has ids. */
+  readonly #withoutId = new Tallies();
+  readonly #withId = new Tallies();
+  readonly #ids = new Tallies();
   #since = Infinity;
   #offset = 0;
 
@@ -41,16 +49,17 @@ export class Overlap {
 
   /** Whether the event is stored. The entry that answers for it answers for no other. */
   claim(event: AuditEvent): boolean {
-    if (this.#unclaimed.size === 0) return false;
+    if (this.#withoutId.isEmpty && this.#withId.isEmpty) return false;
     const identity = identityOf(event);
-    const ids = this.#unclaimed.get(identity);
-    if (!ids) return false;
-    const { uid } = paramsOf(event);
-    const index = ids.includes(uid) ? ids.indexOf(uid) : ids.findIndex((id) => !id || !uid);
-    if (index < 0) return false;
-    ids.splice(index, 1);
-    if (ids.length === 0) this.#unclaimed.delete(identity);
-    return true;
+    const id = idOf(event);
+    if (!id) return this.#withoutId.take(identity) || this.#withId.take(identity);
+    return (this.#ids.take(id) && this.#withId.take(identity)) || this.#withoutId.take(identity);
+  }
+
+  #learn(entry: AuditEvent): void {
+    const id = idOf(entry);
+    (id ? this.#withId : this.#withoutId).add(identityOf(entry));
+    if (id) this.#ids.add(id);
   }
 
   #read(from: number, to: number, until: number): number {
@@ -62,11 +71,7 @@ export class Overlap {
         const time = Number(STORED_TIME.exec(line)?.[1]);
         if (time > (this.newest ?? -1)) this.newest = time;
         const entry = time >= this.#since && time < until ? parseEntry(line) : undefined;
-        if (!entry) continue;
-        const identity = identityOf(entry);
-        const ids = this.#unclaimed.get(identity);
-        if (ids) ids.push(paramsOf(entry).uid);
-        else this.#unclaimed.set(identity, [paramsOf(entry).uid]);
+        if (entry) this.#learn(entry);
       }
     }
     return offset;
