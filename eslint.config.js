@@ -12,7 +12,7 @@ const LAYERS = {
   config: { folders: ['catalog'] },
   policy: { folders: ['catalog'], types: ['config'], pure: true },
   audit: { folders: [] },
-  sandbox: { folders: SANDBOX },
+  sandbox: { folders: [...SANDBOX, 'audit'] },
   proxy: { folders: PROXY, types: ['config', 'confine'] },
   confine: { folders: [] },
   embedded: { folders: ['confine', ...SANDBOX, ...PROXY] },

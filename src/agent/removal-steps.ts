@@ -13,6 +13,7 @@ import { GatewaySteps } from '../openshell/plan/steps.js';
 import { syncLog } from '../openshell/logs/sync.js';
 import { entriesOf, entryAt } from '../base/host/paths.js';
 import { writeRecord } from '../base/host/records.js';
+import { logOf } from '../sandbox/logs.js';
 import type { Ui } from '../base/ui.js';
 import type { Connection } from './gateways.js';
 import { type Inventory, type Known, isSetUp } from './inventory.js';
@@ -35,9 +36,9 @@ export interface OnGateway extends Connection {
 /** The removal announces each step itself. */
 const quiet = (ui: Ui): Ui => ({ ...ui, step: () => undefined });
 
-function saveLog({ name, phase }: Sandbox, gateway: string | undefined, ui: Ui): RemovalStep {
+function saveLog({ name, phase }: Sandbox, log: string, gateway: string | undefined, ui: Ui): RemovalStep {
   const run = (): Promise<unknown> =>
-    syncLog({ name, gateway }, ui).catch((error: unknown) => {
+    syncLog({ name, log, gateway }, ui).catch((error: unknown) => {
       if (phase === 'Deleting')
         return ui.warn(`The last log lines of ${name} were not saved. ${messageOf(error)}`);
       throw new Failure(
@@ -72,7 +73,8 @@ export async function gatewaySteps(
   const { name, gateway, agreed } = known;
   const commands = new GatewaySteps(name, gateway);
   const record = appliedPath(id, name);
-  const runner = { client, secrets, ui: quiet(ui) };
+  const log = logOf({ project, name });
+  const runner = { client, log, secrets, ui: quiet(ui) };
   const existing = await client.providerNames();
   const providers = possibleProviders(name).flatMap((each) =>
     existing.includes(each.name) ? each.name : [],
@@ -97,7 +99,7 @@ export async function gatewaySteps(
       if (sandbox.phase !== 'Deleting') return runStep(step, runner);
       return client.waitUntilGone(sandbox);
     };
-    if (sync) steps.push(saveLog(sandbox, gateway, ui));
+    if (sync) steps.push(saveLog(sandbox, log, gateway, ui));
     steps.push({
       kind: 'delete-sandbox',
       subject: name,

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { claimLog, logOf } from '../sandbox/logs.js';
 import { logFiles } from '../audit/store.js';
 import { parseSandboxName, sandboxName } from '../config/sandbox-name.js';
 import { Failure, UsageError, asFailure } from '../base/errors.js';
@@ -141,6 +142,7 @@ async function remove(name: string, flags: RemoveFlags, ui: Ui): Promise<Removal
     ui.step(`To remove another sandbox, name it: ${others.map((each) => each.name).join(', ')}.`);
 
   const { gateway } = known;
+  const id = { project: inventory.project, name };
   if (steps.length > 0 && !flags.dryRun) {
     if (!flags.yes)
       ui.show(
@@ -151,11 +153,11 @@ async function remove(name: string, flags: RemoveFlags, ui: Ui): Promise<Removal
       );
     await requireConsent(ui, `${flags.forget ? 'Forget' : 'Remove'} ${name}?`, flags.yes);
     const params = { gateway, steps: steps.map(({ kind, subject }) => `${kind} ${subject}`) };
-    await recordWork(name, 'agent remove', params, () => runSteps(steps, ui));
+    await recordWork(await claimLog(id), 'agent remove', params, () => runSteps(steps, ui));
   }
   const ifThere = (path: string): string | undefined => (existsSync(path) ? path : undefined);
   const kept = {
-    auditLog: ifThere(logFiles(name).log),
+    auditLog: ifThere(logFiles(logOf(id)).log),
     directory: ifThere(folderPath(inventory.project, name)),
   };
   return { name, gateway, steps, kept };

@@ -3,6 +3,7 @@ import { requestRecorder } from '../audit/requests.js';
 import { sandboxEnvironment } from '../config/sandbox-env.js';
 import { isWithin } from '../base/host/paths.js';
 import { safetyFile } from '../policy/safety-file.js';
+import { claimLog } from '../sandbox/logs.js';
 import { count } from '../base/text.js';
 import { type Ui, requireConsent } from '../base/ui.js';
 import { CONFIRM_SECONDS } from '../proxy/approvals.js';
@@ -34,7 +35,7 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
   }
 
   const home = privateHome(project, name);
-  const log = await openLog(name);
+  const log = await openLog(await claimLog({ project, name }));
   const protection = protectionOf(project, {
     privateFiles: instance.privateFiles,
     privateFolders: [homesFolder()],

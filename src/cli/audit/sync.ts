@@ -4,6 +4,7 @@ import { parseSandboxName } from '../../config/sandbox-name.js';
 import { EXIT } from '../../base/errors.js';
 import { type SyncResult, describeSync, followLog, importFile, syncLog } from '../../openshell/logs/sync.js';
 import { printable } from '../../base/text.js';
+import { withoutTag } from '../../sandbox/logs.js';
 import { withLogChoice } from './choice.js';
 import { withGateway } from '../options/gateway.js';
 import { withExamples } from '../help.js';
@@ -15,10 +16,11 @@ interface Flags extends SyncFlags {
   json?: boolean;
 }
 
-async function sync(name: string, flags: Flags): Promise<SyncResult> {
+async function sync(log: string, flags: Flags): Promise<SyncResult> {
+  const name = withoutTag(log);
   const { from, follow } = flags;
-  if (from !== undefined) return importFile(name, from, ui);
-  const options = { name: parseSandboxName(name), gateway: await chooseGateway(name, flags) };
+  if (from !== undefined) return importFile({ name, log }, from, ui);
+  const options = { name: parseSandboxName(name), log, gateway: await chooseGateway(name, flags) };
   if (!follow) return syncLog(options, ui);
   const stop = new AbortController();
   const interrupt = (): void => (stop.signal.aborted ? process.exit(EXIT.interrupted) : stop.abort());
@@ -42,8 +44,9 @@ export function command(): Command {
     'b2c audit sync --name b2c-abcd-001 --follow',
     'b2c audit sync --name b2c-abcd-001 --from sandbox.log',
   ).action(async (flags: Flags) => {
-    const name = await chooseName(flags, 'write', ui);
-    const result = await sync(name, flags);
+    const log = await chooseName(flags, 'write', ui);
+    const result = await sync(log, flags);
+    const name = withoutTag(log);
     if (flags.json) printJson({ name, ...result });
     else print(printable(`${name}: ${describeSync(result)}.`));
   });

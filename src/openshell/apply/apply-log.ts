@@ -6,23 +6,28 @@ import type { Step } from '../plan/steps.js';
 import type { Wanted } from '../wanted.js';
 
 /** Notes how an apply ended in the sandbox's audit log. A log that cannot be opened stops the work before it starts. */
-export function recordApply(wanted: Wanted, steps: Step[], work: () => Promise<void>): Promise<void> {
-  const { name, level, policy, image } = wanted;
+export function recordApply(
+  log: string,
+  wanted: Wanted,
+  steps: Step[],
+  work: () => Promise<void>,
+): Promise<void> {
+  const { level, policy, image } = wanted;
   const params = {
     ...{ level, policy_sha256: sha256(policy.text), edited: policy.edited, image: image.reference },
     steps: steps.map(({ kind, subject }) => `${kind} ${subject}`),
   };
-  return recordWork(name, 'setup openshell', params, work);
+  return recordWork(log, 'setup openshell', params, work);
 }
 
 /** The same for any command that changes a sandbox. */
 export async function recordWork(
-  name: string,
+  logName: string,
   action: string,
   params: object,
   work: () => Promise<void>,
 ): Promise<void> {
-  const log = await openLog(name);
+  const log = await openLog(logName);
   const [user, started] = [userName(), Date.now()];
   let recorded: Promise<void> | undefined;
   const record = (problem?: string): Promise<void> =>

@@ -4,6 +4,7 @@ import { Failure, UsageError } from '../../base/errors.js';
 import { writeRecord } from '../../base/host/records.js';
 import { type Ui, requireConsent } from '../../base/ui.js';
 import { secretsOf } from '../agent.js';
+import { claimLog } from '../../sandbox/logs.js';
 import { recordApply } from './apply-log.js';
 import { OpenShell } from '../gateway/client.js';
 import { type Change, liveDifference, needsConsent } from '../plan/consent.js';
@@ -123,9 +124,10 @@ export async function apply(
   });
   const note = (facts?: Partial<Applied>): void =>
     facts && writeRecord(appliedPath(gateway.id, name), Object.assign(applied, facts));
-  await recordApply(wanted, steps, async () => {
+  const log = await claimLog({ project: instance.projectDirectory, name });
+  await recordApply(log, wanted, steps, async () => {
     for (const step of steps) {
-      const run = (): Promise<void> => runStep(step, { client, secrets, ui, yes: flags.yes, upload });
+      const run = (): Promise<void> => runStep(step, { client, log, secrets, ui, yes: flags.yes, upload });
       requireUnchanged(generated.directory, generated.files);
       note(step.before);
       const key = [step.kind, step.subject, step.sharedBy === 'gateway' ? gateway.id : undefined];

@@ -13,6 +13,8 @@ import { syncLog } from '../logs/sync.js';
 import type { Upload } from '../upload/upload.js';
 
 interface Runner {
+  /** The name of the sandbox's audit log. */
+  log: string;
   client: OpenShell;
   secrets: readonly Secret[];
   ui: Ui;
@@ -72,9 +74,9 @@ async function runCommand(step: Step, { secrets }: Runner): Promise<void> {
   }
 }
 
-async function saveLog(name: string, { client, ui, yes }: Runner): Promise<void> {
+async function saveLog(name: string, { client, log, ui, yes }: Runner): Promise<void> {
   try {
-    await syncLog({ name, gateway: client.gateway }, ui);
+    await syncLog({ name, log, gateway: client.gateway }, ui);
   } catch (error) {
     ui.warn(`The log of ${name} was not saved. ${messageOf(error)}`);
     await requireConsent(ui, `Delete ${name}, and lose its log?`, yes);

@@ -10,6 +10,12 @@ import { toAuditEvent } from './event.js';
 import { Overlap } from './overlap.js';
 import { isCutShort, parseLogLine } from './text.js';
 
+/** A sandbox's name, and that of its audit log. */
+export interface LogTarget {
+  name: string;
+  log: string;
+}
+
 export interface SyncResult {
   file: string;
   added: number;
@@ -24,8 +30,8 @@ export interface SyncResult {
   gap: boolean;
 }
 
-export function emptyResult(name: string): SyncResult {
-  return { file: logFiles(name).log, added: 0, known: 0, diagnostics: 0, notUnderstood: 0, gap: false };
+export function emptyResult(log: string): SyncResult {
+  return { file: logFiles(log).log, added: 0, known: 0, diagnostics: 0, notUnderstood: 0, gap: false };
 }
 
 /** Other writers wait while a batch is stored. */
@@ -67,7 +73,7 @@ function parseBatch(
 
 /** Adds the events that are new to the log, and counts into `result`. Without any event, no log is created. */
 export async function importStretch(
-  name: string,
+  { name, log: logName }: LogTarget,
   chunks: AsyncIterable<string> | Iterable<string>,
   result: SyncResult,
   ui: Pick<Ui, 'warn'>,
@@ -99,7 +105,7 @@ export async function importStretch(
       start = Math.min(start, earliest);
       if (events.length === 0) continue;
       const isFirst = !log;
-      log ??= await openLog(name);
+      log ??= await openLog(logName);
       overlap.cover(earliest);
       let fresh: AuditEvent[] = [];
       const size = await log.appendAll(() => {

@@ -5,14 +5,12 @@ import { Failure, UsageError, codeOf, messageOf } from '../../base/errors.js';
 import { count } from '../../base/text.js';
 import type { Ui } from '../../base/ui.js';
 import { LOG_BUFFER_LINES, OpenShell } from '../gateway/client.js';
-import { type SyncResult, emptyResult, importStretch } from './import.js';
+import { type LogTarget, type SyncResult, emptyResult, importStretch } from './import.js';
 import { ProgramFailure } from '../gateway/programs.js';
 
 export type { SyncResult };
 
-interface SyncOptions {
-  /** Of the sandbox, and so of its audit log. */
-  name: string;
+interface SyncOptions extends LogTarget {
   gateway?: string;
 }
 
@@ -35,11 +33,12 @@ function warnOfUnknownLines({ notUnderstood, firstUnknown }: SyncResult, ui: Pic
 }
 
 /** Stores what the gateway still holds. It warns of a possible gap, and fails if the sandbox does not exist. */
-export async function syncLog({ name, gateway }: SyncOptions, ui: Pick<Ui, 'warn'>): Promise<SyncResult> {
+export async function syncLog(options: SyncOptions, ui: Pick<Ui, 'warn'>): Promise<SyncResult> {
+  const { name, gateway } = options;
   const lines: string[] = [];
   for await (const line of new OpenShell(gateway).logs(name)) lines.push(line);
-  const result = emptyResult(name);
-  await importStretch(name, [`${lines.join('\n')}\n`], result, ui);
+  const result = emptyResult(options.log);
+  await importStretch(options, [`${lines.join('\n')}\n`], result, ui);
   if (lines.length >= LOG_BUFFER_LINES && result.known === 0 && !result.gap) {
     result.gap = true;
     ui.warn(`There may be a gap before these lines: the gateway keeps only the last ${LOG_BUFFER_LINES}.`);
@@ -71,9 +70,9 @@ export async function followLog(options: SyncOptions, signal: AbortSignal, ui: U
     pause = Math.min(pause * 2, RETRY_MS.longest)
   ) {
     // Each connection starts with the lines that the gateway holds, so most of them were counted before.
-    const stretch = emptyResult(name);
+    const stretch = emptyResult(options.log);
     lost = undefined;
-    await importStretch(name, stream(), stretch, ui);
+    await importStretch(options, stream(), stretch, ui);
     total.added += stretch.added;
     total.gap ||= stretch.gap;
     total.diagnostics = Math.max(total.diagnostics, stretch.diagnostics);
@@ -93,11 +92,15 @@ export async function followLog(options: SyncOptions, signal: AbortSignal, ui: U
 }
 
 /** Stores a saved text log or OCSF export; `-` is standard input. */
-export async function importFile(name: string, file: string, ui: Pick<Ui, 'warn'>): Promise<SyncResult> {
-  const result = emptyResult(name);
+export async function importFile(
+  options: LogTarget,
+  file: string,
+  ui: Pick<Ui, 'warn'>,
+): Promise<SyncResult> {
+  const result = emptyResult(options.log);
   const stream = file === '-' ? process.stdin : createReadStream(file);
   try {
-    await importStretch(name, stream.setEncoding('utf8'), result, ui);
+    await importStretch(options, stream.setEncoding('utf8'), result, ui);
   } catch (error) {
     if (error instanceof Failure) throw error;
     throw new UsageError(
