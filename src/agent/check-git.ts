@@ -1,5 +1,4 @@
 // Whether git holds, or could soon hold, a file with secrets.
-import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { Failure } from '../base/errors.js';
@@ -8,31 +7,28 @@ import { findProgram } from '../base/host/programs.js';
 import { shellCommand } from '../base/text.js';
 import type { Check } from './check.js';
 import type { Choice, Inventory } from './inventory.js';
+import { isOutsideRepository, runGit } from '../base/host/git.js';
 
 const HISTORY_PATIENCE_MS = 5000;
 const ROTATE = 'replace every secret that was ever committed';
 
 type Standing = 'outside' | 'tracked' | 'untracked' | 'ignored';
 
-function standingOf(git: string, file: string): Standing {
-  // The project is not trusted, and core.fsmonitor in its .git/config would name a program to run.
-  const ask = (...args: string[]): boolean | undefined => {
-    const { status, stderr } = spawnSync(git, ['-c', 'core.fsmonitor=false', ...args, '--', basename(file)], {
-      cwd: dirname(file),
-      env: { ...process.env, LC_ALL: 'C' },
-      encoding: 'utf8',
-    });
-    if (status === 0 || status === 1) return status === 0;
-    if (stderr.includes('not a git repository')) return undefined;
+async function standingOf(file: string): Promise<Standing> {
+  const ask = async (...args: string[]): Promise<boolean | undefined> => {
+    const output = await runGit(dirname(file), [...args, '--', basename(file)]);
+    const { exitCode, stderr } = output;
+    if (exitCode === 0 || exitCode === 1) return exitCode === 0;
+    if (isOutsideRepository(output)) return undefined;
     throw new Failure(
       `git cannot tell whether ${file} is tracked: ${stderr.trim()}`,
       'See why with: git status',
     );
   };
-  const isTracked = ask('--literal-pathspecs', 'ls-files', '--error-unmatch');
+  const isTracked = await ask('--literal-pathspecs', 'ls-files', '--error-unmatch');
   if (isTracked === undefined) return 'outside';
   if (isTracked) return 'tracked';
-  return ask('check-ignore', '--quiet') ? 'ignored' : 'untracked';
+  return (await ask('check-ignore', '--quiet')) ? 'ignored' : 'untracked';
 }
 
 /** Of a configuration that cannot be read, the usual files are taken to hold secrets. */
@@ -51,19 +47,19 @@ function secretFiles({ project, instances }: Inventory, dwJson: string): string[
 
 export async function checkGit(inventory: Inventory, { config }: Choice): Promise<Check> {
   const { project } = inventory;
-  const git = findProgram('git', [project]);
   const result = (status: Check['status'], detail: string, fix?: string): Check => ({
     name: 'git',
     status,
     detail,
     fix,
   });
-  if (!git) return result('skipped', 'git is not on the PATH.', 'Install git.');
+  if (!findProgram('git', [project])) return result('skipped', 'git is not on the PATH.', 'Install git.');
 
   const dwJson = config ? resolve(config) : join(project, 'dw.json');
   const secret = secretFiles(inventory, dwJson);
   const files = [...new Set([dwJson, ...secret])].filter(existsSync);
-  const standings = new Map(files.map((file) => [file, standingOf(git, file)]));
+  const standings = new Map<string, Standing>();
+  for (const file of files) standings.set(file, await standingOf(file));
   const those = (standing: Standing, among = files): string[] =>
     among.filter((file) => standings.get(file) === standing).map((file) => relative('.', file));
 

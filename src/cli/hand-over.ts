@@ -1,11 +1,10 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { accessSync, constants, realpathSync, statSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { constants as os } from 'node:os';
-import { delimiter, resolve } from 'node:path';
 import { isatty } from 'node:tty';
 import { Failure, UsageError, messageOf } from '../base/errors.js';
 import { sha256 } from '../base/host/records.js';
+import { programsNamed, startProgram } from '../base/host/programs.js';
 
 /**
  * A `b2c` on PATH may be a wrapper or another copy of this program, which would hand the command back. So each
@@ -17,28 +16,13 @@ const TRIED = 'B2C_OPENSHELL_TRIED';
 const KEYBOARD_SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGQUIT'];
 const SIGNALS: NodeJS.Signals[] = [...KEYBOARD_SIGNALS, 'SIGTERM', 'SIGHUP'];
 
-function isProgram(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
-
-function nextOnPath(tried: string[]): string | undefined {
-  const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
-  const candidates = folders.map((folder) => resolve(folder, 'b2c'));
-  return candidates.find((file) => isProgram(file) && !tried.includes(realpathSync(file)));
-}
-
 async function runInOurPlace(program: string, args: string[], env: NodeJS.ProcessEnv): Promise<void> {
   const hasTerminal = [0, 1, 2].some((descriptor) => isatty(descriptor));
   const forward = (signal: NodeJS.Signals): void => {
     if (!hasTerminal || !KEYBOARD_SIGNALS.includes(signal)) child.kill(signal);
   };
   for (const signal of SIGNALS) process.on(signal, forward);
-  const child = spawn(program, args, { stdio: 'inherit', env });
+  const child = startProgram(program, args, { stdio: 'inherit', env });
   const [code, signal] = (await once(child, 'exit').catch((error: unknown) => {
     throw new Failure(`Cannot run ${program}: ${messageOf(error)}`);
   })) as [number, null] | [null, NodeJS.Signals];
@@ -56,11 +40,11 @@ export async function handOver(
   const digest = sha256(JSON.stringify(args));
   const [noted, ...earlier] = (process.env[TRIED] ?? '').split('\n');
   const tried = [...(noted === digest ? earlier : []), realpathSync(process.argv[1] ?? '')];
-  const program = nextOnPath(tried);
+  const program = programsNamed('b2c').find((file) => !tried.includes(realpathSync(file)));
   if (program === undefined) {
     const install = 'Get the official B2C CLI with: npm install --global @salesforce/b2c-cli';
     throw new UsageError(
-      `"${typed}" is not a command of b2c-openshell, and there is no other b2c on PATH to hand it to.`,
+      `"${typed}" is not a command of b2c-openshell, and there is no other b2c on PATH to hand it to. One in the project or in a node_modules is never run.`,
       `${guess === undefined ? '' : `Did you mean b2c ${guess}?\n`}${install}\nIf npm says that b2c exists, see docs/install.md in this package.`,
     );
   }

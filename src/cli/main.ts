@@ -5,6 +5,7 @@ import { TOPICS } from './commands.js';
 import { EXAMPLES, OTHER_COMMANDS, withExamples } from './help.js';
 import { SHARED_TOPIC, route } from './route.js';
 import { printError, printJson } from './terminal.js';
+import { turnOnDebug } from '../base/debug.js';
 
 /** `report` prints them. */
 const QUIET_ERRORS = { outputError: (): void => {} };
@@ -13,11 +14,17 @@ const OURS = Object.entries(TOPICS).flatMap(([topic, { commands }]) =>
   Object.keys(commands).map((command) => `${topic} ${command}`),
 );
 
+function withDebug(command: Command): Command {
+  return command
+    .option('--debug', 'print each program that is run and each decision, without secrets, on stderr')
+    .on('option:debug', turnOnDebug);
+}
+
 /** Builds only as much of the command tree as these words need. */
 async function program([topicName, commandName]: string[]): Promise<Command> {
   const root = new Command('b2c').description(manifest.description).version(manifest.version).exitOverride();
   // What follows a topic is the command's, even `--version`.
-  root.enablePositionalOptions().configureOutput(QUIET_ERRORS);
+  withDebug(root).enablePositionalOptions().configureOutput(QUIET_ERRORS);
   withExamples(root, ...Object.values(EXAMPLES).flatMap((examples) => examples.slice(0, 1)));
   root.addHelpText('after', `\n${OTHER_COMMANDS}`);
   for (const [name, { summary, commands }] of Object.entries(TOPICS)) {
@@ -28,15 +35,18 @@ async function program([topicName, commandName]: string[]): Promise<Command> {
     const named = all.filter(([key]) => key === commandName);
     for (const [, load] of named.length > 0 ? named : all) {
       const command = (await load()).command().exitOverride();
-      topic.addCommand(command.configureOutput(QUIET_ERRORS));
+      topic.addCommand(withDebug(command).configureOutput(QUIET_ERRORS));
     }
   }
   return root;
 }
 
 async function run(args: string[]): Promise<void> {
-  const target = route(args, OURS);
-  if (target.to === 'official') return (await import('./hand-over.js')).handOver(args, target);
+  const startsWithDebug = args[0] === '--debug';
+  if (startsWithDebug) turnOnDebug();
+  const words = startsWithDebug ? args.slice(1) : args;
+  const target = route(words, OURS);
+  if (target.to === 'official') return (await import('./hand-over.js')).handOver(words, target);
   if (target.to === 'nobody') {
     const siblings = OURS.filter((name) => name.split(' ')[0] === target.typed.split(' ')[0]);
     const hint = target.guess ? `Did you mean b2c ${target.guess}?` : `Use one of: ${siblings.join(', ')}.`;

@@ -14,6 +14,8 @@ import {
   readVariables,
   secretsInVariables,
 } from './variables.js';
+import { hideFromDebug } from '../base/debug.js';
+import { distrustProject } from '../base/host/programs.js';
 
 /** Where this run's configuration is. */
 export interface Sources {
@@ -27,6 +29,7 @@ export interface Sources {
 
 export function findSources(options: InstanceOptions): Sources {
   const projectDirectory = projectDirectoryOf(options);
+  distrustProject(projectDirectory);
   const variables = readVariables(options, projectDirectory);
   const config = flag(options, 'config') ?? variables.get('SFCC_CONFIG');
   const credentials = flag(options, 'credentialsFile') ?? variables.get('MRT_CREDENTIALS_FILE');
@@ -81,12 +84,11 @@ export function privateParts(
     ...secretsInVariables(variables),
   ];
   const texts = secrets.flatMap((value) => (typeof value === 'number' ? String(value) : value));
-  return {
-    privateFiles: [...new Set(files)].filter(isFile),
-    knownSecrets: [...new Set(texts)].filter(
-      (value): value is string => typeof value === 'string' && value !== '',
-    ),
-  };
+  const knownSecrets = [...new Set(texts)].filter(
+    (value): value is string => typeof value === 'string' && value !== '',
+  );
+  hideFromDebug(knownSecrets);
+  return { privateFiles: [...new Set(files)].filter(isFile), knownSecrets };
 }
 
 function isFile(file: string): boolean {

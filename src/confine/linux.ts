@@ -1,4 +1,4 @@
-import { type StdioOptions, spawn } from 'node:child_process';
+import type { StdioOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import type { Server } from 'node:net';
@@ -24,6 +24,7 @@ import {
 } from './mount-plan.js';
 import { proxyEnvironment } from './proxy-env.js';
 import { NAMESPACE_HINT, type SystemProgram, canWithholdDelete, requirePrograms } from './requirements.js';
+import { startProgram } from '../base/host/programs.js';
 
 const FILES = '/run/b2c';
 const PROXY_PORT = 3128;
@@ -131,7 +132,7 @@ export async function confineOnLinux(
   const restoreTerminal = terminal ? saveTerminal() : undefined;
   const nothing = openSync('/dev/null', 'r');
   // The options hold the environment, so they travel through a pipe. Detached, bwrap is spared Ctrl-C.
-  const child = spawn(bwrap, ['--args', '3', '/bin/sh', `${FILES}/init.sh`, ...spec.command], {
+  const child = startProgram(bwrap, ['--args', '3', '/bin/sh', `${FILES}/init.sh`, ...spec.command], {
     env: {},
     detached: true,
     stdio: descriptors(spec.stdio, nothing),

@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import type { AddressInfo, Server } from 'node:net';
@@ -11,6 +10,7 @@ import { exitCodeOf, signalGroup } from '../base/host/child.js';
 import type { Confined, Confinement } from './confinement.js';
 import { writablePaths } from './mount-plan.js';
 import { proxyEnvironment } from './proxy-env.js';
+import { startProgram } from '../base/host/programs.js';
 
 /** Seatbelt shows all that is not denied, so these are denied and the mounts allowed back. */
 const USER_DATA = ['/Users', '/Volumes', '/private/tmp', '/private/var/folders', '/private/var/root'];
@@ -70,7 +70,7 @@ export async function confineOnMacos(
   const wrapped = await SandboxManager.wrapWithSandbox(inner, '/bin/sh', config);
   // A command on a terminal stays in our process group, to which the terminal sends its signals.
   const detached = spec.stdio === 'pipe' || !process.stdin.isTTY;
-  const child = spawn('/bin/sh', ['-c', `exec ${wrapped}`], {
+  const child = startProgram('/bin/sh', ['-c', `exec ${wrapped}`], {
     cwd: spec.cwd,
     env: { PATH: '/usr/bin:/bin', ...carried },
     stdio: spec.stdio,
@@ -79,12 +79,12 @@ export async function confineOnMacos(
   await once(child, 'spawn');
   const target = String(detached ? -Number(child.pid) : child.pid);
   // macOS has no parent-death signal. This shell waits for its pipe to close, as it does even on SIGKILL.
-  const reaper = spawn('/bin/sh', ['-c', 'read -r _ || kill -s KILL -- "$0"', target], {
+  const reaper = startProgram('/bin/sh', ['-c', 'read -r _ || kill -s KILL -- "$0"', target], {
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,
   });
   const exited = exitCodeOf(child).finally(() => {
-    reaper.stdin.end(detached ? '' : '\n');
+    reaper.stdin?.end(detached ? '' : '\n');
     return SandboxManager.reset();
   });
   const kill = (signal: NodeJS.Signals): void => {

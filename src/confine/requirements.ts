@@ -1,7 +1,6 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { Failure } from '../base/errors.js';
-import { findProgram } from '../base/host/programs.js';
+import { findProgram, runProgramSync } from '../base/host/programs.js';
 
 /** Each program that a Linux sandbox can need, with its package by package manager. */
 const PACKAGES = {
@@ -58,8 +57,8 @@ export function confinementProblem(): Failure | undefined {
   const missing = (['bwrap', 'socat', 'setsid', 'script'] as const).filter((name) => !findProgram(name));
   if (missing.length > 0) return notInstalled(missing);
   const trial = ['--unshare-all', '--ro-bind', '/', '/', '--proc', '/proc', '/bin/sh', '-c', ':'];
-  const { status, stderr } = spawnSync(findProgram('bwrap') ?? 'bwrap', trial, { encoding: 'utf8', env: {} });
-  return status === 0
+  const { exitCode, stderr } = runProgramSync('bwrap', trial, { env: {} });
+  return exitCode === 0
     ? undefined
     : new Failure(`The sandbox does not start: ${stderr.trim()}`, NAMESPACE_HINT);
 }
@@ -68,5 +67,5 @@ export function confinementProblem(): Failure | undefined {
 export function canWithholdDelete(): boolean {
   const perl = process.platform === 'linux' ? findProgram('perl') : undefined;
   const askVersion = 'exit(syscall(444, 0, 0, 1) < 1)';
-  return perl !== undefined && spawnSync(perl, ['-e', askVersion], { env: {} }).status === 0;
+  return perl !== undefined && runProgramSync(perl, ['-e', askVersion], { env: {} }).exitCode === 0;
 }

@@ -88,10 +88,12 @@ test('a lock is never taken from a living holder, and at once from a killed one'
   const holder = program(root, HOLDER)(lock);
   await once(holder.stdout, 'data');
   holder.kill('SIGSTOP');
-  await expect(withLock(lock, () => 'in', 200)).rejects.toThrow(/Another process has held the lock/);
+  await expect(withLock(lock, () => 'in', { patienceMs: 200 })).rejects.toThrow(
+    /Another process has held the lock/,
+  );
   holder.kill('SIGKILL');
   await once(holder, 'exit');
-  expect(await withLock(lock, () => 'in', 0)).toBe('in');
+  expect(await withLock(lock, () => 'in', { patienceMs: 0 })).toBe('in');
   expect(readdirSync(lock)).toEqual(['free']);
 });
 
@@ -106,11 +108,11 @@ test.runIf(process.platform === 'linux')(
     holder.kill('SIGKILL');
     // Without a turn of the event loop, the child is not reaped.
     while (!readFileSync(`/proc/${holder.pid}/stat`, 'utf8').includes(') Z '));
-    expect(await withLock(lock, () => 'in', 0)).toBe('in');
+    expect(await withLock(lock, () => 'in', { patienceMs: 0 })).toBe('in');
 
     mkdirSync(join(root, 'reused'));
     writeFileSync(join(root, 'reused', token.replace(/^\d+/, String(process.pid))), '');
-    expect(await withLock(join(root, 'reused'), () => 'in', 0)).toBe('in');
+    expect(await withLock(join(root, 'reused'), () => 'in', { patienceMs: 0 })).toBe('in');
   },
 );
 

@@ -1,5 +1,6 @@
-import { type ChildProcess, spawnSync } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { constants } from 'node:os';
+import { runProgramSync } from './programs.js';
 
 /** The exit code as a shell reports it. */
 export function exitCodeOf(child: ChildProcess): Promise<number> {
@@ -28,8 +29,8 @@ export function isAlive(pid: number): boolean {
 
 /** Gives the function that puts the terminal's settings back, which a killed sandbox cannot do itself. */
 export function saveTerminal(): () => void {
-  const stty = (argument: string): string | null =>
-    spawnSync('/bin/stty', [argument], { stdio: ['inherit', 'pipe', 'ignore'], encoding: 'utf8' }).stdout;
-  const settings = stty('-g')?.trim();
+  const stty = (argument: string): string =>
+    runProgramSync('/bin/stty', [argument], { stdio: ['inherit', 'pipe', 'ignore'] }).stdout;
+  const settings = stty('-g').trim();
   return () => void (settings && stty(settings));
 }

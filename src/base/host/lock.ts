@@ -9,6 +9,7 @@ import {
   renameSync,
   rmSync,
   statSync,
+  utimesSync,
   writeFileSync,
 } from 'node:fs';
 import { uptime } from 'node:os';
@@ -19,7 +20,7 @@ import { privateFolder } from './state.js';
 
 const FREE = 'free';
 const PATIENCE_MS = 15_000;
-/** A holder in another container cannot be asked after, so it counts as dead when it has held on for this long. */
+/** A holder in another container cannot be asked after, so it counts as dead when it has not touched its token for this long. */
 const FOREIGN_HOLD_MS = 10_000;
 
 /** On Linux, what tells a process from an earlier one with its id. A zombie has none. */
@@ -81,24 +82,41 @@ function tryLock(folder: string): (() => void) | undefined {
   return tokens.length === 0 && create(folder) ? release : undefined;
 }
 
-/** Runs synchronous work under the lock in `folder`. If the lock is free, the work is done before this returns. */
-export async function withLock<T>(folder: string, work: () => T, patienceMs = PATIENCE_MS): Promise<T> {
-  const deadline = performance.now() + patienceMs;
-  for (;;) {
-    const release = tryLock(folder);
-    if (release) {
-      try {
-        return work();
-      } finally {
-        release();
-      }
-    }
-    if (performance.now() > deadline) {
+/** Keeps the token fresh until the work has ended, and then releases the lock. */
+function holdDuring<T>(folder: string, work: Promise<T>, release: () => void): Promise<T> {
+  const touch = (): void => unlessThrown(() => utimesSync(join(folder, SELF), new Date(), new Date()));
+  const refresher = setInterval(touch, FOREIGN_HOLD_MS / 5).unref();
+  return work.finally(() => {
+    clearInterval(refresher);
+    release();
+  });
+}
+
+/** Runs work under the lock in `folder`. If the lock is free, synchronous work is done before this returns. */
+export async function withLock<T>(
+  folder: string,
+  work: () => T | Promise<T>,
+  { patienceMs = PATIENCE_MS, onWait }: { patienceMs?: number; onWait?: () => void } = {},
+): Promise<T> {
+  const started = performance.now();
+  let release = tryLock(folder);
+  if (!release) onWait?.();
+  while (!release) {
+    const waited = performance.now() - started;
+    if (waited > patienceMs) {
       throw new Failure(
         `Another process has held the lock ${folder} for ${patienceMs / 1000} seconds.`,
         'The name of the file in that folder starts with its process id. Resume or end that process.',
       );
     }
-    await sleep(1 + Math.random() * 3);
+    await sleep(1 + Math.random() * 3 + Math.min(waited / 200, 200));
+    release = tryLock(folder);
+  }
+  let result: T | Promise<T> | undefined;
+  try {
+    result = work();
+    return result instanceof Promise ? holdDuring(folder, result, release) : result;
+  } finally {
+    if (!(result instanceof Promise)) release();
   }
 }

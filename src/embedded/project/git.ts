@@ -1,10 +1,10 @@
-import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { MIB } from '../../base/host/files.js';
 import { entriesOf, entryAt } from '../../base/host/paths.js';
 import { findProgram } from '../../base/host/programs.js';
 import { isSample } from '../../sandbox/secret-files.js';
+import { runGit } from '../../base/host/git.js';
 
 /** Files that make git read its settings from elsewhere. Unlike a folder, they have no harmless stand-in. */
 export const REDIRECTIONS = ['commondir', 'config.worktree'];
@@ -70,41 +70,20 @@ export function harmlessConfig(text: string): string {
 }
 
 /** Which secret files, by name or as one of `files`, any commit of the project's repository holds. */
-export function secretsInHistory(
+export async function secretsInHistory(
   project: string,
   files: readonly string[],
   signal: AbortSignal,
 ): Promise<string[]> {
-  const git = findProgram('git', [project]);
-  if (!git) return Promise.resolve([]);
+  if (!findProgram('git')) return [];
   const paths = [
     ...['dw.json', '.env*', '*.p12', '*.pfx'].map((name) => `:(glob)**/${name}`),
     ...files.map((file) => `:(literal)${relative(project, file)}`),
   ];
-  // The repository's own settings must start no program and fetch nothing.
-  const inert = [
-    '-c',
-    'core.fsmonitor=false',
-    '-c',
-    'protocol.allow=never',
-    '-c',
-    `safe.directory=${project}`,
-  ];
-  const log = [
-    'log',
-    '--all',
-    '--format=',
-    '--name-only',
-    '-z',
-    '--no-renames',
-    '--no-show-signature',
-    '--no-ext-diff',
-  ];
-  const options = { cwd: project, env: { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' }, signal };
-  return new Promise((done) => {
-    execFile(git, [...inert, ...log, '--', ...paths], options, (_, stdout) => {
-      const names = stdout.split('\0').map((name) => name.trim());
-      done([...new Set(names)].filter((name) => name !== '' && !isSample(basename(name))));
-    });
-  });
+  const log = ['log', '--all', '--format=', '--name-only', '-z', '--no-renames'];
+  const inert = ['--no-show-signature', '--no-ext-diff'];
+  const args = ['-c', `safe.directory=${project}`, ...log, ...inert, '--', ...paths];
+  const { stdout } = await runGit(project, args, { signal });
+  const names = stdout.split('\0').map((name) => name.trim());
+  return [...new Set(names)].filter((name) => name !== '' && !isSample(basename(name)));
 }

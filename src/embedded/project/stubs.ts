@@ -1,6 +1,5 @@
 // Linux can make a path read-only only if it exists, so reserved names get an empty folder, which git ignores.
 // Runs in one project share these. Each lists the ones it relies on, and the last to end removes them.
-import { spawn } from 'node:child_process';
 import { mkdirSync, rmSync, rmdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { withLock } from '../../base/host/lock.js';
@@ -8,6 +7,7 @@ import { entriesOf, entryAt } from '../../base/host/paths.js';
 import { readRecord, recordFiles, sha256, writeRecord } from '../../base/host/records.js';
 import { statePath } from '../../base/host/state.js';
 import { isAlive } from '../../base/host/child.js';
+import { startProgram } from '../../base/host/programs.js';
 
 interface Run {
   version: 1;
@@ -56,7 +56,7 @@ export async function holdStubs(project: string, paths: readonly string[]): Prom
     for (const file of others) if (!isAlive(parseInt(basename(file)))) rmSync(file, { force: true });
     return all;
   });
-  const janitor = spawn('/bin/sh', ['-c', JANITOR, own, ...stubs], {
+  const janitor = startProgram('/bin/sh', ['-c', JANITOR, own, ...stubs], {
     env: { PATH: '/usr/bin:/bin' },
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,
@@ -65,7 +65,7 @@ export async function holdStubs(project: string, paths: readonly string[]): Prom
     held: paths.filter((path) => succeeds(mkdirSync, path) || entryAt(path)),
     release: () =>
       withLock(lock, () => {
-        janitor.stdin.on('error', () => undefined).end('\n');
+        janitor.stdin?.on('error', () => undefined).end('\n');
         rmSync(own, { force: true });
         if (succeeds(rmdirSync, runs)) for (const stub of stubs) succeeds(rmdirSync, stub);
       }),

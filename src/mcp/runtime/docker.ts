@@ -1,16 +1,14 @@
-import { execFile, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
 import { Failure, UsageError, messageOf } from '../../base/errors.js';
 import { exitCodeOf } from '../../base/host/child.js';
 import type { Confined } from '../../confine/confinement.js';
 import { hostSockets } from '../../confine/linux-system.js';
 import { canWithholdDelete } from '../../confine/requirements.js';
 import { isWithin } from '../../base/host/paths.js';
-import { findProgram } from '../../base/host/programs.js';
+import { programsNamed, runProgram, startProgram } from '../../base/host/programs.js';
 import { sha256 } from '../../base/host/records.js';
 import { type Grants, ownFolders, withRealPaths } from '../grants.js';
 import { finish } from '../install/finish.js';
@@ -61,17 +59,23 @@ export function dockerRuntime(request: ServerRequest): Runtime {
   const { manifest, grants } = request;
   requireSuitable(grants);
   const writable = grants.folders.filter(({ level }) => level !== 'read').map(({ path }) => path);
-  const docker = findProgram('docker', writable);
+  const [docker] = programsNamed('docker', writable);
   if (!docker) throw new Failure('docker is not on PATH.', 'Install Docker, or leave out --runtime docker.');
-  const ask = async (...args: string[]): Promise<string> =>
-    (await promisify(execFile)(docker, args)).stdout.trim();
+  const ask = async (...args: string[]): Promise<string> => {
+    const { exitCode, stdout, stderr } = await runProgram(docker, args);
+    if (exitCode !== 0) throw new Failure(`docker ${args[0]} failed:\n${stderr.trim()}`);
+    return stdout.trim();
+  };
   const image = request.image ?? ownImage();
   let imageId = '';
   let user = `${process.getuid?.() ?? 1000}:${process.getgid?.() ?? 1000}`;
 
   const client = (args: string[], env: Record<string, string> = {}): Confined => {
     // Detached, it is spared a Ctrl-C that is meant for us.
-    const child = spawn(docker, args, { env: { ...process.env, ...env }, detached: args[0] === 'run' });
+    const child = startProgram(docker, args, {
+      env: { ...process.env, ...env },
+      detached: args[0] === 'run',
+    });
     const { stdin, stdout, stderr } = child;
     return { stdin, stdout, stderr, exited: exitCodeOf(child), kill: (signal) => void child.kill(signal) };
   };

@@ -1,16 +1,11 @@
+import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../../base/errors.js';
 import { isObject } from '../../base/json.js';
 import { shellCommand } from '../../base/text.js';
-import {
-  type Output,
-  ProgramFailure,
-  type RunOptions,
-  type Secret,
-  childOptions,
-  outcomeOf,
-  runProgram,
-} from './programs.js';
+import { type Output, outputOf } from '../../base/host/programs.js';
+import { ProgramFailure, type RunOptions, type Secret, runProgram, startTool } from './programs.js';
 
 /** The part of `sandbox get` that we read. `policy_source` is missing from a list. */
 export interface Sandbox {
@@ -159,18 +154,13 @@ export class OpenShell {
       yield* (await this.run(args)).stdout.split('\n').filter(Boolean);
       return;
     }
-    const { execa } = await import('execa');
     const argv = openshellCommand(this.gateway, ...args, '--tail');
-    const options = { secrets: this.secrets };
-    const child = execa(argv[0], argv.slice(1), {
-      ...childOptions(options),
-      buffer: { stdout: false },
-      cancelSignal: signal,
-    });
+    const child = startTool(argv, { secrets: this.secrets }, { signal });
+    const ended = outputOf(child, ['stderr']);
     try {
-      yield* child;
-      const result = await child;
-      if (!signal?.aborted) outcomeOf(argv, result, options);
+      yield* createInterface({ input: child.stdout as Readable, signal });
+      const output = await ended;
+      if (!signal?.aborted && output.exitCode !== 0) throw new ProgramFailure(argv, output, this.secrets);
     } finally {
       child.kill();
     }

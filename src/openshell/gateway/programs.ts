@@ -1,6 +1,8 @@
+import type { ChildProcess, SpawnOptions } from 'node:child_process';
 import { AGENT_VARIABLES } from '../../catalog/agents/built-in.js';
 import { Failure } from '../../base/errors.js';
 import { shellCommand } from '../../base/text.js';
+import { type Output, outputOf, requireProgram, startProgram } from '../../base/host/programs.js';
 
 export type Program = 'docker' | 'openshell';
 
@@ -10,27 +12,12 @@ export interface Secret {
 }
 
 export interface RunOptions {
-  cwd?: string;
   /** The deadline. The default suits a question to the gateway. */
   timeoutSeconds?: number;
   /** All secrets that the caller holds. None is inherited, and none appears in an error. */
   secrets?: readonly Secret[];
   /** The variable of the one secret that this child gets. */
   reveal?: string;
-}
-
-export interface Output {
-  exitCode: number;
-  stdout: string;
-  stderr: string;
-}
-
-interface ChildOptions {
-  cwd?: string;
-  env: NodeJS.ProcessEnv;
-  extendEnv: false;
-  stdin: 'ignore';
-  reject: false;
 }
 
 const INSTALL: Record<Program, string> = {
@@ -76,8 +63,12 @@ function brief(argv: readonly string[]): string {
   return argv.length > 8 ? `${shellCommand(argv.slice(0, 7))} …` : shellCommand(argv);
 }
 
-/** How every child starts: no input, no colours, and of all secrets only the one that it is meant to store. */
-export function childOptions({ cwd, secrets = [], reveal }: RunOptions): ChildOptions {
+/** Starts a program with no colours, and of all secrets only the one that it is meant to store. */
+export function startTool(
+  [program, ...args]: readonly [Program, ...string[]],
+  { secrets = [], reveal }: RunOptions,
+  options: SpawnOptions = {},
+): ChildProcess {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !CONFIGURATION_VARIABLE.test(name) && !AGENT_VARIABLES.includes(name),
   );
@@ -87,29 +78,12 @@ export function childOptions({ cwd, secrets = [], reveal }: RunOptions): ChildOp
     ...Object.fromEntries(revealed.map(({ variable, value }) => [variable, value])),
     NO_COLOR: '1',
   };
-  return { cwd, env, extendEnv: false, stdin: 'ignore', reject: false };
+  const file = requireProgram(program, INSTALL[program]);
+  return startProgram(file, args, { env, stdio: ['ignore', 'pipe', 'pipe'], ...options });
 }
 
 function redact(text: string, secrets: readonly Secret[]): string {
   return secrets.reduce((rest, { variable, value }) => rest.replaceAll(value, `[${variable}]`), text);
-}
-
-/** What a finished child amounts to: its output if it succeeded, else an error. */
-export function outcomeOf(
-  argv: readonly [Program, ...string[]],
-  result: Partial<Output> & { code?: string; signal?: string; timedOut: boolean },
-  { secrets, timeoutSeconds }: RunOptions,
-): Output {
-  const { exitCode, stdout = '', stderr = '' } = result;
-  if (result.code === 'ENOENT') throw new Failure(`${argv[0]} is not on the PATH.`, INSTALL[argv[0]]);
-  if (result.timedOut) {
-    throw new Failure(`\`${brief(argv)}\` did not finish within ${timeoutSeconds} s.`, 'Run it again.');
-  }
-  if (exitCode === undefined) {
-    throw new Failure(`\`${brief(argv)}\` was stopped (${result.signal ?? result.code}).`, 'Run it again.');
-  }
-  if (exitCode === 0) return { exitCode, stdout, stderr };
-  throw new ProgramFailure(argv, { exitCode, stdout, stderr }, secrets);
 }
 
 /** Runs a program to its end. Any exit code but 0 is a `ProgramFailure`. */
@@ -117,11 +91,13 @@ export async function runProgram(
   argv: readonly [Program, ...string[]],
   options: RunOptions = {},
 ): Promise<Output> {
-  const { execa } = await import('execa');
-  const { timeoutSeconds = 60 } = options;
-  const result = await execa(argv[0], argv.slice(1), {
-    ...childOptions(options),
-    timeout: timeoutSeconds * 1000,
-  });
-  return outcomeOf(argv, result, { ...options, timeoutSeconds });
+  const { timeoutSeconds = 60, secrets } = options;
+  const child = startTool(argv, options, { timeout: timeoutSeconds * 1000 });
+  const output = await outputOf(child);
+  if (child.killed)
+    throw new Failure(`\`${brief(argv)}\` did not finish within ${timeoutSeconds} s.`, 'Run it again.');
+  if (output.exitCode === null)
+    throw new Failure(`\`${brief(argv)}\` was stopped (${child.signalCode}).`, 'Run it again.');
+  if (output.exitCode !== 0) throw new ProgramFailure(argv, output, secrets);
+  return output;
 }

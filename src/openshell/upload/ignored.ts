@@ -1,36 +1,27 @@
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { Failure } from '../../base/errors.js';
-import { childOptions } from '../gateway/programs.js';
+import { withTemporaryFolder } from '../../base/host/ending.js';
+import { isOutsideRepository, runGit } from '../../base/host/git.js';
+import { requireProgram } from '../../base/host/programs.js';
 
 const LIST = ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
 
 /** Gives the output, or `undefined` outside a repository. */
 async function git(folder: string, args: string[]): Promise<string | undefined> {
-  const { execa } = await import('execa');
-  const options = childOptions({ cwd: folder });
-  // The project is not trusted, and core.fsmonitor in its .git/config would name a program to run.
-  const { exitCode, code, stdout, stderr } = await execa('git', ['-c', 'core.fsmonitor=false', ...args], {
-    ...options,
-    env: { ...options.env, LC_ALL: 'C' },
-  });
-  if (exitCode === 0) return stdout;
-  if (stderr.includes('not a git repository')) return undefined;
-  if (code === 'ENOENT')
-    throw new Failure('--upload needs git, to tell which files are ignored.', 'Install git.');
-  throw new Failure(`git cannot tell which files in ${folder} are ignored:\n${stderr}`);
+  requireProgram('git', 'Install git: --upload needs it.');
+  const output = await runGit(folder, args);
+  if (output.exitCode === 0) return output.stdout;
+  if (isOutsideRepository(output)) return undefined;
+  throw new Failure(`git cannot tell which files in ${folder} are ignored:\n${output.stderr.trim()}`);
 }
 
 /** A folder outside any repository still has its .gitignore files, which an empty repository elsewhere reads. */
-async function listWithoutRepository(folder: string): Promise<string | undefined> {
-  const empty = mkdtempSync(join(tmpdir(), 'b2c-git-'));
-  try {
+function listWithoutRepository(folder: string): Promise<string | undefined> {
+  return withTemporaryFolder('b2c-git-', async (empty) => {
     await git(empty, ['init', '--quiet', '--bare']);
-    return await git(folder, ['--git-dir', empty, '--work-tree', '.', ...LIST]);
-  } finally {
-    rmSync(empty, { recursive: true, force: true });
-  }
+    return git(folder, ['--git-dir', empty, '--work-tree', '.', ...LIST]);
+  });
 }
 
 /**
