@@ -24,7 +24,7 @@ const record = (uid) =>
 async function store(name, lines) {
   const result = emptyResult(name);
   await importStretch(
-    name,
+    { name, log: name },
     lines.map((line) => `${line}\n`),
     result,
     { warn: () => undefined },
