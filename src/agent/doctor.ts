@@ -4,39 +4,35 @@ import { canWithholdDelete, confinementProblem } from '../confine/requirements.j
 import { clientCertificate, jwtKey } from '../proxy/secrets/keys.js';
 import { OpenShell } from '../openshell/gateway/client.js';
 import { checkDocker, checkGateway, checkVersion } from '../openshell/gateway/preflight.js';
-import { buildPolicy } from '../policy/access.js';
 import { ADD_A_CREDENTIAL } from '../config/sandbox-env.js';
 import { sandboxName } from '../config/sandbox-name.js';
-import { embeddedLogins, policyInput } from '../sandbox/input.js';
 import { checkGit } from './check-git.js';
 import { type Check, check, failed } from './check.js';
 import { readConfigured } from './configured.js';
 import { hasOpenShell } from './gateways.js';
 import { type Inventory, isSetUp, ofChosenInstance, takeInventory } from './inventory.js';
 import type { StatusFlags } from './status.js';
+import { previewSandbox } from './preview.js';
+import { REMEMBERED } from '../sandbox/level.js';
 
 const LOGINS = { oauth: 'API client', webdav: 'WebDAV access key', mrt: 'Managed Runtime key' };
 
-function checkConfiguration(
-  { chosen, faults }: Inventory,
-  { safetyLevel, allowHost = [] }: StatusFlags,
-): Check {
+function checkConfiguration({ chosen, faults }: Inventory, flags: StatusFlags): Check {
   if (chosen instanceof Failure) throw chosen;
   // Each throws if its key file is no good.
   clientCertificate(chosen);
   jwtKey(chosen);
-  const logins = embeddedLogins(chosen);
+  const sandbox = previewSandbox(chosen, flags);
+  const { logins } = sandbox.policy.input;
   if (logins.length === 0) {
     throw new Failure(
       [`No B2C credential is configured in ${chosen.projectDirectory}.`, ...chosen.warnings].join('\n'),
       ADD_A_CREDENTIAL,
     );
   }
-  const level = safetyLevel ?? chosen.safety.level ?? 'NONE';
-  const policy = buildPolicy(policyInput(chosen, { level, extraHosts: allowHost, logins }));
   const subject = [chosen.name, chosen.settings.hostname].filter(Boolean).join(', ') || sandboxName(chosen);
   const summary = `${subject}: ${logins.map((login) => LOGINS[login]).join(', ')}.`;
-  const warnings = [...chosen.warnings, ...policy.warnings, ...faults.map(({ message }) => message)];
+  const warnings = [...sandbox.warnings, ...faults.map(({ message }) => message)];
   if (warnings.length === 0) return { name: 'configuration', status: 'ok', detail: summary };
   const fix = 'Change the settings named here; docs/configuration.md describes each.';
   return { name: 'configuration', status: 'warning', detail: [summary, ...warnings].join('\n'), fix };
@@ -44,15 +40,17 @@ function checkConfiguration(
 
 function checkLevel(inventory: Inventory, flags: StatusFlags): Check {
   const { chosen } = inventory;
-  if (chosen instanceof Failure)
+  const sandbox = chosen instanceof Failure ? chosen : attempt(() => previewSandbox(chosen, flags));
+  if (sandbox instanceof Failure)
     return {
       name: 'level',
       status: 'skipped',
       detail: 'The configuration cannot be read.',
       fix: 'Mend the configuration first.',
     };
-  const configured = flags.safetyLevel ?? chosen.safety.level;
-  if (configured) return { name: 'level', status: 'ok', detail: `${configured}.` };
+  const { level } = sandbox.policy.input;
+  if (sandbox.levelSource && sandbox.levelSource !== REMEMBERED)
+    return { name: 'level', status: 'ok', detail: `${level}.` };
   const remembered = ofChosenInstance(inventory, flags).flatMap(({ name, agreed, lastRun }) => {
     const level = agreed?.input.level ?? lastRun?.level ?? 'NONE';
     return level === 'NONE' ? [] : `${level} for ${name}`;

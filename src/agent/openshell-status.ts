@@ -79,8 +79,7 @@ async function compare(
   const { name } = sandbox;
   const { setup } = fixesFor(name, instance.name, flags);
   const folder = readFolder(folderPath(instance.projectDirectory, name));
-  const { safetyLevel, allowHost } = flags;
-  const wanted = wantedFor(instance, name, { safetyLevel, allowHost }, folder, edits);
+  const wanted = wantedFor(instance, name, flags, folder, edits);
   status.safetyLevel ??= folder.options?.safetyLevel ?? wanted.level;
   status.editedPolicy ??= wanted.policy.edited;
   const applied = readApplied(id, name);

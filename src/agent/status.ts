@@ -1,5 +1,4 @@
 // Every sandbox of a project, and how it differs from the configuration. Nothing here changes anything.
-import type { Address } from '../base/address.js';
 import { Failure, asFailure, attempt } from '../base/errors.js';
 import { planRun } from '../embedded/plan.js';
 import { instanceLabel } from '../openshell/gateway/labels.js';
@@ -20,11 +19,9 @@ import {
   takeInventory,
 } from './inventory.js';
 import { absentStatus, examine, recordedStatus } from './openshell-status.js';
+import type { Choices } from '../sandbox/model.js';
 
-export interface StatusFlags extends Choice {
-  safetyLevel?: SafetyLevel;
-  allowHost?: Address[];
-}
+export type StatusFlags = Choice & Choices;
 
 export interface SandboxStatus extends Findings {
   name: string;

@@ -52,3 +52,9 @@ export function sameAddress(a: Address, b: Address): boolean {
 export function isAmong(address: Address, others: readonly Address[]): boolean {
   return others.some((other) => sameAddress(address, other));
 }
+
+export function distinctAddresses<T extends Address>(addresses: readonly T[]): T[] {
+  return addresses.filter(
+    (address, index) => addresses.findIndex((other) => sameAddress(address, other)) === index,
+  );
+}

@@ -30,16 +30,3 @@ export function isLooser(level: SafetyLevel, than: SafetyLevel): boolean {
 export function strictest(...levels: (SafetyLevel | undefined)[]): SafetyLevel | undefined {
   return SAFETY_LEVELS.find((level) => levels.includes(level));
 }
-
-/** A sandbox's level: the flag's, else the stricter of the configured one and its last one, else NONE. */
-export function chooseLevel(from: { flag?: SafetyLevel; configured?: SafetyLevel; last?: SafetyLevel }): {
-  level: SafetyLevel;
-  warnings: string[];
-} {
-  const { flag, configured, last } = from;
-  const overrides = flag && configured && isLooser(flag, configured);
-  return {
-    level: flag ?? strictest(configured, last) ?? 'NONE',
-    warnings: overrides ? [`--safety-level ${flag} is looser than the configured level, ${configured}.`] : [],
-  };
-}

@@ -60,6 +60,8 @@ export interface KeyFiles {
 export interface Safety {
   /** Unset where no source chose one. */
   level?: SafetyLevel;
+  /** The key or variable that chose it, with its file. */
+  levelSource?: string;
   confirm: boolean;
   rules: SafetyRule[];
 }

@@ -1,28 +1,21 @@
 // All that can be settled, or refused, before anything starts.
 import { resolve } from 'node:path';
-import type { Address } from '../base/address.js';
 import { hostsOf } from '../catalog/hosts.js';
 import { loadInstance } from '../config/load.js';
 import { credentialsOf } from '../config/sandbox-env.js';
-import { sandboxName } from '../config/sandbox-name.js';
-import type { Instance, InstanceOptions } from '../config/types.js';
+import type { Instance } from '../config/types.js';
 import { UsageError } from '../base/errors.js';
 import { realPath } from '../base/host/paths.js';
-import { buildPolicy } from '../policy/access.js';
-import { embeddedLogins, policyInput } from '../sandbox/input.js';
 import type { AccessPolicy, ModelAccess } from '../policy/model.js';
-import { unrequestedChanges } from '../sandbox/trust.js';
-import { type SafetyLevel, chooseLevel } from '../base/levels.js';
 import { passedVariables } from './environment.js';
-import { lastInput } from '../sandbox/last-run.js';
+import { rememberedRun } from '../sandbox/last-run.js';
 import type { UpstreamOptions } from '../proxy/upstream.js';
 import type { HostSecrets } from '../proxy/secrets/credentials.js';
 import { clientCertificate, jwtKey } from '../proxy/secrets/keys.js';
+import type { Choices, Sandbox } from '../sandbox/model.js';
+import { resolveSandbox } from '../sandbox/resolve.js';
 
-export interface RunOptions extends InstanceOptions {
-  name?: string;
-  safetyLevel?: SafetyLevel;
-  allowHost?: Address[];
+export interface RunOptions extends Choices {
   env?: string[];
   read?: string[];
   yes?: boolean;
@@ -39,6 +32,7 @@ export interface RunOptions extends InstanceOptions {
 }
 
 export interface RunPlan {
+  sandbox: Sandbox;
   name: string;
   /** Without links. */
   project: string;
@@ -62,27 +56,19 @@ function existing(path: string, flag: string): string {
 export function planRun(options: RunOptions): RunPlan {
   const instance = loadInstance(options);
   const project = existing(instance.projectDirectory, '--project-directory');
-  const name = sandboxName(instance, options.name);
-  const last = lastInput(project, name, instance, options);
-  const levels = { flag: options.safetyLevel, configured: instance.safety.level, last: last?.level };
-  const { level, warnings } = chooseLevel(levels);
-  if (Object.values(levels).every((chosen) => chosen === undefined)) {
-    warnings.push(
-      'No safety level is set, so it is NONE and the command may delete. Choose one with --safety-level.',
-    );
-  }
+  const { model, upstreamTimeout } = options;
+  const choices = { ...options, backend: 'embedded' as const, model: model?.access };
+  const sandbox = resolveSandbox(instance, rememberedRun(instance, options), choices);
+  const { policy } = sandbox;
+  const warnings = [...sandbox.warnings];
+  if (policy.input.logins.length === 0)
+    warnings.push(`No B2C credential is configured in ${project}, so no B2C host is reachable.`);
 
-  const { model, allowHost = [], upstreamTimeout } = options;
   const values: Record<string, string> = Object.fromEntries(
     credentialsOf(instance).map(({ variable, value }) => [variable, value]),
   );
   if (model) values[model.access.secretVariable] = model.key;
   const secrets = { values, jwtKey: jwtKey(instance) };
-  const logins = embeddedLogins(instance);
-  if (logins.length === 0)
-    warnings.push(`No B2C credential is configured in ${project}, so no B2C host is reachable.`);
-  const input = policyInput(instance, { level, extraHosts: allowHost, logins, model: model?.access });
-  const policy = buildPolicy(input);
 
   const context = clientCertificate(instance);
   const hosts = hostsOf(instance.settings);
@@ -93,7 +79,8 @@ export function planRun(options: RunOptions): RunPlan {
   const known = [...instance.knownSecrets, ...Object.values(values)];
   const passed = passedVariables(options.env ?? [], known, (message) => warnings.push(message));
   return {
-    name,
+    sandbox,
+    name: sandbox.id.name,
     project,
     instance,
     policy,
@@ -101,7 +88,7 @@ export function planRun(options: RunOptions): RunPlan {
     upstream: { identity, silenceMs: upstreamTimeout && upstreamTimeout * 1000 },
     passed,
     readable: (options.read ?? []).map((path) => existing(path, '--read')),
-    changes: unrequestedChanges(last, input, { ...options, agent: model }, instance.packageJsonHosts),
-    warnings: [...instance.warnings, ...warnings, ...policy.warnings],
+    changes: sandbox.questions,
+    warnings,
   };
 }

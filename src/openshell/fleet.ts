@@ -4,10 +4,12 @@ import type { InstanceOptions } from '../config/types.js';
 import { type Failure, asFailure } from '../base/errors.js';
 import type { Ui } from '../base/ui.js';
 import { folderPath, readFolder } from './files/folder.js';
-import { optionsFor } from './files/generate.js';
+import { rememberedSetup } from './files/generate.js';
 import type { SetupFlags } from './options.js';
 import { type Setup, setUp } from './setup.js';
 import { SharedWork, mapSeveral } from './apply/shared-work.js';
+import { readAgreed } from './records.js';
+import { chooseLevel } from '../sandbox/level.js';
 
 const UNNAMED = '(default)';
 
@@ -35,7 +37,7 @@ function namingUis(terminal: Ui): (instance: string) => Ui {
 
 async function setUpOne(
   entry: string | undefined,
-  flags: SetupFlags & InstanceOptions,
+  flags: SetupFlags,
   ui: Ui,
   shared: SharedWork,
 ): Promise<FleetResult> {
@@ -43,14 +45,15 @@ async function setUpOne(
   try {
     const instance = loadInstance({ ...flags, instance: entry });
     const name = sandboxName(instance);
-    const { options } = optionsFor(
+    const { projectDirectory } = instance;
+    const folder = readFolder(folderPath(projectDirectory, name));
+    const { source } = chooseLevel(
       instance,
-      name,
+      rememberedSetup(readAgreed(projectDirectory, name), folder),
       flags,
-      readFolder(folderPath(instance.projectDirectory, name)),
     );
     // NONE is a fair default for the one instance in front of you, but not for a list that may hold production.
-    if (!options.safetyLevel) return { instance: instanceName, outcome: 'skipped', name };
+    if (!source) return { instance: instanceName, outcome: 'skipped', name };
     return { instance: instanceName, outcome: 'done', setup: await setUp(instance, flags, ui, shared) };
   } catch (error) {
     return { instance: instanceName, outcome: 'failed', error: asFailure(error) };
@@ -71,7 +74,7 @@ function entriesOf(flags: InstanceOptions): (string | undefined)[] {
 }
 
 /** Sets up every instance, several at a time. One that fails stops no other. */
-export function setUpAll(flags: SetupFlags & InstanceOptions, terminal: Ui): Promise<FleetResult[]> {
+export function setUpAll(flags: SetupFlags, terminal: Ui): Promise<FleetResult[]> {
   const [shared, uiFor] = [new SharedWork(), namingUis(terminal)];
   return mapSeveral(entriesOf(flags), (name) => setUpOne(name, flags, uiFor(name ?? UNNAMED), shared));
 }

@@ -2,6 +2,7 @@ import { type Address, formatAddress } from '../base/address.js';
 import { UsageError } from '../base/errors.js';
 import type { SafetyLevel } from '../base/levels.js';
 import { chooseLogin } from './agent.js';
+import type { Choices } from '../sandbox/model.js';
 
 /** The choices that are remembered for a sandbox. What is unset has its default. */
 export interface SandboxOptions {
@@ -20,14 +21,10 @@ export interface SandboxOptions {
 }
 
 /** What one run asks for. `false` takes an option back. */
-export interface SetupFlags {
-  name?: string;
+export interface SetupFlags extends Choices {
   allInstances?: boolean;
-  safetyLevel?: SafetyLevel;
-  allowHost?: Address[];
   removeHost?: Address[];
   mcp?: boolean;
-  agent?: string | false;
   image?: string | false;
   cliVersion?: string;
   ocsf?: boolean;
@@ -63,11 +60,10 @@ export function parseTextOption(option: TextOption, value: unknown, where: strin
   throw new UsageError(`${where}: ${JSON.stringify(value)} is not ${is}.`);
 }
 
-/** Lays this run's flags over what was remembered. The level is chosen apart, as the configuration has a say in it. */
+/** Lays this run's flags over what was remembered. The level is left to `resolveSandbox`. */
 export function chooseOptions(
   remembered: SandboxOptions | undefined,
   flags: SetupFlags,
-  safetyLevel: SafetyLevel | undefined,
   env: NodeJS.ProcessEnv,
 ): { options: SandboxOptions; warnings: string[] } {
   const pick = <K extends TextOption | 'mcp' | 'ocsf' | 'agent'>(key: K): SandboxOptions[K] =>
@@ -76,7 +72,6 @@ export function chooseOptions(
   const notRemoved = (flags.removeHost ?? []).map(formatAddress).filter((host) => !hosts.delete(host));
   const agent = pick('agent');
   const options = {
-    safetyLevel,
     allowHosts: [...hosts].sort(),
     mcp: pick('mcp'),
     agent,

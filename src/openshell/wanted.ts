@@ -1,11 +1,9 @@
-import { formatAddress, parseAddress } from '../base/address.js';
-import { credentialsOf, sandboxEnvironment } from '../config/sandbox-env.js';
+import { formatAddress, isAmong, parseAddress } from '../base/address.js';
+import { credentialsOf } from '../config/sandbox-env.js';
 import type { Instance } from '../config/types.js';
 import { UsageError } from '../base/errors.js';
-import { buildPolicy } from '../policy/access.js';
 import { compilePolicy } from '../policy/openshell/compile.js';
 import type { PolicyDocument } from '../policy/openshell/document.js';
-import { policyInput } from '../sandbox/input.js';
 import type { AccessPolicy } from '../policy/model.js';
 import { safetyFile } from '../policy/safety-file.js';
 import type { SafetyLevel } from '../base/levels.js';
@@ -14,6 +12,8 @@ import { type Image, imageFor } from './files/image.js';
 import { loginWarnings } from './logins.js';
 import type { SandboxOptions } from './options.js';
 import { type Provider, possibleProviders } from './files/providers.js';
+import type { Choices, Remembered, Sandbox } from '../sandbox/model.js';
+import { resolveSandbox } from '../sandbox/resolve.js';
 
 export const HOME_INSIDE = '/sandbox';
 export const SAFETY_FILE_INSIDE = `${HOME_INSIDE}/.b2c/safety.json`;
@@ -28,6 +28,7 @@ export interface Policy {
 
 /** The sandbox that a configuration and its options ask for. It holds no secret. */
 export interface Wanted {
+  sandbox: Sandbox;
   name: string;
   level: SafetyLevel;
   options: SandboxOptions;
@@ -37,14 +38,16 @@ export interface Wanted {
   providers: Provider[];
   env: Record<string, string>;
   policy: Policy;
+  /** The policy that the configuration gives, even where an edited one is used. */
+  generated: PolicyDocument;
   safety: string;
   hosts: string[];
   warnings: string[];
 }
 
-function environment(instance: Instance, level: SafetyLevel): Record<string, string> {
+function environment(instance: Instance, sandbox: Sandbox): Record<string, string> {
   const env: Record<string, string> = {
-    ...sandboxEnvironment(instance, level),
+    ...sandbox.env,
     SFCC_SAFETY_CONFIG: SAFETY_FILE_INSIDE,
   };
   // OpenShell puts a secret into a Basic header raw, where Account Manager would decode its + and %.
@@ -61,13 +64,27 @@ function environment(instance: Instance, level: SafetyLevel): Record<string, str
 }
 
 /** With the generated policy. `withEditedPolicy` puts another in its place. */
-export function wantedSandbox(instance: Instance, name: string, options: SandboxOptions): Wanted {
+export function wantedSandbox(
+  instance: Instance,
+  remembered: Remembered,
+  choices: Choices,
+  chosen: Omit<SandboxOptions, 'safetyLevel'>,
+): Wanted {
   const logins = loginWarnings(instance);
-  const level = options.safetyLevel ?? 'NONE';
-  const extraHosts = options.allowHosts.map((host) => parseAddress(host, '--allow-host'));
-  const agent = sandboxAgent(options);
+  const extraHosts = chosen.allowHosts.map((host) => parseAddress(host, '--allow-host'));
+  const agent = sandboxAgent(chosen);
   const model = agent && { secretVariable: agent.login.variable, endpoints: agent.endpoints };
-  const access = buildPolicy(policyInput(instance, { level, extraHosts, model }));
+  // A host that --remove-host has taken back is gone, even if this run also allows it.
+  const allowHost = choices.allowHost?.filter((host) => isAmong(host, extraHosts));
+  const sandbox = resolveSandbox(
+    instance,
+    { ...remembered, extraHosts },
+    { ...choices, allowHost, backend: 'openshell', model },
+  );
+  const { name } = sandbox.id;
+  const access = sandbox.policy;
+  const { level } = access.input;
+  const options = { safetyLevel: sandbox.levelSource ? level : undefined, ...chosen };
   const image = imageFor(options, agent);
   const variables: string[] = credentialsOf(instance).map(({ variable }) => variable);
   if (agent) variables.push(agent.login.variable);
@@ -78,6 +95,7 @@ export function wantedSandbox(instance: Instance, name: string, options: Sandbox
     agentBinaries: image.agentBinaries,
   });
   return {
+    sandbox,
     name,
     level,
     options,
@@ -85,10 +103,11 @@ export function wantedSandbox(instance: Instance, name: string, options: Sandbox
     agent,
     image,
     providers,
-    env: { ...environment(instance, level), ...agent?.environment },
+    env: { ...environment(instance, sandbox), ...agent?.environment },
     policy: { text: compiled.yaml, document: compiled.document, edited: false },
+    generated: compiled.document,
     safety: safetyFile(access),
     hosts: [...new Set(access.addresses.map(formatAddress))],
-    warnings: [...logins, ...image.warnings, ...access.warnings, ...compiled.warnings],
+    warnings: [...sandbox.warnings, ...logins, ...image.warnings, ...compiled.warnings],
   };
 }

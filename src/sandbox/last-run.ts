@@ -1,11 +1,14 @@
 // What each embedded sandbox last ran with, so that a change to the project's files cannot widen it unseen.
 import { randomBytes } from 'node:crypto';
 import { basename } from 'node:path';
-import type { Instance, InstanceOptions } from '../config/types.js';
+import type { Instance } from '../config/types.js';
 import { withLock } from '../base/host/lock.js';
 import type { PolicyInput } from '../policy/model.js';
 import { readRecord, recordPath, writeRecord } from '../base/host/records.js';
 import { statePath } from '../base/host/state.js';
+import { realPath } from '../base/host/paths.js';
+import { sandboxName } from '../config/sandbox-name.js';
+import type { Choices, Remembered } from './model.js';
 
 export interface ProjectRuns {
   version: 1;
@@ -25,17 +28,12 @@ function sourcesOf({ privateFiles }: Instance): string[] {
 }
 
 /**
- * What this run is to be compared with. A planted .env can rename the sandbox too, so a new name is a first
- * time only if a flag chose it and no such file is new.
+ * The sandbox's last level, and what this run is to be compared with. A planted .env can rename the sandbox too, so a
+ * new name is a first time only if a flag chose it and no such file is new.
  */
-export function lastInput(
-  project: string,
-  name: string,
-  instance: Instance,
-  flags: InstanceOptions & { name?: string },
-): PolicyInput | undefined {
-  const runs = runsOf(project);
-  if (!runs) return undefined;
+export function rememberedRun(instance: Instance, flags: Choices): Remembered {
+  const runs = runsOf(realPath(instance.projectDirectory) ?? instance.projectDirectory);
+  if (!runs) return {};
   const inputOf = (wanted: string): PolicyInput | undefined =>
     runs.sandboxes.find((sandbox) => sandbox.name === wanted)?.input;
   const isChosen = [flags.name, flags.instance, flags.config, flags.server].some(
@@ -44,7 +42,9 @@ export function lastInput(
   const hasNewSource = sourcesOf(instance).some(
     (file) => !runs.latest.sources.includes(file) && !(flags.config && basename(file) === 'dw.json'),
   );
-  return inputOf(name) ?? (isChosen && !hasNewSource ? undefined : inputOf(runs.latest.name));
+  const own = inputOf(sandboxName(instance, flags.name));
+  const latest = isChosen && !hasNewSource ? undefined : inputOf(runs.latest.name);
+  return { level: own?.level, agreed: own ?? latest };
 }
 
 /** Stores what the sandbox is about to run with, and gives its key. */

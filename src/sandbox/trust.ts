@@ -2,18 +2,12 @@
 import { type Address, formatAddress, isAmong } from '../base/address.js';
 import { servicesOf } from '../catalog/services.js';
 import type { InstanceOptions, Settings } from '../config/types.js';
-import { type SafetyLevel, type SafetyRule, isLooser } from '../base/levels.js';
+import { type SafetyRule, isLooser } from '../base/levels.js';
 import { isOpen } from '../policy/access.js';
 import type { PolicyInput } from '../policy/model.js';
 import { describeRule } from '../policy/rules.js';
 import { secretBindings } from '../policy/secrets.js';
-
-/** What the flags of this very run ask for, which needs no question. */
-export interface Requested extends InstanceOptions {
-  safetyLevel?: SafetyLevel;
-  allowHost?: readonly Address[];
-  agent?: unknown;
-}
+import type { Choices } from './model.js';
 
 /** The flags that name a host or the tenant, with the setting that each gives. */
 const FLAG_SETTINGS = {
@@ -29,7 +23,7 @@ const FLAG_SETTINGS = {
 } satisfies Partial<Record<keyof InstanceOptions, keyof Settings>>;
 
 /** The last input, as if it had had what this run's flags ask for. */
-function withRequested(last: PolicyInput, next: PolicyInput, flags: Requested): PolicyInput {
+function withRequested(last: PolicyInput, next: PolicyInput, flags: Choices): PolicyInput {
   const flagged = Object.entries(FLAG_SETTINGS).flatMap(([flag, setting]) =>
     flags[flag as keyof typeof FLAG_SETTINGS] ? [[setting, next.settings[setting]] as const] : [],
   );
@@ -85,7 +79,7 @@ function loosenedRules(last: readonly SafetyRule[], next: readonly SafetyRule[])
 export function unrequestedChanges(
   last: PolicyInput | undefined,
   next: PolicyInput,
-  flags: Requested,
+  flags: Choices,
   packageJsonHosts: readonly string[],
 ): string[] {
   if (!last)

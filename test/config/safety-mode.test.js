@@ -17,7 +17,7 @@ test("the strictest level wins, any source turns confirm on, and the entry's rul
       home: { '.config/b2c/safety.json': { level: 'NO_UPDATE', rules: [BLOCK] } },
     },
   );
-  expect(loadInstance().safety).toEqual({ level: 'NO_UPDATE', confirm: true, rules: [allow, BLOCK] });
+  expect(loadInstance().safety).toMatchObject({ level: 'NO_UPDATE', confirm: true, rules: [allow, BLOCK] });
 });
 
 test('no source, no level', () => {

@@ -1,14 +1,10 @@
 import { type Command, Option } from 'commander';
-import type { Address } from '../../base/address.js';
-import type { InstanceOptions } from '../../config/types.js';
 import { UsageError } from '../../base/errors.js';
-import { SAFETY_LEVELS, type SafetyLevel, parseSafetyLevel } from '../../base/levels.js';
+import { SAFETY_LEVELS, parseSafetyLevel } from '../../base/levels.js';
 import { collect, collectAddresses } from './repeatable.js';
+import type { Choices } from '../../sandbox/model.js';
 
-export interface InstanceFlags extends InstanceOptions {
-  safetyLevel?: SafetyLevel;
-  allowHost?: Address[];
-}
+export type InstanceFlags = Omit<Choices, 'agent'>;
 
 /** The official CLI's flags for single settings. Help leaves them to docs/configuration.md, to stay short. */
 const SETTING_FLAGS = [

@@ -2,14 +2,13 @@
 import { type Command, Option } from 'commander';
 import { loadInstance } from '../../config/load.js';
 import { readText } from '../../base/host/files.js';
-import { buildPolicy } from '../../policy/access.js';
 import type { PolicyDocument } from '../../policy/openshell/document.js';
-import { embeddedLogins, policyInput } from '../../sandbox/input.js';
 import type { AccessPolicy } from '../../policy/model.js';
 import { reviewPolicy } from '../../policy/openshell/review.js';
-import { chooseLevel } from '../../base/levels.js';
 import { type InstanceFlags, withInstanceOptions } from '../options/instance.js';
 import { ui } from '../terminal.js';
+import { previewSandbox } from '../../agent/preview.js';
+import { REMEMBERED } from '../../sandbox/level.js';
 
 export interface SourceFlags extends InstanceFlags {
   policy?: string;
@@ -20,15 +19,16 @@ export function withPolicySource(command: Command): Command {
     '--policy <file>',
     'judge this OpenShell policy file in place of the configuration',
   );
-  return withInstanceOptions(command.addOption(policy.conflicts(['safetyLevel', 'allowHost'])));
+  command.addOption(policy.conflicts(['safetyLevel', 'allowHost']));
+  command.option('--name <name>', 'the sandbox whose last level counts (default: from the instance)');
+  return withInstanceOptions(command);
 }
 
 export function configuredPolicy(flags: InstanceFlags): AccessPolicy {
-  const instance = loadInstance(flags);
-  const { level, warnings } = chooseLevel({ flag: flags.safetyLevel, configured: instance.safety.level });
-  const logins = embeddedLogins(instance);
-  const policy = buildPolicy(policyInput(instance, { level, extraHosts: flags.allowHost ?? [], logins }));
-  for (const warning of [...instance.warnings, ...warnings, ...policy.warnings]) ui.warn(warning);
+  const { id, policy, levelSource, warnings } = previewSandbox(loadInstance(flags), flags);
+  for (const warning of warnings) ui.warn(warning);
+  if (levelSource === REMEMBERED && policy.input.level !== 'NONE')
+    ui.step(`${id.name} keeps ${policy.input.level} from its last run, until --safety-level says otherwise.`);
   return policy;
 }
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { UsageError } from '../../base/errors.js';
 import { readJsonObject } from '../../base/host/files.js';
 import { isObject } from '../../base/json.js';
-import { type SafetyLevel, parseSafetyLevel, strictest } from '../../base/levels.js';
+import { parseSafetyLevel, strictest } from '../../base/levels.js';
 import { nearest } from '../../base/suggest.js';
 import type { Entry } from '../dw-json.js';
 import { readRule, refuseUnknownKeys, ruleWarnings } from './rules.js';
@@ -12,8 +12,9 @@ import { userConfigFile } from '../user-files.js';
 import { type Found, isOn, isSet, text } from '../values.js';
 import { type Variables, existingPath } from '../variables.js';
 
-function levelOf(found: Found | undefined): SafetyLevel | undefined {
-  return found && isSet(found.value) ? parseSafetyLevel(text(found), found.where) : undefined;
+function levelOf(found: Found | undefined): Pick<Safety, 'level' | 'levelSource'> {
+  if (!found || !isSet(found.value)) return {};
+  return { level: parseSafetyLevel(text(found), found.where), levelSource: found.where };
 }
 
 function readSafety(json: Record<string, unknown>, prefix: string, warnings: string[]): Safety {
@@ -28,7 +29,7 @@ function readSafety(json: Record<string, unknown>, prefix: string, warnings: str
     return rule;
   });
   return {
-    level: levelOf({ value: json.level, where: `${prefix}level` }),
+    ...levelOf({ value: json.level, where: `${prefix}level` }),
     confirm: isSet(json.confirm) && isOn({ value: json.confirm, where: `${prefix}confirm` }),
     rules,
   };
@@ -56,7 +57,7 @@ function fromVariables(variables: Variables, warnings: string[]): Safety {
   if (hidden && hidden !== found?.value)
     warnings.push(`${variables.file}: SFCC_SAFETY_LEVEL is not used, because the environment sets it too.`);
   const confirm = variables.get('SFCC_SAFETY_CONFIRM');
-  return { level: levelOf(found), confirm: confirm !== undefined && isOn(confirm), rules: [] };
+  return { ...levelOf(found), confirm: confirm !== undefined && isOn(confirm), rules: [] };
 }
 
 /** The safety.json in force, which may not exist unless it was named. */
@@ -92,8 +93,10 @@ export function loadSafety(
     ...(existsSync(file) ? [readSafety(readJsonObject(file), `${file}: `, warnings)] : []),
     fromVariables(variables, warnings),
   ];
+  const level = strictest(...sources.map((source) => source.level));
   return {
-    level: strictest(...sources.map(({ level }) => level)),
+    level,
+    levelSource: sources.find((source) => source.level === level)?.levelSource,
     confirm: sources.some(({ confirm }) => confirm),
     rules: sources.flatMap(({ rules }) => rules),
   };

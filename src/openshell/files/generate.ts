@@ -3,7 +3,7 @@ import type { Instance } from '../../config/types.js';
 import { UsageError } from '../../base/errors.js';
 import { withLock } from '../../base/host/lock.js';
 import { sha256 } from '../../base/host/records.js';
-import { chooseLevel, isLooser, strictest } from '../../base/levels.js';
+import { isLooser, strictest } from '../../base/levels.js';
 import { cachePath } from '../../base/host/state.js';
 import { possibleSettings } from '../agent.js';
 import type * as EditedPolicy from './edited-policy.js';
@@ -17,11 +17,12 @@ import {
   readFolder,
   writeFolder,
 } from './folder.js';
-import { type SandboxOptions, type SetupFlags, chooseOptions } from '../options.js';
+import { type SetupFlags, chooseOptions } from '../options.js';
 import { possibleProviders, profileFile, profileText } from './providers.js';
-import { readAgreed } from '../records.js';
+import { type Agreed, readAgreed } from '../records.js';
 import { setupScript } from './script.js';
 import { type Wanted, wantedSandbox } from '../wanted.js';
+import type { Remembered } from '../../sandbox/model.js';
 
 export interface Generated {
   wanted: Wanted;
@@ -35,25 +36,11 @@ function shown(path: string): string {
   return relative('.', path).replace(/^(?=-|$)/, `.${sep}`);
 }
 
-/** This run's options. The state folder steps in for a sandbox.json that is gone, so that losing it loosens nothing. */
-export function optionsFor(
-  instance: Instance,
-  name: string,
-  flags: SetupFlags,
-  folder: Folder,
-): { options: SandboxOptions; warnings: string[] } {
-  const agreed = readAgreed(instance.projectDirectory, name)?.options;
-  const foreignLevel = !folder.options && folder.origin.level !== 'NONE' ? folder.origin.level : undefined;
-  const last = folder.options?.safetyLevel ?? strictest(agreed?.safetyLevel, foreignLevel);
-  const from = { flag: flags.safetyLevel, configured: instance.safety.level, last };
-  const { level, warnings } = chooseLevel(from);
-  const chosen = chooseOptions(
-    folder.options ?? agreed,
-    flags,
-    Object.values(from).some(Boolean) ? level : undefined,
-    process.env,
-  );
-  return { options: chosen.options, warnings: [...instance.warnings, ...warnings, ...chosen.warnings] };
+/** The state folder steps in for a sandbox.json that is gone, so that losing it loosens nothing. */
+export function rememberedSetup(agreed: Agreed | undefined, { options, origin }: Folder): Remembered {
+  const foreignLevel = !options && origin.level !== 'NONE' ? origin.level : undefined;
+  const level = options?.safetyLevel ?? strictest(agreed?.options.safetyLevel, foreignLevel);
+  return { level, agreed: agreed?.input };
 }
 
 /** Whether the folder's policy stays. One that equals the generated policy is no edit, whatever sandbox.json says. */
@@ -71,9 +58,10 @@ export function wantedFor(
   folder: Folder,
   edits?: typeof EditedPolicy,
 ): Wanted {
-  const { options, warnings } = optionsFor(instance, name, flags, folder);
-  const generated = wantedSandbox(instance, name, options);
-  generated.warnings.unshift(...warnings);
+  const agreed = readAgreed(instance.projectDirectory, name);
+  const { options, warnings } = chooseOptions(folder.options ?? agreed?.options, flags, process.env);
+  const generated = wantedSandbox(instance, rememberedSetup(agreed, folder), { ...flags, name }, options);
+  generated.warnings.push(...warnings);
   const kept = keptPolicy(folder, generated);
   if (kept === undefined || flags.force || !edits) return generated;
   const file = shown(join(folder.path, POLICY_FILE));

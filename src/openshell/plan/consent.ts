@@ -1,11 +1,10 @@
 // Project files are not trusted: what they change, and no flag of this run asks for, needs the user's consent.
 import { formatAddress, isAmong, parseAddress, sameAddress } from '../../base/address.js';
 import { isB2cDomain } from '../../catalog/hosts.js';
-import type { Instance, InstanceOptions } from '../../config/types.js';
+import type { Instance } from '../../config/types.js';
 import { type PolicyDiff, diffPolicies, formatDiff } from '../../policy/openshell/diff/diff.js';
 import { parsePolicy } from '../../policy/openshell/parse/parse.js';
 import { secretBindings } from '../../policy/secrets.js';
-import { unrequestedChanges } from '../../sandbox/trust.js';
 import { networkDiff, sameNetwork } from '../gateway/live-policy.js';
 import type { SetupFlags } from '../options.js';
 import type { Live } from './plan.js';
@@ -14,7 +13,7 @@ import { type Wanted, wantedSandbox } from '../wanted.js';
 
 export interface Change {
   instance: Instance;
-  flags: SetupFlags & InstanceOptions;
+  flags: SetupFlags;
   wanted: Wanted;
   agreed?: Agreed;
   live?: Live;
@@ -28,13 +27,11 @@ function widenings({ widened }: PolicyDiff): string[] {
   return widened.length > 0 ? formatDiff({ widened, narrowed: [] }) : [];
 }
 
-function changedInput({ instance, flags, wanted, agreed }: Change): string[] {
-  const { input } = wanted.access;
-  const last = agreed?.input;
-  const firstAgent = last || flags.agent ? undefined : wanted.agent;
-  const firstHosts = last ? [] : unaskedHosts(wanted, flags);
+function changedInput({ flags, wanted, agreed }: Change): string[] {
+  const firstAgent = agreed || flags.agent ? undefined : wanted.agent;
+  const firstHosts = agreed ? [] : unaskedHosts(wanted, flags);
   return [
-    ...unrequestedChanges(last, input, flags, instance.packageJsonHosts),
+    ...wanted.sandbox.questions,
     ...firstHosts.map((host) => `sandbox.json adds the host ${host}`),
     ...(firstAgent
       ? [`sandbox.json adds ${firstAgent.title}, for which ${firstAgent.login.variable} would be stored`]
@@ -81,12 +78,10 @@ function changedOptions({ flags, wanted, agreed }: Change): string[] {
 }
 
 /** What an edit allows beyond the policy last agreed to, or what the loss of an edit does. */
-function editedWidenings({ instance, flags, wanted, agreed }: Change): string[] {
+function editedWidenings({ flags, wanted, agreed }: Change): string[] {
   const { edited, text, document } = wanted.policy;
   if (text === agreed?.policy || !(edited || (agreed?.edited && !flags.force))) return [];
-  const last = agreed
-    ? parsePolicy(agreed.policy, 'The last policy')
-    : wantedSandbox(instance, wanted.name, wanted.options).policy.document;
+  const last = agreed ? parsePolicy(agreed.policy, 'The last policy') : wanted.generated;
   return widenings(diffPolicies(last, document));
 }
 
@@ -98,13 +93,17 @@ function liveWidenings({ instance, flags, wanted, agreed, live, applied }: Chang
   const { options } = wanted;
   const unasked = wanted.policy.edited
     ? wanted
-    : wantedSandbox(instance, wanted.name, {
-        ...options,
-        safetyLevel: flags.safetyLevel ? 'READ_ONLY' : options.safetyLevel,
-        allowHosts: unaskedHosts(wanted, flags),
-        agent: flags.agent ? undefined : options.agent,
-        image: flags.image ? undefined : options.image,
-      });
+    : wantedSandbox(
+        instance,
+        { level: flags.safetyLevel ? 'READ_ONLY' : wanted.level },
+        { name: wanted.name },
+        {
+          ...options,
+          allowHosts: unaskedHosts(wanted, flags),
+          agent: flags.agent ? undefined : options.agent,
+          image: flags.image ? undefined : options.image,
+        },
+      );
   return widenings(networkDiff(live.policy, unasked.policy.document));
 }
 

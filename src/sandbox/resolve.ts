@@ -1,0 +1,43 @@
+// The one place that says what a sandbox may do. It reads and writes nothing.
+import { distinctAddresses } from '../base/address.js';
+import type { Login } from '../catalog/operation.js';
+import { sandboxEnvironment } from '../config/sandbox-env.js';
+import { sandboxName } from '../config/sandbox-name.js';
+import type { Instance } from '../config/types.js';
+import { buildPolicy } from '../policy/access.js';
+import type { PolicyInput } from '../policy/model.js';
+import { chooseLevel } from './level.js';
+import type { BackendChoices, Remembered, Sandbox } from './model.js';
+import { unrequestedChanges } from './trust.js';
+
+/** The logins for which the configuration holds a whole credential. Only our own proxy can sign with a JWT key. */
+function loginsOf({ settings, secrets, keyFiles }: Instance, { backend }: BackendChoices): Login[] {
+  const jwtKey = backend === 'openshell' ? undefined : keyFiles.jwtKey;
+  const logins: Login[] = [];
+  if (settings.clientId && (secrets.clientSecret ?? jwtKey)) logins.push('oauth');
+  if (settings.username && secrets.password) logins.push('webdav');
+  if (secrets.mrtApiKey) logins.push('mrt');
+  return logins;
+}
+
+export function resolveSandbox(config: Instance, remembered: Remembered, choices: BackendChoices): Sandbox {
+  const { level, source, warnings } = chooseLevel(config, remembered, choices);
+  const input: PolicyInput = {
+    settings: config.settings,
+    logins: loginsOf(config, choices),
+    level,
+    confirm: config.safety.confirm,
+    rules: config.safety.rules,
+    extraHosts: distinctAddresses([...(remembered.extraHosts ?? []), ...(choices.allowHost ?? [])]),
+    model: choices.model,
+  };
+  const policy = buildPolicy(input);
+  return {
+    id: { project: config.projectDirectory, name: sandboxName(config, choices.name) },
+    policy,
+    levelSource: source,
+    env: sandboxEnvironment(config, level),
+    questions: unrequestedChanges(remembered.agreed, input, choices, config.packageJsonHosts),
+    warnings: [...config.warnings, ...warnings, ...policy.warnings],
+  };
+}
