@@ -95,6 +95,13 @@ function reply(server, seen) {
   return [200, { count: 1, total: 1, data: [{ id: 'version1', active: true }] }];
 }
 
+/** Lets a stateful instance answer a request whose login was accepted. */
+async function passOn(instance, { method, url, headers }, chunks, response) {
+  const answer = await instance.answer({ method, url, headers, body: Buffer.concat(chunks) });
+  if (answer) response.writeHead(answer.status, answer.headers).end(answer.body);
+  else response.destroy();
+}
+
 /** Greets with one frame, and then echoes bytes. */
 function webSocket(server, { url, headers }, socket) {
   server.requests.push({ method: 'GET', url, headers });
@@ -118,9 +125,10 @@ function webSocket(server, { url, headers }, socket) {
 
 /**
  * Starts the stand-in, with its certificate in `folder`. `routes` maps a path to a handler of the test's own,
- * `clientCa` makes it demand a client certificate, and `jwtCert` checks client assertions.
+ * `clientCa` makes it demand a client certificate, and `jwtCert` checks client assertions. With an `instance`
+ * (see instance/instance.js), writes have an effect that later reads see.
  */
-export async function startB2c(folder, { routes = {}, clientCa, jwtCert } = {}) {
+export async function startB2c(folder, { routes = {}, clientCa, jwtCert, instance } = {}) {
   const { cert, key } = makeCertificate(folder, 'server');
   const tls = {
     cert: readFileSync(cert),
@@ -132,9 +140,13 @@ export async function startB2c(folder, { routes = {}, clientCa, jwtCert } = {}) 
     const seen = { method, url, path: url.split('?')[0], headers, body: '', size: 0 };
     server.requests.push(seen);
     request.on('data', (chunk) => (seen.size += chunk.length) < KEPT_BYTES && (seen.body += chunk));
+    const chunks = [];
+    if (instance) request.on('data', (chunk) => chunks.push(chunk));
     request.on('end', () => {
       if (routes[seen.path]) return routes[seen.path](request, response);
       const [status, body] = reply(server, seen);
+      const isLogin = status === 401 || /\/(access_token|jwt\/)$/.test(seen.path);
+      if (instance && !isLogin) return passOn(instance, seen, chunks, response);
       response.writeHead(status, body && { 'content-type': 'application/json' }).end(JSON.stringify(body));
     });
   });
