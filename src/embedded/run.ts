@@ -7,7 +7,7 @@ import { claimLog } from '../sandbox/logs.js';
 import { count } from '../base/text.js';
 import { type Ui, requireConsent } from '../base/ui.js';
 import { CONFIRM_SECONDS } from '../proxy/approvals.js';
-import { confirmer } from '../proxy/confirm.js';
+import { confirmer } from '../proxy/stages/confirm.js';
 import { commandEnvironment } from './environment.js';
 import { homesFolder, privateHome, withHomeFiles } from './home.js';
 import { rememberRun } from '../sandbox/last-run.js';

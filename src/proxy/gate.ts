@@ -7,7 +7,7 @@ import { decideConnection } from '../policy/decide.js';
 import type { AccessPolicy, Decision } from '../policy/model.js';
 import type { Credentials } from './secrets/credentials.js';
 import { answer } from './bodies.js';
-import { type Judged, judge, refusal } from './judge.js';
+import { type Judged, judge, refusal } from './stages/judge.js';
 import { relay } from './relay.js';
 import type { Exchange, Handler } from './listener/terminating-proxy.js';
 import { type Upstream, UpstreamTimeout } from './upstream.js';

@@ -1,15 +1,15 @@
 // From a request as it arrived to a decision, and to the request that may then leave.
 import { METHODS } from 'node:http';
-import { formatAddress, sameAddress } from '../base/address.js';
-import { MIB } from '../base/host/files.js';
-import { parseQuery } from '../policy/canonical.js';
-import { bodyToRead, decide } from '../policy/decide.js';
-import type { AccessPolicy, Decision, Request } from '../policy/model.js';
-import type { Tokens } from './secrets/tokens.js';
-import { MAX_BODY_BYTES, askForBody, hasBody, readCapped } from './bodies.js';
-import { forwardedHeaders, parseAuthority } from './listener/front.js';
-import type { Exchange, Route } from './listener/terminating-proxy.js';
-import type { Outgoing } from './upstream.js';
+import { formatAddress, sameAddress } from '../../base/address.js';
+import { MIB } from '../../base/host/files.js';
+import { parseQuery } from '../../policy/canonical.js';
+import { bodyToRead, decide } from '../../policy/decide.js';
+import type { AccessPolicy, Decision, Request } from '../../policy/model.js';
+import type { Tokens } from '../secrets/tokens.js';
+import { MAX_BODY_BYTES, askForBody, hasBody, readCapped } from '../bodies.js';
+import { forwardedHeaders, parseAuthority } from '../listener/front.js';
+import type { Exchange, Route } from '../listener/terminating-proxy.js';
+import type { Outgoing } from '../upstream.js';
 
 const OVERRIDE_HEADER = /^x[-_](dw[-_])?(http[-_])?method([-_]override)?$/;
 const FORM = /x-www-form-urlencoded/i;

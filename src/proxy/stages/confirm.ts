@@ -1,8 +1,8 @@
-import { formatTarget } from '../audit/target.js';
-import type { Decision } from '../policy/model.js';
-import type { Ui } from '../base/ui.js';
-import { MAX_WAITING, askHost } from './approvals.js';
-import type { GateParts } from './gate.js';
+import { formatTarget } from '../../audit/target.js';
+import type { Decision } from '../../policy/model.js';
+import type { Ui } from '../../base/ui.js';
+import { MAX_WAITING, askHost } from '../approvals.js';
+import type { GateParts } from '../gate.js';
 
 /** Holds each request that needs a confirmation until the user answers with `b2c agent approve`. */
 export function confirmer(
