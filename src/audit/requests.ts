@@ -1,4 +1,5 @@
 // What a proxy puts into the log. Only the fields named here are taken, so no header or body can get in.
+import { spellingsOf } from '../base/redaction.js';
 import type { AuditEvent, Outcome } from './entry.js';
 import { Flood, WINDOW_MS } from './flood.js';
 import type { ChainedLog } from './log.js';
@@ -18,10 +19,12 @@ export interface RecordedDecision {
 }
 
 export interface RequestRecorder {
-  /** Await this before forwarding, and refuse the request if it rejects. */
-  decided(request: RecordedRequest, decision: RecordedDecision): Promise<void>;
+  /** Await this before forwarding, and refuse the request if it rejects. `own` is why we ourselves send it. */
+  decided(request: RecordedRequest, decision: RecordedDecision, own?: string): Promise<void>;
   /** An allowed request got no answer from upstream. */
   failed(request: RecordedRequest, reason: string, durationMs?: number): Promise<void>;
+  /** What was learned from a request's reply. The entry's action is `RESULT METHOD URL`. */
+  ended(request: RecordedRequest, facts: object, durationMs: number): Promise<void>;
   /** Stores the counts of a flood. Call it before closing the log. */
   close(): Promise<void>;
 }
@@ -43,7 +46,7 @@ export function requestRecorder(
   log: Pick<ChainedLog, 'append'>,
   { source, actor, secrets = [] }: RecorderOptions,
 ): RequestRecorder {
-  const spellings = secrets.filter(Boolean).flatMap((secret) => [secret, encodeURIComponent(secret)]);
+  const spellings = secrets.filter(Boolean).flatMap(spellingsOf);
   const clean = (text: string): string => scrub(text, spellings);
   const flood = new Flood();
   let window: NodeJS.Timeout | undefined;
@@ -69,8 +72,12 @@ export function requestRecorder(
   }
 
   return {
-    async decided(request, { verdict, reason, rule, effect }) {
-      const event = eventOf(request, verdict === 'allow' ? 'success' : 'denied', reason, { rule, effect });
+    async decided(request, { verdict, reason, rule, effect }, own) {
+      const event = eventOf(request, verdict === 'allow' ? 'success' : 'denied', reason, {
+        rule,
+        effect,
+        own,
+      });
       if (verdict === 'allow') return log.append(event);
       // A log that cannot take the counts refuses the next request too, and that is where it is reported.
       window ??= setTimeout(() => void close().catch(() => undefined), WINDOW_MS).unref();
@@ -78,6 +85,10 @@ export function requestRecorder(
     },
     failed: (request, reason, durationMs = 0) =>
       log.append({ ...eventOf(request, 'error', reason), duration_ms: Math.round(durationMs) }),
+    ended(request, facts, durationMs) {
+      const event = eventOf(request, 'success', '', facts);
+      return log.append({ ...event, action: `RESULT ${event.action}`, duration_ms: Math.round(durationMs) });
+    },
     close,
   };
 }

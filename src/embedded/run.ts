@@ -1,13 +1,10 @@
 import { openLog } from '../audit/log.js';
-import { requestRecorder } from '../audit/requests.js';
 import { sandboxEnvironment } from '../config/sandbox-env.js';
 import { isWithin } from '../base/host/paths.js';
 import { safetyFile } from '../policy/safety-file.js';
 import { claimLog } from '../sandbox/logs.js';
-import { count } from '../base/text.js';
 import { type Ui, requireConsent } from '../base/ui.js';
-import { CONFIRM_SECONDS } from '../proxy/approvals.js';
-import { confirmer } from '../proxy/stages/confirm.js';
+import { createProxy } from '../proxy/proxy.js';
 import { commandEnvironment } from './environment.js';
 import { homesFolder, privateHome, withHomeFiles } from './home.js';
 import { rememberRun } from '../sandbox/last-run.js';
@@ -15,13 +12,6 @@ import { type RunOptions, planRun } from './plan.js';
 import { hostPrograms } from '../confine/programs.js';
 import { runInProject } from './project/guarded-run.js';
 import { protectionOf } from './project/protection.js';
-import { createAuthority } from '../proxy/listener/authority.js';
-import { gate } from '../proxy/gate.js';
-import { terminatingProxy } from '../proxy/listener/terminating-proxy.js';
-import { Upstream } from '../proxy/upstream.js';
-import { Credentials } from '../proxy/secrets/credentials.js';
-import { Sealer } from '../proxy/secrets/seal.js';
-import { Tally } from '../proxy/tally.js';
 
 /** Runs a command in the embedded sandbox, and gives its exit code. */
 export async function runAgent(command: readonly string[], options: RunOptions, ui: Ui): Promise<number> {
@@ -41,32 +31,25 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
     privateFolders: [homesFolder()],
     readable,
   });
-  const [key, authority] = await Promise.all([
-    rememberRun(project, name, instance, policy.input),
-    createAuthority(),
-  ]);
-  const credentials = new Credentials(policy, plan.secrets, new Sealer(key));
-  const recorder = requestRecorder(log, {
-    source: 'agent-run',
-    actor: name,
-    secrets: [...Object.values(plan.secrets.values), ...Object.values(credentials.placeholders)],
-  });
-  const tally = new Tally();
-  const handler = gate({
+  const proxy = createProxy({
+    sandbox: { name, project },
     policy,
-    credentials,
-    recorder,
-    upstream: new Upstream(plan.upstream),
-    confirm: confirmer({ sandbox: name, project, seconds: options.confirmTimeout ?? CONFIRM_SECONDS }, ui),
-    onDecision: (event) => tally.add(event),
+    secrets: plan.secrets,
+    key: await rememberRun(project, name, instance, policy.input),
+    log,
+    source: 'agent-run',
+    upstream: plan.upstream,
+    confirmSeconds: options.confirmTimeout,
+    ui,
   });
+  const { listener, certificate } = await proxy.listen();
 
   const cwd = isWithin(process.cwd(), project) ? process.cwd() : project;
   const programs = hostPrograms(command, { cwd, writable: [project, home] });
   const own = {
     ...options.model?.environment,
     ...sandboxEnvironment(instance, level),
-    ...credentials.placeholders,
+    ...proxy.placeholders,
     HOME: home,
     PATH: programs.path,
   };
@@ -78,9 +61,9 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
       command: withHomeFiles(command, options.model?.homeFiles),
       cwd,
       env: (filesFolder) => commandEnvironment({ passed: plan.passed, own }, filesFolder),
-      files: { 'ca.pem': authority.certificate, 'safety.json': safetyFile(policy, { hostConfirms: true }) },
+      files: { 'ca.pem': certificate, 'safety.json': safetyFile(policy, { hostConfirms: true }) },
       mounts: [...programs.mounts, ...shown, { path: home, access: 'delete' }],
-      proxy: terminatingProxy(policy.addresses, authority, handler),
+      proxy: listener,
       stdio: 'inherit',
     },
     protection,
@@ -91,15 +74,10 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
     exitCode = await running;
     return exitCode;
   } finally {
-    await handler.idle();
-    await recorder
+    await proxy
       .close()
       .then(() => log.close())
       .catch((error: Error) => ui.warn(error.message));
-    const { hits } = credentials.redactor;
-    if (hits > 0)
-      ui.warn(`Responses held a secret or token ${count(hits, 'time')}. The command saw stars in its place.`);
-    const { heading, lines } = tally.summary(name, level);
-    if (exitCode !== undefined || tally.total > 0) ui.show(heading, lines);
+    proxy.showSummary({ unlessIdle: exitCode === undefined });
   }
 }

@@ -3,7 +3,7 @@ import type { Readable, Writable } from 'node:stream';
 import type { AuditEvent } from '../audit/entry.js';
 import { openLog } from '../audit/log.js';
 import { requestRecorder } from '../audit/requests.js';
-import { MIN_SECRET_BYTES, jsonEscaped, redactAll } from '../base/redaction.js';
+import { MIN_SECRET_BYTES, redactAll, spellingsOf } from '../base/redaction.js';
 import type { Ui } from '../base/ui.js';
 import { obtainConsent } from './ask.js';
 import { type Consent, findConsent, storeConsent } from './consents.js';
@@ -81,7 +81,7 @@ function withoutValues(event: AuditEvent, secrets: readonly string[]): AuditEven
   const { params_json, outcome_detail } = event;
   return {
     ...event,
-    params_json: redactAll(params_json, secrets.map(jsonEscaped)),
+    params_json: redactAll(params_json, secrets),
     outcome_detail: outcome_detail && redactAll(outcome_detail, secrets),
   };
 }
@@ -95,6 +95,7 @@ export async function serve(
   const { name } = request.manifest;
   const env = grantedEnvironment(request, ui);
   const secrets = Object.values(env).filter((value) => value.length >= MIN_SECRET_BYTES);
+  const spellings = secrets.flatMap(spellingsOf);
   const log = await openLog(logNameOf(name));
   const connections = requestRecorder(log, { source: 'mcp', actor: name, secrets });
   const server = await runtime.start({
@@ -111,7 +112,7 @@ export async function serve(
     name,
     guard,
     folders: request.grants.folders.map(({ path }) => path),
-    record: (event) => log.append(withoutValues(event, secrets)),
+    record: (event) => log.append(withoutValues(event, spellings)),
     warn: (message) => ui.warn(message),
   });
   return { ...session, ended: session.ended.finally(() => connections.close().finally(() => log.close())) };

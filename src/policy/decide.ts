@@ -61,10 +61,12 @@ export function bodyToRead(
 ): 'form' | 'operation' | undefined {
   const isForm = /x-www-form-urlencoded/i.test(contentType ?? '');
   if (request.method.toUpperCase() !== 'POST' && !isForm) return undefined;
-  const { verdict, service } = decide(policy, request);
+  const { verdict, service, effect, path } = decide(policy, request);
   const changes = (change: Partial<Request>): boolean =>
     verdict !== 'deny' && decide(policy, { ...request, ...change }).verdict !== verdict;
-  if (changes({ operation: 'reset' })) return 'operation';
+  // Whoever confirms an operation must be told which one it is.
+  const isHeld = verdict === 'confirm' && effect === 'operation' && /\/operations$/i.test(path);
+  if (isHeld || changes({ operation: 'reset' })) return 'operation';
   // Only OCAPI is known to read a multipart form's fields. Elsewhere such a body is an upload, of any size.
   const hasFields = isForm || (service === 'OCAPI' && /multipart\/form-data/i.test(contentType ?? ''));
   return hasFields && changes({ query: { method: ['DELETE'] } }) ? 'form' : undefined;

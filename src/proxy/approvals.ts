@@ -18,6 +18,8 @@ export interface Question {
   /** `METHOD URL`, as it would be forwarded. */
   request: string;
   reason: string;
+  /** What the request would do, line by line. */
+  details?: string[];
 }
 
 export interface Waiting extends Question {

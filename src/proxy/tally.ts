@@ -1,5 +1,6 @@
+import { type Target, formatTarget } from '../audit/target.js';
 import { count, truncate } from '../base/text.js';
-import type { DecisionEvent } from './gate.js';
+import type { Decision } from '../policy/model.js';
 
 const MAX_LISTED = 5;
 const MAX_WIDTH = 200;
@@ -14,12 +15,13 @@ export class Tally {
     return this.#allowed + this.#denied;
   }
 
-  add({ action, decision }: DecisionEvent): void {
+  add(target: Target, decision: Decision): void {
     if (decision.verdict === 'allow') {
       this.#allowed += 1;
       return;
     }
     this.#denied += 1;
+    const action = formatTarget(target);
     const known = this.#listed.get(action);
     if (known) known.times += 1;
     else if (this.#listed.size < MAX_LISTED) this.#listed.set(action, { times: 1, why: decision.reason });

@@ -1,10 +1,13 @@
 import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import https from 'node:https';
 import type { Socket } from 'node:net';
-import type { Readable } from 'node:stream';
+import { Readable } from 'node:stream';
 import { type SecureContext, createSecureContext } from 'node:tls';
 import { type Address, isAmong } from '../base/address.js';
 import { codeOf } from '../base/errors.js';
+import { streamOf } from './bodies.js';
+import { endToEndHeaders } from './listener/front.js';
+import type { Call, Outgoing, Reply, Stage } from './stage.js';
 
 const CONNECT_MS = 15_000;
 const READ_SILENCE_MS = 60_000;
@@ -14,25 +17,23 @@ const WORK_SILENCE_MS = 300_000;
 const POOL = { keepAlive: true, timeout: 4000, noDelay: true };
 const READS = ['GET', 'HEAD', 'OPTIONS'];
 
-/** A request as it leaves the proxy. */
-export interface Outgoing {
-  address: Address;
-  secure: boolean;
-  method: string;
-  path: string;
-  /** With its `?`, or empty. */
-  search: string;
-  headers: OutgoingHttpHeaders;
-  body?: Buffer | Readable;
+/** The server could not be reached, or its answer was of no use. */
+export class UpstreamFailure extends Error {
+  constructor(
+    message: string,
+    readonly isTimeout = false,
+  ) {
+    super(message);
+  }
 }
 
-export interface Reply {
-  message: IncomingMessage;
-  /** After `101 Switching Protocols`, the connection. */
-  socket?: Socket;
+function asUpstreamFailure(error: Error): UpstreamFailure {
+  if (error instanceof UpstreamFailure) return error;
+  const hint = /CERT|SIGNATURE|ISSUER/.test(codeOf(error) ?? '')
+    ? '. Its certificate was not accepted. To trust a private authority, the user can set NODE_EXTRA_CA_CERTS on the host'
+    : '';
+  return new UpstreamFailure(`${error.message.trim() || codeOf(error)}${hint}`);
 }
-
-export class UpstreamTimeout extends Error {}
 
 export interface UpstreamOptions {
   /** A client certificate, and the hosts to which it is shown. */
@@ -41,8 +42,21 @@ export interface UpstreamOptions {
   silenceMs?: number;
 }
 
-/** The proxy's connections to real servers, whose certificates it always verifies. */
-export class Upstream {
+/** The headers that match the body as it is now, and that ask for a WebSocket if the client did. */
+function framing({ method, headers, body, upgrade }: Outgoing): OutgoingHttpHeaders {
+  if (method === 'GET' && upgrade === 'websocket') return { ...headers, connection: 'Upgrade', upgrade };
+  if (body === undefined || body instanceof Readable) return headers;
+  const framed: OutgoingHttpHeaders = {
+    ...headers,
+    'content-length': 'file' in body ? body.size : body.length,
+  };
+  delete framed['transfer-encoding'];
+  return framed;
+}
+
+/** The last stage: the proxy's connections to real servers, whose certificates it always verifies. */
+export class Upstream implements Stage {
+  readonly name = 'upstream';
   readonly #agents = new Map<SecureContext | boolean, http.Agent>();
 
   constructor(private readonly options: UpstreamOptions) {}
@@ -63,9 +77,25 @@ export class Upstream {
     return agent;
   }
 
-  /** Resolves with the head of the reply. `client` closing gives the request up. */
-  send(outgoing: Outgoing, client: http.ServerResponse): Promise<Reply> {
-    const { address, secure, method, path, search, headers, body } = outgoing;
+  async handle(call: Call): Promise<Reply> {
+    if (!call.client.isWaiting()) throw new UpstreamFailure('the client has left');
+    call.client.askForBody();
+    const { message, socket } = await this.#send(call);
+    const status = message.statusCode ?? 0;
+    const headers = endToEndHeaders(message);
+    if (socket && call.outgoing.upgrade === 'websocket') return { status, headers, body: socket, socket };
+    if (socket ?? status < 200) throw new UpstreamFailure(`it answered with the status ${status}`);
+    // Most answers have arrived whole by now, and leave in one write.
+    const body = message.complete
+      ? ((message.read() as Buffer | null) ?? Buffer.alloc(0))
+      : message.on('error', () => undefined);
+    return { status, headers, body };
+  }
+
+  /** Resolves with the head of the reply and, after `101 Switching Protocols`, the connection. */
+  #send(call: Call): Promise<{ message: IncomingMessage; socket?: Socket }> {
+    const { outgoing, client, cleanUps } = call;
+    const { address, secure, method, path, search, body } = outgoing;
     const { silenceMs } = this.options;
     const agent = this.#agentFor(outgoing);
     let timeout = silenceMs ?? (READS.includes(method) ? READ_SILENCE_MS : WORK_SILENCE_MS);
@@ -74,12 +104,12 @@ export class Upstream {
         ...address,
         method,
         path: path + search,
-        headers,
+        headers: framing(outgoing),
         agent,
         timeout,
       });
       const giveUp = (what: string, ms: number): void =>
-        void request.destroy(new UpstreamTimeout(`${what} for ${ms / 1000} seconds`));
+        void request.destroy(new UpstreamFailure(`${what} for ${ms / 1000} seconds`, true));
       let answered = false;
       request.once('socket', (socket) => {
         if (request.reusedSocket) return;
@@ -100,17 +130,20 @@ export class Upstream {
           .setTimeout(0)
           .on('error', () => socket.destroy())
           .unshift(head);
+        cleanUps.push(() => socket.destroy());
         resolve({ message, socket });
       });
       request.on('error', (error) => {
         const wasStale =
-          request.reusedSocket && codeOf(error) === 'ECONNRESET' && !answered && !client.destroyed;
-        if (wasStale && body === undefined && READS.includes(method)) resolve(this.send(outgoing, client));
-        else reject(error);
+          request.reusedSocket && codeOf(error) === 'ECONNRESET' && !answered && client.isWaiting();
+        if (wasStale && body === undefined && READS.includes(method)) resolve(this.#send(call));
+        else reject(asUpstreamFailure(error));
       });
-      client.once('close', () => request.destroy());
-      if (body === undefined || Buffer.isBuffer(body)) request.end(body);
-      else body.pipe(request).once('close', () => body.unpipe().resume());
+      client.onLeave(() => request.destroy());
+      cleanUps.push(() => request.destroy());
+      if (body === undefined || Buffer.isBuffer(body)) return void request.end(body);
+      const source = streamOf(body).on('error', (error) => request.destroy(error));
+      source.pipe(request).once('close', () => source.unpipe().resume());
     });
   }
 
@@ -118,3 +151,5 @@ export class Upstream {
     for (const agent of this.#agents.values()) agent.destroy();
   }
 }
+
+export type { Outgoing };

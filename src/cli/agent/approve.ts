@@ -12,16 +12,27 @@ interface Flags {
   json?: boolean;
 }
 
-function describe({ id, sandbox, project, request, reason, expires_ms }: Waiting): [string, string[]] {
+function describe({
+  id,
+  sandbox,
+  project,
+  request,
+  reason,
+  details = [],
+  expires_ms,
+}: Waiting): [string, string[]] {
   const left = Math.max(0, Math.round((expires_ms - Date.now()) / 1000));
-  return [`${id}  ${request}`, [reason, `Sandbox ${sandbox} in ${project}; ${left} seconds left.`]];
+  return [
+    `${id}  ${request}`,
+    [reason, ...details, `Sandbox ${sandbox} in ${project}; ${left} seconds left.`],
+  ];
 }
 
 function list(waiting: Waiting[], { json }: Flags): void {
   for (const held of waiting) {
-    const { id, sandbox, project, request, reason, expires_ms } = held;
+    const { id, sandbox, project, request, reason, details, expires_ms } = held;
     const [title, lines] = describe(held);
-    if (json) printJson({ id, sandbox, project, request, reason, expires_ms });
+    if (json) printJson({ id, sandbox, project, request, reason, details, expires_ms });
     else print(printable(title), ...lines.map((line) => `  ${printable(line)}`));
   }
   if (waiting.length === 0) ui.step('No request is waiting.');

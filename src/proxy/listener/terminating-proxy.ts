@@ -9,7 +9,7 @@ import { TUNNEL_OPEN, parseAbsoluteTarget, parseAuthority, proxyFront, refuseTun
 const TLS_HANDSHAKE = 0x16;
 
 /** Where a request is going. `target` is its path and query, as sent. */
-export interface Route {
+interface Route {
   address: Address;
   secure: boolean;
   target: string;
@@ -26,13 +26,11 @@ export interface Exchange {
   upgrade?: Buffer;
 }
 
-export interface Handler {
+interface Handler {
   request(exchange: Exchange): Promise<void>;
   /** A tunnel closed without having carried a request. */
   emptyTunnel(address: Address): void;
   close(): void;
-  /** Resolves when the requests now under way have ended. */
-  idle(): Promise<unknown>;
 }
 
 interface Tunnel extends Omit<Route, 'target'> {

@@ -2,8 +2,8 @@ import type { KeyObject } from 'node:crypto';
 import { formatAddress, sameAddress } from '../../base/address.js';
 import { hostsOf } from '../../catalog/hosts.js';
 import type { AccessPolicy } from '../../policy/model.js';
-import { formEncoded, jsonEscaped } from '../../base/redaction.js';
-import type { Outgoing } from '../upstream.js';
+import { formEncoded, spellingsOf } from '../../base/redaction.js';
+import type { Outgoing } from '../stage.js';
 import { clientAssertion } from './keys.js';
 import { Redactor } from './redactor.js';
 import type { Sealer } from './seal.js';
@@ -42,8 +42,7 @@ export class Credentials {
     this.placeholders = Object.fromEntries(
       variables.map((variable) => [variable, sealer.placeholder(variable)]),
     );
-    const spellings = (secret: string): string[] => [secret, formEncoded(secret), jsonEscaped(secret)];
-    this.redactor = new Redactor(Object.values(secrets.values).flatMap(spellings));
+    this.redactor = new Redactor(Object.values(secrets.values).flatMap(spellingsOf));
     this.tokens = new Tokens(hostsOf(policy.input.settings), sealer, this.redactor);
   }
 

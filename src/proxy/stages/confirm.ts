@@ -1,49 +1,71 @@
 import { formatTarget } from '../../audit/target.js';
-import type { Decision } from '../../policy/model.js';
-import type { Ui } from '../../base/ui.js';
-import { MAX_WAITING, askHost } from '../approvals.js';
-import type { GateParts } from '../gate.js';
+import { CONFIRM_SECONDS, MAX_WAITING, askHost } from '../approvals.js';
+import type { ProxyOptions } from '../proxy.js';
+import { type Call, Refusal, type Stage } from '../stage.js';
+
+/** What the request really does must be in front of whoever approves it. */
+function describe({ request, outgoing }: Call): string {
+  const { overrides, operation } = request;
+  const erases = operation === 'reset' ? ", which erases the sandbox's data" : '';
+  return [
+    formatTarget(request) + outgoing.search,
+    ...(overrides?.length ? [`(as ${overrides.join(', ')})`] : []),
+    ...(operation === undefined
+      ? []
+      : [`(operation: ${operation || 'unreadable, so it may be a reset'}${erases})`]),
+  ].join(' ');
+}
 
 /** Holds each request that needs a confirmation until the user answers with `b2c agent approve`. */
-export function confirmer(
-  run: { sandbox: string; project: string; seconds: number },
-  ui: Ui,
-): GateParts['confirm'] {
-  const { sandbox, project, seconds } = run;
+export function confirmStage({
+  sandbox,
+  confirmSeconds: seconds = CONFIRM_SECONDS,
+  ui,
+}: ProxyOptions): Stage {
   let waiting = 0;
-  return async ({ request, decision, outgoing }, isWanted) => {
-    const needs = `${decision.rule} needs the user's confirmation`;
-    const denied = (why: string, text: string): Decision => ({
-      ...decision,
-      verdict: 'deny',
-      reason: `${needs}, and ${why}`,
-      remedy: { text },
-    });
-    if (waiting >= MAX_WAITING) {
-      return denied(
-        `${MAX_WAITING} requests already wait for one`,
-        'Answer the waiting requests with "b2c agent approve".',
-      );
-    }
-    // What the request really does must be in front of whoever approves it.
-    const shown = [
-      formatTarget(request) + outgoing.search,
-      request.overrides?.length ? `(as ${request.overrides.join(', ')})` : '',
-      request.operation === undefined ? '' : `(operation: ${request.operation || 'unreadable'})`,
-    ];
-    const question = { sandbox, project, request: shown.filter(Boolean).join(' '), reason: `${needs}.` };
-    const onWaiting = (id: string): void =>
-      ui.warn(
-        `${formatTarget(request)} is held as ${id}. Within ${seconds} seconds, run "b2c agent approve" in another terminal.`,
-      );
-    waiting += 1;
-    const answer = await askHost(question, { seconds, onWaiting, isWanted }).finally(() => (waiting -= 1));
-    if (answer === 'approved')
-      return { ...decision, verdict: 'allow', rule: `${decision.rule}, confirmed by the user` };
-    if (answer === 'refused') return denied('the user refused', 'The user said no. Ask before trying again.');
-    return denied(
-      isWanted() ? `no answer came within ${seconds} seconds` : 'the client left before an answer came',
-      'Have "b2c agent approve" run on the host while the request is sent again.',
-    );
+  return {
+    name: 'confirm',
+    async handle(call, next) {
+      const { request, decision, client, details } = call;
+      if (decision.verdict !== 'confirm') return next();
+      const needs = `${decision.rule} needs the user's confirmation`;
+      const denied = (why: string, text: string): Refusal =>
+        new Refusal({ ...decision, reason: `${needs}, and ${why}`, remedy: { text } });
+      if (waiting >= MAX_WAITING)
+        throw denied(
+          `${MAX_WAITING} requests already wait for one`,
+          'Answer the waiting requests with "b2c agent approve".',
+        );
+
+      const question = {
+        sandbox: sandbox.name,
+        project: sandbox.project,
+        request: describe(call),
+        reason: `${needs}.`,
+        details,
+      };
+      const onWaiting = (id: string): void =>
+        ui.warn(
+          `${formatTarget(request)} is held as ${id}. Within ${seconds} seconds, run "b2c agent approve" in another terminal.`,
+        );
+      waiting += 1;
+      const answer = await askHost(question, {
+        seconds,
+        onWaiting,
+        isWanted: () => client.isWaiting(),
+      }).finally(() => (waiting -= 1));
+      if (answer === 'refused')
+        throw denied('the user refused', 'The user said no. Ask before trying again.');
+      if (answer === 'unanswered') {
+        throw denied(
+          client.isWaiting()
+            ? `no answer came within ${seconds} seconds`
+            : 'the client left before an answer came',
+          'Have "b2c agent approve" run on the host while the request is sent again.',
+        );
+      }
+      call.decision = { ...decision, verdict: 'allow', rule: `${decision.rule}, confirmed by the user` };
+      return next();
+    },
   };
 }

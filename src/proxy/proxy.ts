@@ -1,0 +1,90 @@
+// Builds all that stands between one sandbox and the network.
+import type { ChainedLog } from '../audit/log.js';
+import { requestRecorder } from '../audit/requests.js';
+import type { Address } from '../base/address.js';
+import { count } from '../base/text.js';
+import type { Ui } from '../base/ui.js';
+import type { Proxy } from '../confine/confinement.js';
+import { decideConnection } from '../policy/decide.js';
+import type { AccessPolicy } from '../policy/model.js';
+import { createAuthority } from './listener/authority.js';
+import { serve } from './listener/exchange.js';
+import { terminatingProxy } from './listener/terminating-proxy.js';
+import { Pipeline } from './pipeline.js';
+import { Credentials, type HostSecrets } from './secrets/credentials.js';
+import { Sealer } from './secrets/seal.js';
+import type { Send } from './stage.js';
+import { stagesFor } from './stages/list.js';
+import { Tally } from './tally.js';
+import { Upstream, type UpstreamOptions } from './upstream.js';
+
+export interface ProxyOptions {
+  sandbox: { name: string; project: string };
+  policy: AccessPolicy;
+  secrets: HostSecrets;
+  /** Placeholders and sealed tokens are derived from it. */
+  key: Buffer;
+  log: Pick<ChainedLog, 'append'>;
+  /** The `source` of the audit entries. */
+  source: string;
+  upstream?: UpstreamOptions;
+  confirmSeconds?: number;
+  ui: Pick<Ui, 'warn' | 'show'>;
+}
+
+export interface SandboxProxy {
+  /** For the sandbox's environment, by variable. */
+  placeholders: Record<string, string>;
+  /** Makes what takes the sandbox's connections, and the certificate that the sandbox must trust. */
+  listen(): Promise<{ listener: Proxy; certificate: string }>;
+  /** Sends requests through all stages without a listener. Sign them in with the placeholders. */
+  sender(address: Address): Send;
+  /** Waits for the calls under way. Close the log afterwards. */
+  close(): Promise<void>;
+  showSummary(options: { unlessIdle: boolean }): void;
+}
+
+export function createProxy(options: ProxyOptions): SandboxProxy {
+  const { sandbox, policy, secrets, log, source, ui } = options;
+  const credentials = new Credentials(policy, secrets, new Sealer(options.key));
+  const { placeholders, redactor } = credentials;
+  const hidden = [...Object.values(secrets.values), ...Object.values(placeholders)];
+  const recorder = requestRecorder(log, { source, actor: sandbox.name, secrets: hidden });
+  const upstream = new Upstream(options.upstream ?? {});
+  const tally = new Tally();
+  const pipeline = new Pipeline(stagesFor(options, { credentials, recorder, upstream }), {
+    recorder,
+    redactor,
+    tally,
+  });
+
+  function onEmptyTunnel(address: Address): void {
+    const decision = decideConnection(policy, address);
+    if (decision.verdict === 'allow') return;
+    tally.add(address, decision);
+    recorder.decided(address, decision).catch(() => undefined);
+  }
+
+  return {
+    placeholders,
+    async listen() {
+      const authority = await createAuthority();
+      const listener = terminatingProxy(policy.addresses, authority, {
+        request: (exchange) => serve(exchange, pipeline),
+        emptyTunnel: onEmptyTunnel,
+        close: () => upstream.close(),
+      });
+      return { listener, certificate: authority.certificate };
+    },
+    sender: (address) => pipeline.sender({ address, secure: true, headers: {} }),
+    close: () => pipeline.close().finally(() => recorder.close()),
+    showSummary({ unlessIdle }) {
+      if (redactor.hits > 0)
+        ui.warn(
+          `Responses held a secret or token ${count(redactor.hits, 'time')}. The command saw stars in its place.`,
+        );
+      const { heading, lines } = tally.summary(sandbox.name, policy.input.level);
+      if (!unlessIdle || tally.total > 0) ui.show(heading, lines);
+    },
+  };
+}

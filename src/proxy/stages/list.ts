@@ -1,0 +1,30 @@
+import type { RequestRecorder } from '../../audit/requests.js';
+import type { ProxyOptions } from '../proxy.js';
+import type { Credentials } from '../secrets/credentials.js';
+import type { Stage } from '../stage.js';
+import type { Upstream } from '../upstream.js';
+import { confirmStage } from './confirm.js';
+import { credentialsStage } from './credentials.js';
+import { judgeStage } from './judge.js';
+import { recordStage } from './record.js';
+
+/**
+ * Requests pass the stages from first to last, and replies in reverse. Whatever can refuse a request comes
+ * before `record`, so that the log has one verdict for it. No stage before `credentials` sees a secret.
+ */
+export function stagesFor(
+  options: ProxyOptions,
+  {
+    credentials,
+    recorder,
+    upstream,
+  }: { credentials: Credentials; recorder: RequestRecorder; upstream: Upstream },
+): Stage[] {
+  return [
+    judgeStage(options.policy, credentials.tokens),
+    confirmStage(options),
+    recordStage(recorder),
+    credentialsStage(options.policy, credentials),
+    upstream,
+  ];
+}

@@ -1,0 +1,21 @@
+import type { RequestRecorder } from '../../audit/requests.js';
+import { formatTarget } from '../../audit/target.js';
+import { debug } from '../../base/debug.js';
+import { messageOf } from '../../base/errors.js';
+import { type Stage, refusal } from '../stage.js';
+
+/** No request leaves before it is in the audit log. */
+export function recordStage(recorder: RequestRecorder): Stage {
+  return {
+    name: 'record',
+    async handle(call, next) {
+      debug('proxy', () => `${formatTarget(call.request)} is allowed by ${call.decision.rule}`);
+      await recorder.decided(call.request, call.decision, call.purpose).catch((error: unknown) => {
+        const reason = `it could not be recorded (${messageOf(error)})`;
+        throw refusal('audit log', reason, 'Make the audit log writable again.');
+      });
+      call.isSent = true;
+      return next();
+    },
+  };
+}
