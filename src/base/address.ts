@@ -31,6 +31,11 @@ export function parseAddress(text: string, where: string): Address {
   return { host: host.replace(/^\[|\]$/g, ''), port: Number(parsed.port || defaultPort) };
 }
 
+/** Whether the host is this machine's loopback. It is spelt as the URL parser does, with or without brackets. */
+export function isLoopback(host: string): boolean {
+  return /^(127\.[\d.]+|\[?(::1|::ffff:7f..:\w+)\]?|(.+\.)?localhost)$/.test(host);
+}
+
 /** As a URL has it: an IPv6 address is in brackets. */
 export function formatHost(host: string): string {
   return host.includes(':') ? `[${host}]` : host;

@@ -1,5 +1,5 @@
 // `--debug`: one line on stderr for each program that is run and each decision that is made.
-import { redactAll, withoutUrlLogins } from './redaction.js';
+import { redactAll, spellingsOf, withoutUrlLogins } from './redaction.js';
 import { printable } from './text.js';
 
 let isOn = false;
@@ -11,7 +11,7 @@ export function turnOnDebug(): void {
 
 /** Keeps these secrets out of all later lines. */
 export function hideFromDebug(secrets: readonly string[]): void {
-  for (const secret of secrets) if (secret !== '') hidden.add(secret);
+  for (const secret of secrets.flatMap(spellingsOf)) if (secret !== '') hidden.add(secret);
 }
 
 export function withoutKnownSecrets(text: string): string {

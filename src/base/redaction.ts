@@ -6,8 +6,8 @@ export const REDACTED = '[redacted]';
 export const MIN_SECRET_BYTES = 8;
 
 /** Takes out these very strings. For a secret, give its `spellingsOf`. */
-export function redactAll(text: string, secrets: readonly string[]): string {
-  return secrets.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
+export function redactAll(text: string, secrets: readonly string[], mark = REDACTED): string {
+  return secrets.reduce((rest, secret) => rest.replaceAll(secret, mark), text);
 }
 
 /** A secret as it stands inside a JSON string. */

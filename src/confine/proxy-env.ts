@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { isLoopback } from '../base/address.js';
 import type { Proxy } from './confinement.js';
 
 const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
@@ -18,9 +19,7 @@ export function proxyEnvironment(
 ): Record<string, string> {
   const url = `http://127.0.0.1:${port}`;
   // The command's own servers are reached directly, unless the proxy leads to the host's loopback.
-  const leadsToLoopback = proxy.addresses.some(
-    ({ host }) => LOOPBACK.includes(host) || host.endsWith('.localhost'),
-  );
+  const leadsToLoopback = proxy.addresses.some(({ host }) => isLoopback(host));
   const direct = leadsToLoopback ? '' : LOOPBACK.join(',');
   const preload = `--require ${JSON.stringify(`${filesFolder}/fetch-preload.cjs`)}`;
   return {

@@ -195,3 +195,13 @@ sandboxTest(
     expect(seen()).toEqual([]);
   },
 );
+
+sandboxTest('a held sandbox operation says that it is a reset', async () => {
+  const { sh, b2c, server, configure } = await sandbox();
+  configure({ 'sandbox-api-host': server.host, safety: { level: 'NO_UPDATE', confirm: true } });
+  const running = sh(`status --json '{"operation":"reset"}' "$B2C/api/v1/sandboxes/1/operations"`);
+  await printed(running.stderr, /held as/);
+  const { stdout } = await b2c(['agent', 'approve', '--deny']);
+  expect(stdout).toContain("(operation: reset, which erases the sandbox's data)");
+  expect((await running).stdout).toBe('403');
+});

@@ -1,4 +1,5 @@
 // Each check throws a Failure whose hint is the fix.
+import { isLoopback } from '../../base/address.js';
 import { Failure } from '../../base/errors.js';
 import type { OpenShell } from './client.js';
 import { ProgramFailure, type Secret, knownFix, runProgram } from './programs.js';
@@ -57,6 +58,6 @@ export async function checkGateway(client: OpenShell): Promise<Gateway> {
   const host = URL.canParse(server) ? new URL(server).hostname : 'localhost';
   return {
     id: JSON.stringify([name, server, process.env.OPENSHELL_WORKSPACE ?? 'default']),
-    remote: !/^(127\.[\d.]+|\[::1\]|(.+\.)?localhost)$/.test(host),
+    remote: !isLoopback(host),
   };
 }

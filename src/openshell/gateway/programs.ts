@@ -1,6 +1,7 @@
 import type { ChildProcess, SpawnOptions } from 'node:child_process';
 import { AGENT_VARIABLES } from '../../catalog/agents/built-in.js';
 import { Failure } from '../../base/errors.js';
+import { redactAll, spellingsOf } from '../../base/redaction.js';
 import { shellCommand } from '../../base/text.js';
 import { type Output, outputOf, requireProgram, startProgram } from '../../base/host/programs.js';
 
@@ -83,7 +84,10 @@ export function startTool(
 }
 
 function redact(text: string, secrets: readonly Secret[]): string {
-  return secrets.reduce((rest, { variable, value }) => rest.replaceAll(value, `[${variable}]`), text);
+  return secrets.reduce(
+    (rest, { variable, value }) => redactAll(rest, spellingsOf(value), `[${variable}]`),
+    text,
+  );
 }
 
 /** Runs a program to its end. Any exit code but 0 is a `ProgramFailure`. */
