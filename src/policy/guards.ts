@@ -26,15 +26,15 @@ function overridesFirst(clauses: readonly Clause[]): Clause[] {
 /** An override must not get around a rule at NONE. The guards stand at every level, so that no stricter one allows more. */
 function guardOverrides(rules: readonly Clause[], level: readonly Clause[]): Clause[] {
   const overridable = level.filter(isOverride).flatMap(({ paths }) => paths);
-  const relevant = rules.filter((clause) => touches(clause, overridable));
-  const hasBlock = relevant.some(({ verdict }) => verdict !== 'allow');
+  const relevant = new Set(rules.filter((clause) => touches(clause, overridable)));
+  const hasBlock = [...relevant].some(({ verdict }) => verdict !== 'allow');
   // A rule judges an override only if it gives a POST, and all that one could become, the same answer.
   const needsGuard = ({ methods, verdict }: Clause): boolean =>
     methods.includes('POST')
       ? verdict !== 'deny' && hasBlock && !OVERRIDABLE.every((method) => methods.includes(method))
       : verdict !== 'allow' && OVERRIDABLE.some((method) => methods.includes(method));
   return rules.flatMap((clause) => {
-    if (!relevant.includes(clause) || !needsGuard(clause)) return clause;
+    if (!relevant.has(clause) || !needsGuard(clause)) return clause;
     return [
       guard(clause, { methods: ['POST'], paths: clause.paths, query: OVERRIDE, about: 'a method override' }),
       clause,

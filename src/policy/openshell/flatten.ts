@@ -143,17 +143,19 @@ export function flatten(clauses: readonly Clause[]): Flattened {
 
 /** Denials of one path become one rule for `*`, where their clause has every method and spares nothing more of any. */
 function withWildcards({ allow, deny }: Flattened, clauses: readonly Clause[]): FlatRule[] {
-  const twinsOf = (rule: FlatRule): FlatRule[] =>
-    deny.filter(({ clause, path }) => clause === rule.clause && path === rule.path);
+  const positionOf = memoize((clause: Clause) => clauses.indexOf(clause));
+  const twinsOf = memoize<Clause, (path: string) => FlatRule[]>(() => memoize(() => []));
+  for (const rule of deny) twinsOf(rule.clause)(rule.path).push(rule);
+  const isTotal = memoize((first: FlatRule): boolean => {
+    const denied = twinsOf(first.clause)(first.path).map(({ method }) => method);
+    const yields = (other: FlatRule): boolean =>
+      first.clause.methods.includes(other.method) &&
+      (positionOf(other.clause) > positionOf(first.clause) || !meet(first, other));
+    return denied.length > 1 && allow.every((other) => denied.includes(other.method) || yields(other));
+  });
   return deny.flatMap((rule) => {
-    const [first, ...others] = twinsOf(rule);
-    const denied = [first, ...others].map((twin) => twin?.method);
-    const isTotal = allow.every(
-      (other) =>
-        denied.includes(other.method) ||
-        (rule.clause.methods.includes(other.method) &&
-          (clauses.indexOf(other.clause) > clauses.indexOf(rule.clause) || !meet(rule, other))),
-    );
-    return !isTotal || others.length === 0 ? rule : first === rule ? { ...rule, method: '*' } : [];
+    const [first = rule] = twinsOf(rule.clause)(rule.path);
+    if (!isTotal(first)) return rule;
+    return first === rule ? { ...rule, method: '*' } : [];
   });
 }
