@@ -9,7 +9,7 @@ import { sandboxName } from '../config/sandbox-name.js';
 import { checkGit } from './check-git.js';
 import { type Check, check, failed } from './check.js';
 import { readConfigured } from './configured.js';
-import { hasOpenShell } from './gateways.js';
+import { hasOpenShell } from '../openshell/status/gateways.js';
 import { type Inventory, isSetUp, ofChosenInstance, takeInventory } from './inventory.js';
 import type { StatusFlags } from './status.js';
 import { previewSandbox } from './preview.js';

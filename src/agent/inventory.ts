@@ -11,7 +11,7 @@ import { entriesOf, realPath } from '../base/host/paths.js';
 import type { PolicyInput } from '../policy/model.js';
 import { didYouMean } from '../base/suggest.js';
 import { type Configured, readConfigured } from './configured.js';
-import { gatewayInProject } from './remembered-gateway.js';
+import { gatewayInProject } from '../openshell/status/known.js';
 
 export interface Choice extends InstanceOptions {
   name?: string;

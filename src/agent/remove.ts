@@ -7,7 +7,7 @@ import { recordWork } from '../openshell/apply/apply-log.js';
 import { folderPath } from '../openshell/files/folder.js';
 import { withSandboxLock } from '../openshell/apply/sandbox-lock.js';
 import { type Ui, requireConsent } from '../base/ui.js';
-import { connect, hasOpenShell, needsGateway, notOurs } from './gateways.js';
+import { connect, hasOpenShell, needsGateway, notOurs } from '../openshell/status/gateways.js';
 import {
   type Choice,
   type Inventory,
@@ -24,7 +24,7 @@ import {
   embeddedSteps,
   forgetStep,
   gatewaySteps,
-} from './removal-steps.js';
+} from '../openshell/status/removal.js';
 
 export interface RemoveFlags extends Choice {
   dryRun?: boolean;

@@ -5,8 +5,8 @@ import { instanceLabel } from '../openshell/gateway/labels.js';
 import { SharedWork, mapSeveral } from '../openshell/apply/shared-work.js';
 import type { SafetyLevel } from '../base/levels.js';
 import type { Ui } from '../base/ui.js';
-import type { Findings } from './drift.js';
-import { connect, hasOpenShell, needsGateway, notOurs } from './gateways.js';
+import type { Findings } from '../openshell/status/drift.js';
+import { connect, hasOpenShell, needsGateway, notOurs } from '../openshell/status/gateways.js';
 import {
   type Choice,
   type Inventory,
@@ -18,7 +18,7 @@ import {
   ofChosenInstance,
   takeInventory,
 } from './inventory.js';
-import { absentStatus, examine, recordedStatus } from './openshell-status.js';
+import { absentStatus, examine, recordedStatus } from '../openshell/status/status.js';
 import type { Choices } from '../sandbox/model.js';
 
 export type StatusFlags = Choice & Choices;

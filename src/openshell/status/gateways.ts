@@ -1,11 +1,11 @@
-import type { Instance } from '../config/types.js';
-import { Failure, attempt } from '../base/errors.js';
-import { OpenShell, type Sandbox } from '../openshell/gateway/client.js';
-import { LABEL, ownerLabels, requireOwner } from '../openshell/gateway/labels.js';
-import { checkGateway, checkVersion } from '../openshell/gateway/preflight.js';
-import type { Secret } from '../openshell/gateway/programs.js';
-import { findProgram } from '../base/host/programs.js';
-import { type Choice, type Known, agreedInstance, instanceFor, isSetUp } from './inventory.js';
+import type { Instance } from '../../config/types.js';
+import { Failure, attempt } from '../../base/errors.js';
+import { OpenShell, type Sandbox } from '../gateway/client.js';
+import { LABEL, ownerLabels, requireOwner } from '../gateway/labels.js';
+import { checkGateway, checkVersion } from '../gateway/preflight.js';
+import type { Secret } from '../gateway/programs.js';
+import { findProgram } from '../../base/host/programs.js';
+import { type Choice, type Known, agreedInstance, instanceFor, isSetUp } from '../../agent/inventory.js';
 
 export interface Connection {
   client: OpenShell;

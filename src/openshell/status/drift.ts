@@ -1,13 +1,13 @@
 // What setup would do to a sandbox, said as what has drifted.
-import { needsRebuild } from '../openshell/plan/drift.js';
-import { networkDiff, sameNetwork } from '../openshell/gateway/live-policy.js';
-import { isUsable } from '../openshell/gateway/phases.js';
-import { EMPTY_GATEWAY, type Live, plan } from '../openshell/plan/plan.js';
-import type { Applied } from '../openshell/records.js';
-import type { Step } from '../openshell/plan/steps.js';
-import type { Wanted } from '../openshell/wanted.js';
-import { formatDiff } from '../policy/openshell/diff/diff.js';
-import { parsePolicy } from '../policy/openshell/parse/parse.js';
+import { needsRebuild } from '../plan/drift.js';
+import { networkDiff, sameNetwork } from '../gateway/live-policy.js';
+import { isUsable } from '../gateway/phases.js';
+import { EMPTY_GATEWAY, type Live, plan } from '../plan/plan.js';
+import type { Applied } from '../records.js';
+import type { Step } from '../plan/steps.js';
+import type { Wanted } from '../wanted.js';
+import { formatDiff } from '../../policy/openshell/diff/diff.js';
+import { parsePolicy } from '../../policy/openshell/parse/parse.js';
 
 export interface Drift {
   kind: 'policy' | 'secret' | 'image' | 'environment' | 'settings' | 'state' | 'instance' | 'owner';

@@ -1,8 +1,8 @@
-import type { InstanceOptions } from '../config/types.js';
-import { projectDirectoryOf } from '../config/variables.js';
-import { UsageError } from '../base/errors.js';
-import { folderPath, readFolder } from '../openshell/files/folder.js';
-import { listAgreed, readAgreed } from '../openshell/records.js';
+import type { InstanceOptions } from '../../config/types.js';
+import { projectDirectoryOf } from '../../config/variables.js';
+import { UsageError } from '../../base/errors.js';
+import { folderPath, readFolder } from '../files/folder.js';
+import { listAgreed, readAgreed } from '../records.js';
 
 /** Only a sandbox that setup.sh made has no record, and then sandbox.json is all there is. A faulty one names nothing. */
 function gatewayInFolder(project: string, name: string): string | undefined {

@@ -1,22 +1,22 @@
 // What there is to remove under one name, as steps. Finding them changes nothing.
 import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure, messageOf } from '../base/errors.js';
-import { homePath } from '../embedded/home.js';
-import { forgetKey } from '../sandbox/last-run.js';
-import { runningIn } from '../embedded/project/stubs.js';
-import type { Sandbox } from '../openshell/gateway/client.js';
-import { possibleProviders } from '../openshell/files/providers.js';
-import { type Agreed, agreedPath, appliedPath, readApplied } from '../openshell/records.js';
-import { runStep } from '../openshell/apply/run-step.js';
-import { GatewaySteps } from '../openshell/plan/steps.js';
-import { syncLog } from '../openshell/logs/sync.js';
-import { entriesOf, entryAt } from '../base/host/paths.js';
-import { writeRecord } from '../base/host/records.js';
-import { logOf } from '../sandbox/logs.js';
-import type { Ui } from '../base/ui.js';
+import { Failure, messageOf } from '../../base/errors.js';
+import { homePath } from '../../embedded/home.js';
+import { forgetKey } from '../../sandbox/last-run.js';
+import { runningIn } from '../../embedded/project/stubs.js';
+import type { Sandbox } from '../gateway/client.js';
+import { possibleProviders } from '../files/providers.js';
+import { type Agreed, agreedPath, appliedPath, readApplied } from '../records.js';
+import { runStep } from '../apply/run-step.js';
+import { GatewaySteps } from '../plan/steps.js';
+import { syncLog } from '../logs/sync.js';
+import { entriesOf, entryAt } from '../../base/host/paths.js';
+import { writeRecord } from '../../base/host/records.js';
+import { logOf } from '../../sandbox/logs.js';
+import type { Ui } from '../../base/ui.js';
 import type { Connection } from './gateways.js';
-import { type Inventory, type Known, isSetUp } from './inventory.js';
+import { type Inventory, type Known, isSetUp } from '../../agent/inventory.js';
 
 export interface RemovalStep {
   kind:
