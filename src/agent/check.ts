@@ -1,7 +1,16 @@
 import { asFailure } from '../base/errors.js';
 
 export interface Check {
-  name: 'configuration' | 'level' | 'git' | 'docker' | 'openshell' | 'gateway' | 'embedded' | 'landlock';
+  name:
+    | 'configuration'
+    | 'level'
+    | 'state'
+    | 'git'
+    | 'docker'
+    | 'openshell'
+    | 'gateway'
+    | 'embedded'
+    | 'landlock';
   status: 'ok' | 'warning' | 'failed' | 'skipped';
   detail: string;
   /** Set unless the status is `ok`. */

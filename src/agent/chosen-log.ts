@@ -26,7 +26,10 @@ const hasFolder = (project: string, name: string): boolean => existsSync(join(pr
 
 /** `--gateway`, else the one that setup remembered for the sandbox. */
 export async function chooseGateway(name: string, flags: SyncFlags): Promise<string | undefined> {
-  return flags.gateway ?? (await import('../openshell/status/known.js')).rememberedGateway(name, flags);
+  return (
+    flags.gateway ??
+    (await import('../openshell/status/known.js')).rememberedGateway(projectDirectoryOf(flags), name)
+  );
 }
 
 /** The name of the project's sandbox: the configured one, unless only one under another name has a log. */

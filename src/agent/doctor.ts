@@ -8,21 +8,23 @@ import { ADD_A_CREDENTIAL } from '../config/sandbox-env.js';
 import { sandboxName } from '../config/sandbox-name.js';
 import { checkGit } from './check-git.js';
 import { type Check, check, failed } from './check.js';
-import { readConfigured } from './configured.js';
-import { hasOpenShell } from '../openshell/status/gateways.js';
-import { type Inventory, isSetUp, ofChosenInstance, takeInventory } from './inventory.js';
-import type { StatusFlags } from './status.js';
 import { previewSandbox } from './preview.js';
 import { REMEMBERED } from '../sandbox/level.js';
+import { hasOpenShell, secretsIn } from '../openshell/status/gateways.js';
+import { type Known, knownOf } from '../openshell/status/known.js';
+import type { Inventory, ManageChoices } from '../sandbox/backend.js';
+import type { Sandbox } from '../sandbox/model.js';
+import { checkState } from './check-state.js';
+import { ofChosenInstance, readInstances, takeInventory } from './inventory.js';
 
 const LOGINS = { oauth: 'API client', webdav: 'WebDAV access key', mrt: 'Managed Runtime key' };
 
-function checkConfiguration({ chosen, faults }: Inventory, flags: StatusFlags): Check {
+function checkConfiguration({ chosen, faults }: Inventory, sandbox: Sandbox | Failure): Check {
   if (chosen instanceof Failure) throw chosen;
+  if (sandbox instanceof Failure) throw sandbox;
   // Each throws if its key file is no good.
   clientCertificate(chosen);
   jwtKey(chosen);
-  const sandbox = previewSandbox(chosen, flags);
   const { logins } = sandbox.policy.input;
   if (logins.length === 0) {
     throw new Failure(
@@ -32,15 +34,13 @@ function checkConfiguration({ chosen, faults }: Inventory, flags: StatusFlags): 
   }
   const subject = [chosen.name, chosen.settings.hostname].filter(Boolean).join(', ') || sandboxName(chosen);
   const summary = `${subject}: ${logins.map((login) => LOGINS[login]).join(', ')}.`;
-  const warnings = [...sandbox.warnings, ...faults.map(({ message }) => message)];
+  const warnings = [...sandbox.warnings, ...[...faults.values()].map(({ message }) => message)];
   if (warnings.length === 0) return { name: 'configuration', status: 'ok', detail: summary };
   const fix = 'Change the settings named here; docs/configuration.md describes each.';
   return { name: 'configuration', status: 'warning', detail: [summary, ...warnings].join('\n'), fix };
 }
 
-function checkLevel(inventory: Inventory, flags: StatusFlags): Check {
-  const { chosen } = inventory;
-  const sandbox = chosen instanceof Failure ? chosen : attempt(() => previewSandbox(chosen, flags));
+function checkLevel(inventory: Inventory, sandbox: Sandbox | Failure): Check {
   if (sandbox instanceof Failure)
     return {
       name: 'level',
@@ -51,10 +51,8 @@ function checkLevel(inventory: Inventory, flags: StatusFlags): Check {
   const { level } = sandbox.policy.input;
   if (sandbox.levelSource && sandbox.levelSource !== REMEMBERED)
     return { name: 'level', status: 'ok', detail: `${level}.` };
-  const remembered = ofChosenInstance(inventory, flags).flatMap(({ name, agreed, lastRun }) => {
-    const level = agreed?.input.level ?? lastRun?.level ?? 'NONE';
-    return level === 'NONE' ? [] : `${level} for ${name}`;
-  });
+  const kept = ofChosenInstance(inventory).filter((trace) => trace.level && trace.level !== 'NONE');
+  const remembered = [...new Set(kept.map((trace) => `${trace.level} for ${trace.name}`))];
   if (remembered.length > 0)
     return { name: 'level', status: 'ok', detail: `Remembered: ${remembered.join(', ')}.` };
   return {
@@ -65,9 +63,10 @@ function checkLevel(inventory: Inventory, flags: StatusFlags): Check {
   };
 }
 
-async function checkOpenShell({ known, secrets }: Inventory, flags: StatusFlags): Promise<Check[]> {
-  const inUse = known.filter(isSetUp).map(({ gateway }) => gateway);
-  const gateways = inUse.length > 0 ? [...new Set(inUse)] : [flags.gateway];
+async function checkOpenShell(inventory: Inventory, setUp: Known[]): Promise<Check[]> {
+  const secrets = secretsIn(inventory);
+  const gateways =
+    setUp.length > 0 ? [...new Set(setUp.map(({ gateway }) => gateway))] : [inventory.choices.gateway];
   const askGateway = async (gateway: string | undefined): Promise<Check> => {
     if (!hasOpenShell())
       return {
@@ -120,17 +119,21 @@ function excused(checks: Check[], reason: string): Check[] {
 }
 
 /** One kind of sandbox is enough: the other's faults are only warnings, unless it is in use. */
-function weigh(openshell: Check[], embedded: Check[], { known }: Inventory, flags: StatusFlags): Check[] {
+function weigh(
+  openshell: Check[],
+  embedded: Check[],
+  { traces, choices }: Inventory,
+  setUp: Known[],
+): Check[] {
   const works = (checks: Check[]): boolean => checks.every(({ status }) => status !== 'failed');
-  const setUp = known.filter(isSetUp);
   const buildsNothing = setUp.length > 0 && setUp.every(({ agreed }) => agreed?.options.image);
   const needed = openshell.flatMap((each) =>
     each.name === 'docker' && buildsNothing
       ? excused([each], "This project's sandboxes use --image, which builds nothing.")
       : each,
   );
-  const usesOpenShell = hasOpenShell() || setUp.length > 0 || flags.gateway !== undefined;
-  const usesEmbedded = known.some(({ hasEmbedded }) => hasEmbedded);
+  const usesOpenShell = hasOpenShell() || setUp.length > 0 || choices.gateway !== undefined;
+  const usesEmbedded = traces.some(({ backend, exists }) => backend === 'embedded' && exists);
   return [
     ...(works(embedded) && !usesOpenShell ? excused(needed, '`b2c agent run` works without it.') : needed),
     ...(works(needed) && !usesEmbedded
@@ -139,31 +142,31 @@ function weigh(openshell: Check[], embedded: Check[], { known }: Inventory, flag
   ];
 }
 
-export async function diagnose(flags: StatusFlags): Promise<Check[]> {
+export async function diagnose(flags: ManageChoices): Promise<Check[]> {
   const taken = attempt(() => takeInventory(flags));
   // A damaged record or a wrong folder must not hide the other checks.
   const inventory: Inventory =
     taken instanceof Failure
-      ? {
-          ...readConfigured(flags),
-          chosen: taken,
-          project: process.cwd(),
-          realProject: process.cwd(),
-          known: [],
-        }
+      ? { ...readInstances(flags), chosen: taken, project: process.cwd(), traces: [] }
       : taken;
-  const configuration = attempt(() => checkConfiguration(inventory, flags));
+  const { chosen, project, traces } = inventory;
+  const sandbox = chosen instanceof Failure ? chosen : attempt(() => previewSandbox(chosen, flags));
+  const configuration = attempt(() => checkConfiguration(inventory, sandbox));
+  const setUp = traces
+    .filter(({ backend, exists }) => backend === 'openshell' && exists)
+    .map(({ name }) => knownOf(project, name, flags.gateway));
   const [git, openshell] = await Promise.all([
     checkGit(inventory, flags).catch((error: unknown): Check => ({
       ...failed('git', error),
       status: 'warning',
     })),
-    checkOpenShell(inventory, flags),
+    checkOpenShell(inventory, setUp),
   ]);
   return [
     configuration instanceof Failure ? failed('configuration', configuration) : configuration,
-    checkLevel(inventory, flags),
+    checkLevel(inventory, sandbox),
     git,
-    ...weigh(openshell, checkEmbedded(), inventory, flags),
+    ...weigh(openshell, checkEmbedded(), inventory, setUp),
+    await checkState(),
   ];
 }

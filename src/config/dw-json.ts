@@ -55,6 +55,11 @@ export function namesIn(files: DwJson[]): string[] {
   return [...new Set(entriesOf(reachable).flatMap(({ name }) => name ?? []))];
 }
 
+/** An accent can be stored with its letter or after it, and looks the same either way. */
+export function isNamed(entry: Entry | undefined, name: string): boolean {
+  return entry?.name?.normalize() === name.normalize();
+}
+
 function isActive({ json, prefix }: Entry): boolean | undefined {
   return isSet(json.active) ? isOn({ value: json.active, where: `${prefix}active` }) : undefined;
 }
@@ -62,7 +67,7 @@ function isActive({ json, prefix }: Entry): boolean | undefined {
 /** The entry that the official CLI would take from this file. */
 export function chooseEntry({ root, configs }: DwJson, name: string | undefined): Entry | undefined {
   if (name !== undefined)
-    return configs.length === 0 ? root : [root, ...configs].find((entry) => entry.name === name);
+    return configs.length === 0 ? root : [root, ...configs].find((entry) => isNamed(entry, name));
   const hasSettings = Object.keys(root.layer).length > 0 || isSet(root.name) || isSet(root.json.safety);
   return configs.find(isActive) ?? ((isActive(root) ?? hasSettings) ? root : undefined);
 }
@@ -85,12 +90,12 @@ export function choiceWarnings({ root, configs }: DwJson, entry: Entry, name: st
       `${root.prefix}safety at the root does not apply to ${entry.name ?? 'the active entry'}: an entry of configs inherits nothing. Copy it into the entry, or move it to safety.json.`,
     );
   }
-  if (name !== undefined && entry.name !== undefined && entry.name !== name) {
+  if (name !== undefined && entry.name !== undefined && !isNamed(entry, name)) {
     warnings.push(
       `${root.file} has no configs, so its only instance, "${entry.name}", is used for "${name}".`,
     );
   }
-  if (name !== undefined && [root, ...configs].filter((other) => other.name === name).length > 1)
+  if (name !== undefined && [root, ...configs].filter((other) => isNamed(other, name)).length > 1)
     warnings.push(`${root.file} has several entries named "${name}"; the first is used. Rename the others.`);
   if (name === undefined && configs.filter(isActive).length > 1)
     warnings.push(`${root.file} has several active entries; the first is used. Choose one with --instance.`);

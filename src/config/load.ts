@@ -6,6 +6,7 @@ import {
   choiceWarnings,
   chooseEntry,
   fieldsOf,
+  isNamed,
   namesIn,
   unknownInstance,
 } from './dw-json.js';
@@ -19,6 +20,7 @@ import type { Instance, InstanceOptions } from './types.js';
 import { mrtKeyFile, readMrtKey } from './user-files.js';
 import { isSet, text } from './values.js';
 import { flag, overridesOf, storefrontNextLayer } from './variables.js';
+import { join } from 'node:path';
 
 /** The entry of the first dw.json that has one. Without a server from elsewhere, finding none is a fault. */
 function findEntry(
@@ -70,6 +72,18 @@ function unlessForeign(entry: Entry | undefined, overrides: Layer, warnings: str
   return undefined;
 }
 
+/** What dwupload and the older editor plugins read, and the official CLI does not. */
+function unreadSettings({ projectDirectory, dwJson }: Sources, entry: Entry | undefined): string[] {
+  const script = join(projectDirectory, 'dw.js');
+  if (!existsSync(dwJson) && existsSync(script))
+    return [
+      `${script} is not read, as it is a program that a sandbox could change. Put its settings in dw.json.`,
+    ];
+  if (entry && isSet(entry.json.p12) && !entry.layer.certificate)
+    return [`${entry.prefix}p12 is not read. To use that client certificate, rename the key to certificate.`];
+  return [];
+}
+
 function mrtKeyLayer({ credentialsFile }: Sources, stronger: Layer, warnings: string[]): Layer {
   if (stronger.mrtApiKey) return {};
   const file = credentialsFile ?? mrtKeyFile(valueOf(stronger, 'mrtOrigin'));
@@ -81,9 +95,8 @@ function mrtKeyLayer({ credentialsFile }: Sources, stronger: Layer, warnings: st
 }
 
 /** Reads what the official B2C CLI reads, with its precedence. A fault throws a `UsageError` that shows no secret. */
-export function loadInstance(options: InstanceOptions = {}): Instance {
+export function loadInstance(options: InstanceOptions = {}, sources = findSources(options)): Instance {
   const warnings: string[] = [];
-  const sources = findSources(options);
   const { projectDirectory, variables } = sources;
   if (variables.dotenv.SFCC_PROJECT_DIRECTORY ?? variables.dotenv.SFCC_WORKING_DIRECTORY)
     warnings.push(`${variables.file} cannot choose the project's folder. Use --project-directory.`);
@@ -92,6 +105,7 @@ export function loadInstance(options: InstanceOptions = {}): Instance {
   const asked = flag(options, 'instance') ?? variables.get('SFCC_INSTANCE');
   const name = asked && text(asked);
   const entry = unlessForeign(findEntry(sources, name, overrides, warnings), overrides, warnings);
+  warnings.push(...unreadSettings(sources, entry));
   const dwJson = entry ? fieldsOf(entry) : {};
   const mrtKey = mrtKeyLayer(sources, { ...dwJson, ...overrides }, warnings);
   const packageJson = readPackageJson(projectDirectory, warnings);
@@ -100,7 +114,7 @@ export function loadInstance(options: InstanceOptions = {}): Instance {
 
   const safetyFile = safetyFileOf(variables, warnings);
   return {
-    name: name ?? entry?.name,
+    name: name === undefined || isNamed(entry, name) ? entry?.name : name,
     projectDirectory,
     settings: withDerived(valuesOf(layer, SETTINGS), warnings),
     preferences: valuesOf(layer, PREFERENCES),
@@ -114,6 +128,6 @@ export function loadInstance(options: InstanceOptions = {}): Instance {
 }
 
 /** The names that `--instance` can choose, in the order of the files. */
-export function listInstanceNames(options: InstanceOptions = {}): string[] {
-  return namesIn([...dwJsonFiles(findSources(options))]);
+export function listInstanceNames(options: InstanceOptions = {}, sources = findSources(options)): string[] {
+  return namesIn([...dwJsonFiles(sources)]);
 }

@@ -16,6 +16,7 @@ import {
 } from './variables.js';
 import { hideFromDebug } from '../base/debug.js';
 import { distrustProject } from '../base/host/programs.js';
+import { memoize } from '../base/memoize.js';
 
 /** Where this run's configuration is. */
 export interface Sources {
@@ -25,6 +26,8 @@ export interface Sources {
   dwJson: string;
   /** The MRT key file, if a flag or variable names one. */
   credentialsFile?: string;
+  /** Reads each file once, however many instances are loaded from it. */
+  readDwJson: (file: string) => DwJson;
 }
 
 export function findSources(options: InstanceOptions): Sources {
@@ -38,14 +41,15 @@ export function findSources(options: InstanceOptions): Sources {
     variables,
     dwJson: config ? existingPath(config) : join(projectDirectory, 'dw.json'),
     credentialsFile: credentials && existingPath(credentials),
+    readDwJson: memoize((file: string) => readDwJson(file, projectDirectory)),
   };
 }
 
 /** The project's dw.json, then the global one. Each is read only when the caller gets that far. */
-export function* dwJsonFiles({ dwJson, projectDirectory }: Sources): Generator<DwJson> {
-  if (existsSync(dwJson)) yield readDwJson(dwJson, projectDirectory);
+export function* dwJsonFiles({ dwJson, readDwJson }: Sources): Generator<DwJson> {
+  if (existsSync(dwJson)) yield readDwJson(dwJson);
   const fallback = globalDwJson();
-  if (fallback && fallback !== dwJson && existsSync(fallback)) yield readDwJson(fallback, projectDirectory);
+  if (fallback && fallback !== dwJson && existsSync(fallback)) yield readDwJson(fallback);
 }
 
 /** A fault in a source that this run does not use must not stop it. */
@@ -62,9 +66,7 @@ export function privateParts(
   const usual = join(projectDirectory, 'dw.json');
   const dwJsons = [...new Set([dwJson, usual, ...ifReadable(() => [globalDwJson() ?? usual])])];
   const mrtFiles = [...allMrtKeyFiles(), ...(credentialsFile ? [credentialsFile] : [])];
-  const entries = dwJsons.flatMap((file) =>
-    ifReadable(() => entriesOf([readDwJson(file, projectDirectory)])),
-  );
+  const entries = dwJsons.flatMap((file) => ifReadable(() => entriesOf([sources.readDwJson(file)])));
   const layers = [
     used.layer,
     ...entries.map(({ layer }) => layer),

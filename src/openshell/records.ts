@@ -2,9 +2,10 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { dirname } from 'node:path';
 import type { PolicyInput } from '../policy/model.js';
-import { readRecord, recordFiles, recordPath } from '../base/host/records.js';
+import { listRecords, readRecord, recordPath } from '../base/host/records.js';
 import type { SandboxOptions } from './options.js';
 import type { Secret } from './gateway/programs.js';
+import type { SafetyLevel } from '../base/levels.js';
 
 /** What the user last agreed to, for one project and sandbox. */
 export interface Agreed {
@@ -17,6 +18,8 @@ export interface Agreed {
   input: PolicyInput;
   policy: string;
   edited: boolean;
+  /** What had been applied before. It is set until this has been applied in full. */
+  replaces?: { level: SafetyLevel; edited: boolean };
   /** Set once the sandbox was removed. What was agreed to outlasts it. */
   removed?: boolean;
 }
@@ -52,8 +55,7 @@ export function readAgreed(projectDirectory: string, name: string): Agreed | und
 
 /** Every sandbox that was set up from a project, or from any. */
 export function listAgreed(projectDirectory?: string): Agreed[] {
-  const files = recordFiles(dirname(agreedPath('', '')));
-  const records = files.flatMap((file) => readRecord<Agreed>(file, 1) ?? []);
+  const records = listRecords<Agreed>(dirname(agreedPath('', '')), 1);
   return records.filter((record) => !projectDirectory || record.projectDirectory === projectDirectory);
 }
 

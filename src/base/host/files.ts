@@ -1,5 +1,5 @@
 import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { UsageError, codeOf, messageOf } from '../errors.js';
+import { Failure, UsageError, codeOf, messageOf, unlessThrown } from '../errors.js';
 import { type JsonObject, isObject, parseJson } from '../json.js';
 
 export const MIB = 1024 * 1024;
@@ -34,8 +34,9 @@ export function writeAtomic(file: string, content: string | Uint8Array, mode = 0
     rmSync(temporary, { force: true });
     writeFileSync(temporary, content, { mode, flag: 'wx' });
     renameSync(temporary, file);
-  } finally {
-    rmSync(temporary, { force: true });
+  } catch (error) {
+    unlessThrown(() => rmSync(temporary));
+    throw new Failure(`Cannot write ${file}: ${messageOf(error)}`);
   }
 }
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { dirname, join } from 'node:path';
-import { Failure } from '../errors.js';
+import { Failure, unlessThrown } from '../errors.js';
 import { readTextIfExists, writeAtomic } from './files.js';
 import { entriesOf } from './paths.js';
 import { privateFolder, statePath } from './state.js';
@@ -34,6 +34,11 @@ export function readRecord<T extends { version: number }>(
   }
   if (record?.version === version) return record;
   throw new Failure(`${file} has a format that this release does not know.`, 'Upgrade b2c-openshell.');
+}
+
+/** The records of a folder. One that cannot be read, such as another project's from a later release, is left out. */
+export function listRecords<T extends { version: number }>(folder: string, version: T['version']): T[] {
+  return recordFiles(folder).flatMap((file) => unlessThrown(() => readRecord<T>(file, version)) ?? []);
 }
 
 export function writeRecord<T extends { version: number }>(file: string, record: T): void {

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import type { Check } from '../../agent/check.js';
-import type { StatusFlags } from '../../agent/status.js';
+import type { ManageChoices } from '../../sandbox/backend.js';
 import { EXIT } from '../../base/errors.js';
 import { count } from '../../base/text.js';
 import { withGateway } from '../options/gateway.js';
@@ -11,6 +11,7 @@ import { columns, heading, print, printJson } from '../terminal.js';
 const TITLES: Record<Check['name'], string> = {
   configuration: 'Configuration',
   level: 'Safety level',
+  state: 'State folder',
   git: 'Git',
   docker: 'Docker',
   openshell: 'OpenShell',
@@ -24,7 +25,7 @@ function rows({ name, status, detail, fix }: Check): string[][] {
   return lines.map((line, index) => (index === 0 ? [status, TITLES[name], line] : ['', '', line]));
 }
 
-async function run(flags: StatusFlags & { json?: boolean }): Promise<void> {
+async function run(flags: ManageChoices & { json?: boolean }): Promise<void> {
   const checks = await (await import('../../agent/doctor.js')).diagnose(flags);
   const total = (wanted: Check['status']): number => checks.filter(({ status }) => status === wanted).length;
   const ok = total('failed') === 0;

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import type { SandboxStatus, StatusFlags } from '../../agent/status.js';
+import type { ManageChoices, SandboxStatus } from '../../sandbox/backend.js';
 import { EXIT } from '../../base/errors.js';
 import { count, printable } from '../../base/text.js';
 import { withGateway } from '../options/gateway.js';
@@ -52,7 +52,7 @@ function printTable(statuses: SandboxStatus[]): void {
   );
 }
 
-async function run(flags: StatusFlags & { json?: boolean }): Promise<void> {
+async function run(flags: ManageChoices & { json?: boolean }): Promise<void> {
   const statuses = await (await import('../../agent/status.js')).statusOf(flags, ui);
   const drifted = statuses.some(({ drift }) => drift.length > 0);
   const sandboxes = statuses.map(({ error, ...rest }) => ({

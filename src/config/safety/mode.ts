@@ -84,7 +84,7 @@ export function loadSafety(
 ): Safety {
   const { entry, file, variables } = from;
   warnings.push(
-    ...(entry ? repeatedKeys(entry.file, 'safety') : []),
+    ...(entry && 'safety' in entry.json ? repeatedKeys(entry.file, 'safety') : []),
     ...repeatedKeys(file),
     ...misspeltVariables(variables),
   );

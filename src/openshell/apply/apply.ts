@@ -62,8 +62,8 @@ function requireLogin({ agent, options, providers }: Wanted, { live, fingerprint
   );
 }
 
-async function agree(change: Change, ui: Ui): Promise<void> {
-  const { instance, wanted, flags } = change;
+async function agree(change: Change, ui: Ui): Promise<Agreed> {
+  const { instance, wanted, flags, agreed: last, live } = change;
   const { name, options, access, policy } = wanted;
   const [difference, questions] = [liveDifference(change), needsConsent(change)];
   if (difference.length > 0) ui.show(`The policy of ${name} changes:`, difference);
@@ -72,11 +72,14 @@ async function agree(change: Change, ui: Ui): Promise<void> {
     await requireConsent(ui, `Apply this to ${name}?`, flags.yes);
   }
   const { projectDirectory } = instance;
-  writeRecord<Agreed>(agreedPath(projectDirectory, name), {
+  const agreed: Agreed = {
     version: 1,
     ...{ projectDirectory, name, instance: instance.name, options },
     ...{ input: access.input, policy: policy.text, edited: policy.edited },
-  });
+  };
+  const replaces = live && last && (last.replaces ?? { level: last.input.level, edited: last.edited });
+  writeRecord<Agreed>(agreedPath(projectDirectory, name), { ...agreed, replaces });
+  return agreed;
 }
 
 /** Brings the gateway to what was generated, and gives the steps that it took. */
@@ -103,7 +106,7 @@ export async function apply(
   requireLogin(wanted, observed);
   if (live && isUsable(live.sandbox) && !live.policy)
     ui.warn(`The policy that ${name} has now cannot be read, so it is replaced without a comparison.`);
-  await agree(
+  const agreed = await agree(
     { instance, flags, wanted, live, applied, agreed: readAgreed(instance.projectDirectory, name) },
     ui,
   );
@@ -135,6 +138,7 @@ export async function apply(
       note(step.after);
     }
     note({ unfinished: undefined, policy: wanted.policy.text, projectDirectory: instance.projectDirectory });
+    writeRecord(agreedPath(instance.projectDirectory, name), agreed);
   });
 
   const stale =

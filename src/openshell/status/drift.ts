@@ -8,14 +8,7 @@ import type { Step } from '../plan/steps.js';
 import type { Wanted } from '../wanted.js';
 import { formatDiff } from '../../policy/openshell/diff/diff.js';
 import { parsePolicy } from '../../policy/openshell/parse/parse.js';
-
-export interface Drift {
-  kind: 'policy' | 'secret' | 'image' | 'environment' | 'settings' | 'state' | 'instance' | 'owner';
-  what: string;
-  fix: string;
-  /** For a policy: what the fix would allow and deny. */
-  changes?: string[];
-}
+import type { Drift, SandboxStatus } from '../../sandbox/backend.js';
 
 export interface Comparison {
   wanted: Wanted;
@@ -25,11 +18,6 @@ export interface Comparison {
   fingerprints: Record<string, string>;
   /** The command that applies the configuration to this sandbox. */
   setup: string;
-}
-
-export interface Findings {
-  drift: Drift[];
-  notes: string[];
 }
 
 function policyDrift({ wanted, live: { policy }, applied, setup }: Comparison): Drift[] {
@@ -69,7 +57,7 @@ function stepDrift({ kind, secret, after }: Step, comparison: Comparison): Drift
   return [];
 }
 
-export function findDrift(comparison: Comparison): Findings {
+export function findDrift(comparison: Comparison): Pick<SandboxStatus, 'drift' | 'notes'> {
   const { wanted, live, applied, fingerprints, setup } = comparison;
   const rebuild = needsRebuild(wanted, live, applied).map(({ kind, what }): Drift => ({
     kind,

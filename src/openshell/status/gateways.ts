@@ -5,7 +5,9 @@ import { LABEL, ownerLabels, requireOwner } from '../gateway/labels.js';
 import { checkGateway, checkVersion } from '../gateway/preflight.js';
 import type { Secret } from '../gateway/programs.js';
 import { findProgram } from '../../base/host/programs.js';
-import { type Choice, type Known, agreedInstance, instanceFor, isSetUp } from '../../agent/inventory.js';
+import type { Inventory } from '../../sandbox/backend.js';
+import { agentKeys } from '../agent.js';
+import { type Known, instanceOf } from './known.js';
 
 export interface Connection {
   client: OpenShell;
@@ -17,31 +19,33 @@ export function hasOpenShell(): boolean {
   return findProgram('openshell') !== undefined;
 }
 
-export async function connect(gateway: string | undefined, secrets: readonly Secret[]): Promise<Connection> {
-  const client = new OpenShell(gateway, secrets);
+/** All secrets at hand, to keep from child processes and out of messages. */
+export function secretsIn({ instances }: Inventory): Secret[] {
+  const values = new Set(instances.flatMap(({ knownSecrets }) => knownSecrets));
+  return [...agentKeys(), ...[...values].map((value) => ({ variable: 'secret', value }))];
+}
+
+export async function connect(gateway: string | undefined, inventory: Inventory): Promise<Connection> {
+  const client = new OpenShell(gateway, secretsIn(inventory));
   await checkVersion(client);
   return { client, id: (await checkGateway(client)).id };
 }
 
 /** Whether there is reason to expect a sandbox on the gateway, so that no answer from there is a failure. */
-export function needsGateway(known: Known, choice: Choice): boolean {
+export function needsGateway(known: Known, { choices }: Inventory): boolean {
   const maybeByScript = known.hasFolder && !known.agreed && hasOpenShell();
-  return isSetUp(known) || maybeByScript || choice.gateway !== undefined;
+  return known.isSetUp || maybeByScript || choices.gateway !== undefined;
 }
 
 /** The configured instance that a sandbox on the gateway is meant for. */
-export function instanceOf(
-  known: Known,
-  sandbox: Sandbox | undefined,
-  instances: Instance[],
-): Instance | undefined {
-  if (known.agreed && isSetUp(known)) return agreedInstance(known.agreed, instances);
-  return instanceFor(known.name, sandbox?.labels?.[LABEL.instance], instances);
+export function meantFor(known: Known, sandbox: Sandbox, instances: Instance[]): Instance | undefined {
+  if (known.isSetUp) return instanceOf(known, instances);
+  return instanceOf({ name: known.name }, instances, sandbox.labels?.[LABEL.instance]);
 }
 
 /** Why a sandbox is not ours, if so. Setup's record vouches for an instance that has since changed or gone. */
 export function notOurs(known: Known, sandbox: Sandbox, instances: Instance[]): Failure | undefined {
-  const candidates = [instanceOf(known, sandbox, instances), known.agreed?.input].flatMap(
+  const candidates = [meantFor(known, sandbox, instances), known.agreed?.input].flatMap(
     (each) => each?.settings ?? [],
   );
   if (candidates.length === 0) candidates.push(instances[0]?.settings ?? {});

@@ -1,34 +1,20 @@
 // What there is to remove under one name, as steps. Finding them changes nothing.
-import { chmodSync, existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { Failure, messageOf } from '../../base/errors.js';
-import { homePath } from '../../embedded/home.js';
-import { forgetKey } from '../../sandbox/last-run.js';
-import { runningIn } from '../../embedded/project/stubs.js';
+import { existsSync, rmSync } from 'node:fs';
+import { Failure, UsageError, messageOf } from '../../base/errors.js';
 import type { Sandbox } from '../gateway/client.js';
 import { possibleProviders } from '../files/providers.js';
 import { type Agreed, agreedPath, appliedPath, readApplied } from '../records.js';
 import { runStep } from '../apply/run-step.js';
 import { GatewaySteps } from '../plan/steps.js';
 import { syncLog } from '../logs/sync.js';
-import { entriesOf, entryAt } from '../../base/host/paths.js';
 import { writeRecord } from '../../base/host/records.js';
 import { logOf } from '../../sandbox/logs.js';
 import type { Ui } from '../../base/ui.js';
-import type { Connection } from './gateways.js';
-import { type Inventory, type Known, isSetUp } from '../../agent/inventory.js';
+import type { Inventory, RemovalStep } from '../../sandbox/backend.js';
+import { type Connection, connect, hasOpenShell, needsGateway, notOurs, secretsIn } from './gateways.js';
+import { type Known, knownOf } from './known.js';
 
-export interface RemovalStep {
-  kind:
-    'sync-log' | 'delete-sandbox' | 'delete-provider' | 'forget-fingerprints' | 'delete-home' | 'forget-key';
-  subject: string;
-  /** What it does, as an order. */
-  what: string;
-  argv?: string[];
-  run(): Promise<unknown> | void;
-}
-
-export interface OnGateway extends Connection {
+interface OnGateway extends Connection {
   /** Ours, if it is there. */
   sandbox?: Sandbox;
 }
@@ -50,11 +36,7 @@ function saveLog({ name, phase }: Sandbox, log: string, gateway: string | undefi
 }
 
 /** Ends this machine's record of a sandbox on one gateway. What the user agreed to stays. */
-export function forgetStep(
-  { name, gateway, agreed }: Known,
-  gatewayId: string,
-  project: string,
-): RemovalStep {
+function forgetStep({ name, gateway, agreed }: Known, gatewayId: string, project: string): RemovalStep {
   const run = (): void => {
     if (agreed && (gateway === agreed.options.gateway || !agreed.options.gateway))
       writeRecord<Agreed>(agreedPath(project, name), { ...agreed, removed: true });
@@ -63,25 +45,25 @@ export function forgetStep(
   return { kind: 'forget-fingerprints', subject: name, what: "Forget the secrets' fingerprints", run };
 }
 
-export async function gatewaySteps(
+async function gatewaySteps(
   known: Known,
   { client, id, sandbox }: OnGateway,
-  { project, secrets }: Inventory,
-  sync: boolean,
+  inventory: Inventory,
   ui: Ui,
 ): Promise<RemovalStep[]> {
   const { name, gateway, agreed } = known;
+  const { project, choices } = inventory;
   const commands = new GatewaySteps(name, gateway);
   const record = appliedPath(id, name);
   const log = logOf({ project, name });
-  const runner = { client, log, secrets, ui: quiet(ui) };
+  const runner = { client, log, secrets: secretsIn(inventory), ui: quiet(ui) };
   const existing = await client.providerNames();
   const providers = possibleProviders(name).flatMap((each) =>
     existing.includes(each.name) ? each.name : [],
   );
   const isRemembered = gateway === agreed?.options.gateway;
   // Providers have no labels, so only their sandbox or a record can show them to be ours.
-  if (!sandbox && !existsSync(record) && !(isSetUp(known) && isRemembered)) {
+  if (!sandbox && !existsSync(record) && !(known.isSetUp && isRemembered)) {
     for (const provider of providers)
       ui.warn(`The provider ${provider} stays, as nothing shows that it is yours.`);
     return [];
@@ -99,7 +81,7 @@ export async function gatewaySteps(
       if (sandbox.phase !== 'Deleting') return runStep(step, runner);
       return client.waitUntilGone(sandbox);
     };
-    if (sync) steps.push(saveLog(sandbox, log, gateway, ui));
+    if (choices.sync !== false) steps.push(saveLog(sandbox, log, gateway, ui));
     steps.push({
       kind: 'delete-sandbox',
       subject: name,
@@ -122,35 +104,31 @@ export async function gatewaySteps(
   return [...steps, forgetStep(known, id, project)];
 }
 
-/** Go's module cache, for one, has folders that are read-only. Links are not followed. */
-function makeWritable(folder: string): void {
-  if (!entryAt(folder)?.isDirectory()) return;
-  chmodSync(folder, 0o700);
-  for (const entry of entriesOf(folder)) if (entry.isDirectory()) makeWritable(join(folder, entry.name));
+/** Only for a name that someone else has taken: a forgotten sandbox of ours would leave its secrets behind. */
+async function stepsToForget(known: Known, inventory: Inventory): Promise<RemovalStep[]> {
+  if (!known.isSetUp) return [];
+  const { client, id } = await connect(known.gateway, inventory);
+  const sandbox = await client.sandbox(known.name);
+  if (sandbox && notOurs(known, sandbox, inventory.instances))
+    return [forgetStep(known, id, inventory.project)];
+  throw new UsageError(`No one else's sandbox has the name ${known.name}.`, 'Leave out --forget.');
 }
 
-export function embeddedSteps({ name, hasEmbedded }: Known, { realProject }: Inventory): RemovalStep[] {
-  const home = homePath(realProject, name);
-  const deleteHome = (): void => {
-    makeWritable(home);
-    rmSync(home, { recursive: true, force: true });
-  };
-  const steps: RemovalStep[] = [];
-  if (entryAt(home))
-    steps.push({
-      kind: 'delete-home',
-      subject: home,
-      what: `Delete the embedded sandbox's home, ${home}`,
-      run: deleteHome,
-    });
-  if (hasEmbedded) {
-    const what = "Forget the key to the embedded sandbox's tokens";
-    steps.push({ kind: 'forget-key', subject: name, what, run: () => forgetKey(realProject, name) });
+/** An embedded sandbox of this name can go without the gateway, unless one is expected there too. */
+export async function removal(name: string, inventory: Inventory, ui: Ui): Promise<RemovalStep[]> {
+  const known = knownOf(inventory.project, name, inventory.choices.gateway);
+  if (inventory.choices.forget) return stepsToForget(known, inventory);
+  const isNeeded = needsGateway(known, inventory);
+  if (!isNeeded && !hasOpenShell()) return [];
+  try {
+    const connection = await connect(known.gateway, inventory);
+    const sandbox = await connection.client.sandbox(name);
+    const refusal = sandbox && notOurs(known, sandbox, inventory.instances);
+    if (refusal) throw refusal;
+    return gatewaySteps(known, { ...connection, sandbox }, inventory, ui);
+  } catch (error) {
+    if (isNeeded || !inventory.traces.some((trace) => trace.name === name && trace.exists)) throw error;
+    ui.warn(`${messageOf(error)} Only the embedded sandbox is removed.`);
+    return [];
   }
-  const running = runningIn(realProject);
-  if (steps.length === 0 || running.length === 0) return steps;
-  throw new Failure(
-    `\`b2c agent run\` is at work in this project (process ${running.join(', ')}), and may be using ${name}.`,
-    'Let it end, and run this again. Nothing was removed.',
-  );
 }

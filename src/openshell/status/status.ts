@@ -1,139 +1,48 @@
-import { existsSync } from 'node:fs';
-import { formatAddress } from '../../base/address.js';
-import { credentialsOf } from '../../config/sandbox-env.js';
-import type { Instance } from '../../config/types.js';
-import { Failure, attempt } from '../../base/errors.js';
-import { agentKeys } from '../agent.js';
-import type { Sandbox } from '../gateway/client.js';
-import * as edits from '../files/edited-policy.js';
-import { folderPath, readFolder } from '../files/folder.js';
-import { wantedFor } from '../files/generate.js';
-import { LABEL, instanceLabel } from '../gateway/labels.js';
-import { observeLive, requireOwnPolicy } from '../gateway/observe.js';
-import { describePhase, isStopped } from '../gateway/phases.js';
-import { describeUnloaded } from '../gateway/read-policy.js';
-import { appliedPath, fingerprintsOf, readApplied } from '../records.js';
-import { shellCommand } from '../../base/text.js';
-import { findDrift } from './drift.js';
-import { type Connection, instanceOf, notOurs } from './gateways.js';
-import { type Inventory, type Known, isSetUp } from '../../agent/inventory.js';
-import type { SandboxStatus, StatusFlags } from '../../agent/status.js';
+// Asks the gateways about a project's sandboxes.
+import { asFailure } from '../../base/errors.js';
+import type { Ui } from '../../base/ui.js';
+import type { Inventory, SandboxStatus } from '../../sandbox/backend.js';
+import { SharedWork, mapSeveral } from '../apply/shared-work.js';
+import { absentStatus, examine, recordedStatus } from './examine.js';
+import { connect, hasOpenShell, needsGateway, notOurs } from './gateways.js';
+import { type Known, knownOf } from './known.js';
 
-const BROKEN_PHASES = ['Error', 'Completed'];
-
-/** The commands that mend this sandbox, with the flags of this run that they need too. */
-function fixesFor(
-  name: string,
-  instance: string | undefined,
-  flags: StatusFlags,
-): { setup: string; remove: string } {
-  const words = (values: Record<string, string | undefined>): string[] =>
-    Object.entries(values).flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, value]));
-  const { projectDirectory, config, server, gateway, safetyLevel, allowHost = [] } = flags;
-  const where = words({ 'project-directory': projectDirectory, config, server, gateway });
-  const hosts = allowHost.flatMap((host) => ['--allow-host', formatAddress(host)]);
-  const what = words({ instance, name, 'safety-level': safetyLevel });
-  return {
-    setup: shellCommand(['b2c', 'setup', 'openshell', ...what, ...where, ...hosts]),
-    remove: shellCommand(['b2c', 'agent', 'remove', name, ...where]),
-  };
-}
-
-/** What is known without the gateway. */
-export function recordedStatus({ name, gateway, agreed }: Known): SandboxStatus {
-  return {
-    name,
-    kind: 'openshell',
-    instance: agreed?.instance,
-    gateway,
-    state: 'Unknown',
-    safetyLevel: agreed?.input.level,
-    editedPolicy: agreed?.edited,
-    drift: [],
-    notes: [],
-  };
-}
-
-/** A sandbox that is not on the gateway has drifted if setup put it there. Otherwise there is nothing to tell. */
-export function absentStatus(
+async function statusOf(
   known: Known,
-  { id }: Connection,
-  flags: StatusFlags,
-): SandboxStatus | undefined {
-  const { name, gateway, agreed } = known;
-  const belongsHere = gateway === agreed?.options.gateway || existsSync(appliedPath(id, name));
-  if (!isSetUp(known) || !belongsHere) return undefined;
-  const { setup, remove } = fixesFor(name, agreed?.instance, flags);
-  const what = `It was set up, but ${gateway ? `the gateway ${gateway}` : "OpenShell's active gateway"} does not have it.`;
-  const fix = `${setup} (or, to clean up: ${remove})`;
-  return { ...recordedStatus(known), state: 'Missing', drift: [{ kind: 'state', what, fix }] };
-}
-
-async function compare(
-  status: SandboxStatus,
-  sandbox: Sandbox,
-  instance: Instance,
-  { client, id }: Connection,
-  flags: StatusFlags,
-): Promise<void> {
-  const { name } = sandbox;
-  const { setup } = fixesFor(name, instance.name, flags);
-  const folder = readFolder(folderPath(instance.projectDirectory, name));
-  const wanted = wantedFor(instance, name, flags, folder, edits);
-  status.safetyLevel ??= folder.options?.safetyLevel ?? wanted.level;
-  status.editedPolicy ??= wanted.policy.edited;
-  const applied = readApplied(id, name);
-  const live = await observeLive(client, sandbox, wanted, applied);
-  if (live.unloaded)
-    status.drift.push({ kind: 'policy', what: `It ${describeUnloaded(live.unloaded)}.`, fix: setup });
-  const fingerprints = fingerprintsOf(applied, [...credentialsOf(instance), ...agentKeys()]);
-  const { drift, notes } = findDrift({ wanted, live, applied, fingerprints, setup });
-  status.drift.push(...drift);
-  status.notes.push(...notes);
-}
-
-/** Fills in the status of a sandbox that the gateway has. What is found before an error stays. */
-export async function examine(
-  status: SandboxStatus,
-  known: Known,
-  sandbox: Sandbox,
-  connection: Connection,
   inventory: Inventory,
-  flags: StatusFlags,
-): Promise<void> {
-  const { name, phase, labels } = sandbox;
-  const instance = instanceOf(known, sandbox, inventory.instances);
-  status.instance ??= instance?.name;
-  const { setup, remove } = fixesFor(name, status.instance, flags);
-  const refusal = notOurs(known, sandbox, inventory.instances);
-  if (refusal) {
-    Object.assign(status, { state: 'Foreign', safetyLevel: undefined });
-    const fix = isSetUp(known) ? `${remove} --forget (and set up again with another --name)` : refusal.hint;
-    status.drift.push({ kind: 'owner', what: refusal.message, fix: fix ?? '' });
-    return;
+  shared: SharedWork,
+  ui: Ui,
+): Promise<SandboxStatus | undefined> {
+  const { name, gateway, isSetUp } = known;
+  const isNeeded = needsGateway(known, inventory);
+  if (!isNeeded && !hasOpenShell()) return undefined;
+  const status = recordedStatus(known);
+  let isListed = false;
+  try {
+    const connection = await shared.once(['connect', gateway], () => connect(gateway, inventory));
+    const all = await shared.once(['list', gateway], () => connection.client.sandboxes());
+    isListed = all.some((sandbox) => sandbox.name === name);
+    const sandbox = isListed ? await connection.client.sandbox(name) : undefined;
+    if (!sandbox) return absentStatus(known, connection, inventory.choices);
+    const isStranger = !isSetUp && notOurs(known, sandbox, inventory.instances);
+    if (isStranger && inventory.choices.name === undefined) return undefined;
+    await examine(status, known, sandbox, connection, inventory);
+    return status;
+  } catch (error) {
+    const failure = asFailure(error);
+    if (isListed || isSetUp || (isNeeded && known.hasFolder)) return { ...status, error: failure };
+    if (isNeeded) throw failure;
+    await shared.once(['warning', gateway], () =>
+      Promise.resolve(ui.warn(`OpenShell was not asked for sandboxes. ${failure.message}`)),
+    );
+    return undefined;
   }
-  status.state = phase;
-  if (BROKEN_PHASES.includes(phase))
-    status.drift.push({
-      kind: 'state',
-      what: `It is in ${describePhase(sandbox)}, and cannot be used.`,
-      fix: isStopped(sandbox) ? setup : `${setup} --recreate`,
-    });
-  const global = attempt(() => requireOwnPolicy(sandbox));
-  if (global instanceof Failure)
-    status.drift.push({ kind: 'policy', what: global.message, fix: global.hint ?? '' });
+}
 
-  const madeFor = labels?.[LABEL.instance];
-  if (instance && instanceLabel(instance.settings) === madeFor)
-    return compare(status, sandbox, instance, connection, flags);
-  const fault = instance ? undefined : inventory.faultOf(status.instance);
-  if (fault) throw fault;
-  const what = instance?.settings.hostname
-    ? `It was made for ${madeFor}, but the configuration now names ${instance.settings.hostname}.`
-    : `Its instance, ${status.instance ?? madeFor}, is no longer configured.`;
-  status.drift.push({
-    kind: 'instance',
-    what,
-    fix: `${remove} (or restore the configuration that setup used)`,
-  });
+export async function status(names: string[], inventory: Inventory, ui: Ui): Promise<SandboxStatus[]> {
+  const shared = new SharedWork();
+  const found = await mapSeveral(names, (name) =>
+    statusOf(knownOf(inventory.project, name, inventory.choices.gateway), inventory, shared, ui),
+  );
+  return found.filter((each) => each !== undefined);
 }

@@ -1,0 +1,159 @@
+import { existsSync } from 'node:fs';
+import { formatAddress } from '../../base/address.js';
+import { credentialsOf } from '../../config/sandbox-env.js';
+import type { Instance } from '../../config/types.js';
+import { Failure, attempt } from '../../base/errors.js';
+import { agentKeys } from '../agent.js';
+import type { Sandbox } from '../gateway/client.js';
+import * as edits from '../files/edited-policy.js';
+import { folderPath, readFolder } from '../files/folder.js';
+import { wantedFor } from '../files/generate.js';
+import { LABEL, instanceLabel } from '../gateway/labels.js';
+import { observeLive, requireOwnPolicy } from '../gateway/observe.js';
+import { describePhase, isStopped } from '../gateway/phases.js';
+import { describeUnloaded } from '../gateway/read-policy.js';
+import { type Agreed, appliedPath, fingerprintsOf, readApplied } from '../records.js';
+import { shellCommand } from '../../base/text.js';
+import { findDrift } from './drift.js';
+import { isLooser } from '../../base/levels.js';
+import { parsePolicy } from '../../policy/openshell/parse/parse.js';
+import type { PolicyDocument } from '../../policy/openshell/document.js';
+import type { Inventory, ManageChoices, SandboxStatus } from '../../sandbox/backend.js';
+import { sameNetwork } from '../gateway/live-policy.js';
+import { type Connection, meantFor, notOurs } from './gateways.js';
+import type { Known } from './known.js';
+
+const BROKEN_PHASES = ['Error', 'Completed'];
+
+/** The commands that mend this sandbox, with the flags of this run that they need too. */
+function fixesFor(
+  name: string,
+  instance: string | undefined,
+  flags: ManageChoices,
+): { setup: string; remove: string } {
+  const words = (values: Record<string, string | undefined>): string[] =>
+    Object.entries(values).flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, value]));
+  const { projectDirectory, config, server, gateway, safetyLevel, allowHost = [] } = flags;
+  const where = words({ 'project-directory': projectDirectory, config, server, gateway });
+  const hosts = allowHost.flatMap((host) => ['--allow-host', formatAddress(host)]);
+  const what = words({ instance, name, 'safety-level': safetyLevel });
+  return {
+    setup: shellCommand(['b2c', 'setup', 'openshell', ...what, ...where, ...hosts]),
+    remove: shellCommand(['b2c', 'agent', 'remove', name, ...where]),
+  };
+}
+
+/** What was last applied. After a setup that failed, the live policy tells; without that, the looser level is given. */
+function appliedLevel(
+  agreed: Agreed | undefined,
+  live?: PolicyDocument,
+): Pick<SandboxStatus, 'safetyLevel' | 'editedPolicy'> {
+  const latest = { safetyLevel: agreed?.input.level, editedPolicy: agreed?.edited };
+  if (!agreed?.replaces) return latest;
+  const { level, edited } = agreed.replaces;
+  const tookEffect = live
+    ? sameNetwork(live, parsePolicy(agreed.policy, 'The last policy'))
+    : isLooser(agreed.input.level, level);
+  return tookEffect ? latest : { safetyLevel: level, editedPolicy: edited };
+}
+
+/** What is known without the gateway. */
+export function recordedStatus({ name, gateway, agreed }: Known): SandboxStatus {
+  return {
+    name,
+    kind: 'openshell',
+    instance: agreed?.instance,
+    gateway,
+    state: 'Unknown',
+    ...appliedLevel(agreed),
+    drift: [],
+    notes: [],
+  };
+}
+
+/** A sandbox that is not on the gateway has drifted if setup put it there. Otherwise there is nothing to tell. */
+export function absentStatus(
+  known: Known,
+  { id }: Connection,
+  flags: ManageChoices,
+): SandboxStatus | undefined {
+  const { name, gateway, agreed } = known;
+  const belongsHere = gateway === agreed?.options.gateway || existsSync(appliedPath(id, name));
+  if (!known.isSetUp || !belongsHere) return undefined;
+  const { setup, remove } = fixesFor(name, agreed?.instance, flags);
+  const what = `It was set up, but ${gateway ? `the gateway ${gateway}` : "OpenShell's active gateway"} does not have it.`;
+  const fix = `${setup} (or, to clean up: ${remove})`;
+  return { ...recordedStatus(known), state: 'Missing', drift: [{ kind: 'state', what, fix }] };
+}
+
+async function compare(
+  status: SandboxStatus,
+  { agreed }: Known,
+  sandbox: Sandbox,
+  instance: Instance,
+  { client, id }: Connection,
+  flags: ManageChoices,
+): Promise<void> {
+  const { name } = sandbox;
+  const { setup } = fixesFor(name, instance.name, flags);
+  const folder = readFolder(folderPath(instance.projectDirectory, name));
+  const wanted = wantedFor(instance, name, flags, folder, edits);
+  status.safetyLevel ??= folder.options?.safetyLevel ?? wanted.level;
+  status.editedPolicy ??= wanted.policy.edited;
+  const applied = readApplied(id, name);
+  const live = await observeLive(client, sandbox, wanted, applied);
+  if (agreed?.replaces) Object.assign(status, appliedLevel(agreed, live.policy));
+  if (live.unloaded)
+    status.drift.push({ kind: 'policy', what: `It ${describeUnloaded(live.unloaded)}.`, fix: setup });
+  const fingerprints = fingerprintsOf(applied, [...credentialsOf(instance), ...agentKeys()]);
+  const { drift, notes } = findDrift({ wanted, live, applied, fingerprints, setup });
+  status.drift.push(...drift);
+  status.notes.push(...notes);
+}
+
+/** Fills in the status of a sandbox that the gateway has. What is found before an error stays. */
+export async function examine(
+  status: SandboxStatus,
+  known: Known,
+  sandbox: Sandbox,
+  connection: Connection,
+  inventory: Inventory,
+): Promise<void> {
+  const { choices: flags, chosen, faults, unreadable } = inventory;
+  const { name, phase, labels } = sandbox;
+  const instance = meantFor(known, sandbox, inventory.instances);
+  status.instance ??= instance?.name;
+  const { setup, remove } = fixesFor(name, status.instance, flags);
+  const refusal = notOurs(known, sandbox, inventory.instances);
+  if (refusal) {
+    Object.assign(status, { state: 'Foreign', safetyLevel: undefined });
+    const fix = known.isSetUp ? `${remove} --forget (and set up again with another --name)` : refusal.hint;
+    status.drift.push({ kind: 'owner', what: refusal.message, fix: fix ?? '' });
+    return;
+  }
+  status.state = phase;
+  if (BROKEN_PHASES.includes(phase))
+    status.drift.push({
+      kind: 'state',
+      what: `It is in ${describePhase(sandbox)}, and cannot be used.`,
+      fix: isStopped(sandbox) ? setup : `${setup} --recreate`,
+    });
+  const global = attempt(() => requireOwnPolicy(sandbox));
+  if (global instanceof Failure)
+    status.drift.push({ kind: 'policy', what: global.message, fix: global.hint ?? '' });
+
+  const madeFor = labels?.[LABEL.instance];
+  if (instance && instanceLabel(instance.settings) === madeFor)
+    return compare(status, known, sandbox, instance, connection, flags);
+  const entry = status.instance === undefined ? !flags.instance && chosen : faults.get(status.instance);
+  const fault = unreadable ?? entry;
+  if (!instance && fault instanceof Failure) throw fault;
+  const what = instance?.settings.hostname
+    ? `It was made for ${madeFor}, but the configuration now names ${instance.settings.hostname}.`
+    : `Its instance, ${status.instance ?? madeFor}, is no longer configured.`;
+  status.drift.push({
+    kind: 'instance',
+    what,
+    fix: `${remove} (or restore the configuration that setup used)`,
+  });
+}
