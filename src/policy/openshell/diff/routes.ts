@@ -4,6 +4,7 @@ import { METHODS } from '../../../catalog/operation.js';
 import { memoize } from '../../../base/memoize.js';
 import { valuesOf } from '../../canonical.js';
 import { isInspected, queryGlobsOf } from '../document.js';
+import { isBelow } from '../flatten.js';
 import { type Route, type Rule, methodMatches } from '../evaluate.js';
 import { type Budget, PATHS, PATHS_WITH_ANY_ESCAPE, VALUES, examplesOf } from '../../glob/examples.js';
 import { dotted } from '../../glob/syntax.js';
@@ -15,15 +16,48 @@ const COST_OF_A_PROBE = 100;
 const MAX_QUERIES = 512;
 
 const pathOf = ({ source }: Rule): string => source.path ?? '';
-const identity = ({ kind, source, placed }: Rule): string =>
-  JSON.stringify([kind, source, placed.endpoint.path]);
+const ofKind = (route: Route | undefined, kind: Rule['kind']): Rule[] =>
+  route?.rules.filter((rule) => rule.kind === kind) ?? [];
 
-function settingsOf({ endpoints }: Route): string {
-  const settings = endpoints.map(
-    ({ endpoint: { path, protocol, enforcement, tls, allow_encoded_slash: slash } }) =>
-      JSON.stringify([path, protocol, enforcement, tls, slash]),
+/** Whether the texts show that `outer` matches every path that `inner` does. */
+function holds(outer: string, inner: string): boolean {
+  return outer === '**' || isBelow(inner, outer);
+}
+
+/** Whether `outer` surely applies to every request that `inner` applies to. */
+function repeats(outer: Rule, inner: Rule): boolean {
+  const placeOf = ({ placed }: Rule): string => placed.endpoint.path || '**';
+  const spans = (glob: string): boolean => holds(glob, pathOf(inner)) || holds(glob, placeOf(inner));
+  const { query } = outer.source;
+  return (
+    (outer.method === '*' || outer.method === inner.method) &&
+    spans(pathOf(outer)) &&
+    spans(placeOf(outer)) &&
+    (!query || JSON.stringify(query) === JSON.stringify(inner.source.query))
   );
-  return settings.join();
+}
+
+/** What a route's settings let through at a path, whatever its rules say. */
+function leniencyAt(route: Route, path: string): { everything: boolean; slashes: boolean } {
+  const endpoints = route.endpoints.map(({ endpoint }) => endpoint);
+  const isSkipped = endpoints.some(({ tls }) => tls?.toLowerCase() === 'skip');
+  const settings = route.at(path).settings?.endpoint;
+  const isAudited = settings !== undefined && settings.enforcement !== 'enforce';
+  return {
+    everything: isSkipped || isAudited || !endpoints.some(isInspected),
+    slashes: isSkipped || settings?.allow_encoded_slash === true,
+  };
+}
+
+/**
+ * One search: among the requests that `method` and `within` match. `helpers` are rules that a gain may need, and
+ * `obstacles` are those that settle that a request is none, the more telling ones first.
+ */
+interface Search {
+  within: string;
+  method: string;
+  helpers?: readonly Rule[];
+  obstacles: readonly Rule[];
 }
 
 export class GainSearch {
@@ -52,53 +86,75 @@ export class GainSearch {
 
   run(): void {
     const { wider, other } = this;
-    const isAlike = other !== undefined && settingsOf(wider) === settingsOf(other);
-    const lacking = (route: Route | undefined): ((rule: Rule) => boolean) => {
-      const known = new Set(isAlike ? route?.rules.map(identity) : []);
-      return (rule) => !known.has(identity(rule));
-    };
-    if (!isAlike) {
-      this.search('**', '*', []);
-      // Only a connection that nothing inspects takes a path like this.
-      this.isGain({ method: 'GET', path: '/..' });
-    }
-    const allows = wider.rules.filter(({ kind }) => kind === 'allow');
-    for (const rule of allows.filter(lacking(other))) {
+    const [allows, denies] = [ofKind(wider, 'allow'), ofKind(wider, 'deny')];
+    const [otherAllows, otherDenies] = [ofKind(other, 'allow'), ofKind(other, 'deny')];
+    const among = (rule: Rule): Pick<Search, 'within' | 'method'> => ({
+      within: pathOf(rule),
+      method: rule.method,
+    });
+    const missingFrom = (rules: Rule[]) => (rule: Rule) => !rules.some((known) => repeats(known, rule));
+    const gained = this.gainedLeniency();
+    if (gained.everything)
+      this.search({ within: '**', method: '*', helpers: otherDenies, obstacles: otherAllows });
+    if (gained.slashes) allows.some((rule) => this.search({ ...among(rule), obstacles: denies }));
+    // Only a connection that nothing inspects takes a path like this.
+    this.isGain({ method: 'GET', path: '/..' });
+    for (const rule of allows.filter(missingFrom(otherAllows))) {
       // One example shows that a whole host or program is new.
-      if (this.search(pathOf(rule), rule.method, []) && !other) return;
+      if (this.search({ ...among(rule), obstacles: [...otherAllows, ...denies] }) && !other) return;
     }
-    for (const rule of other?.rules.filter(({ kind }) => kind === 'deny').filter(lacking(wider)) ?? []) {
-      this.search(pathOf(rule), rule.method, allows);
+    for (const rule of otherDenies.filter(missingFrom(denies)))
+      this.search({ ...among(rule), helpers: allows, obstacles: denies });
+  }
+
+  /** In which ways the settings of `wider` are more lenient than the other's, at some path. */
+  private gainedLeniency(): { everything: boolean; slashes: boolean } {
+    const { wider, other } = this;
+    const gained = { everything: false, slashes: false };
+    for (const path of examplesOf('**', this.endpointGlobs(), this.language, this.budget)) {
+      const now = leniencyAt(wider, path);
+      const then = other && leniencyAt(other, path);
+      const gainsSlashes = other !== undefined && now.slashes && !then?.slashes;
+      gained.everything ||= now.everything && (!then?.everything || gainsSlashes);
+      gained.slashes ||= gainsSlashes;
     }
+    return gained;
+  }
+
+  private endpointGlobs(): string[] {
+    return [...this.wider.endpointGlobs, ...(this.other?.endpointGlobs ?? [])];
   }
 
   /**
-   * Tries the paths that `within` matches until one is a gain. Any rule but the `helpers` can only stand in the
-   * way of a gain, or has a search of its own, so its glob joins in only once an example has run into it.
+   * Tries one path of each kind until one is a gain. The kinds multiply with every glob, so an obstacle's glob
+   * joins in only once an example has run into it, and one obstacle is enough for each example.
    */
-  private search(within: string, ruleMethod: string, helpers: readonly Rule[]): boolean {
+  private search({ within, method: ruleMethod, helpers = [], obstacles }: Search): boolean {
     const { wider, other, budget } = this;
     const methods = this.methods.filter((method) => methodMatches(ruleMethod, method));
     const isRelevant = (rule: Rule): boolean => methods.some((method) => methodMatches(rule.method, method));
-    const globs = new Set([
-      ...wider.endpointGlobs,
-      ...(other?.endpointGlobs ?? []),
-      ...helpers.filter(isRelevant).map(pathOf),
-    ]);
+    const globs = new Set([...this.endpointGlobs(), ...helpers.filter(isRelevant).map(pathOf)]);
     for (let known = -1; known < globs.size && budget.left > 0;) {
       known = globs.size;
       for (const path of examplesOf(within, globs, this.language, budget)) {
-        const rules = [...wider.at(path).rules, ...(other?.at(path).rules ?? [])].filter(isRelevant);
-        if (methods.some((method) => this.tryQueries({ method, path }, rules))) return true;
-        for (const rule of rules) globs.add(pathOf(rule));
+        const rules = [...wider.at(path).rules, ...(other?.at(path).rules ?? [])];
+        const here = obstacles.filter((rule) => rules.includes(rule));
+        for (const probe of methods.flatMap((method) => this.withQueries({ method, path }, rules))) {
+          if (this.isGain(probe)) return true;
+          const met = here.filter(
+            (rule) => methodMatches(rule.method, probe.method) && rule.admits(probe.query),
+          );
+          const [first] = met;
+          if (first && !met.some((rule) => globs.has(pathOf(rule)))) globs.add(pathOf(first));
+        }
         if (budget.left <= 0) break;
       }
     }
     return false;
   }
 
-  /** Tries every kind of query that the rules tell apart, with names repeated too. */
-  private tryQueries(probe: Probe, rules: readonly Rule[]): boolean {
+  /** The request with every kind of query that the rules tell apart, with names repeated too. */
+  private withQueries(probe: Probe, rules: readonly Rule[]): Probe[] {
     const globsByName = new Map<string, string[]>();
     for (const rule of rules.filter(({ method }) => methodMatches(method, probe.method))) {
       for (const [name, globs] of Object.entries(queryGlobsOf(rule.source))) {
@@ -120,7 +176,7 @@ export class GainSearch {
       }
     }
     this.budget.left -= probes.length * (COST_OF_A_PROBE + rules.length);
-    return probes.some(this.isGain);
+    return probes;
   }
 
   /** The empty value is a kind of its own, and last, only so that examples read well. */
