@@ -1,6 +1,7 @@
 // Which audit log a command is about. What only some runs need is loaded late, to keep the start short.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { recordKilledWork } from '../audit/pending.js';
 import { type LogFiles, logFiles, logNames } from '../audit/store.js';
 import { UsageError } from '../base/errors.js';
 import { findProgram } from '../base/host/programs.js';
@@ -96,6 +97,7 @@ export function existingLog(log: string): LogFiles {
 /** The chosen log, after a sync if the command has `--no-sync`, it was not given, and the sandbox is up. */
 export async function chooseLog(flags: SyncFlags, ui: Ui): Promise<LogFiles> {
   const log = await chooseName(flags, 'read', ui);
+  await recordKilledWork(log);
   const name = withoutTag(log);
   if (flags.sync && isSandboxName(name) && (flags.gateway || findProgram('openshell'))) {
     const { syncIfUp } = await import('../openshell/logs/sync.js');

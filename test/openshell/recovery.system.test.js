@@ -1,3 +1,5 @@
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { NAME, WEBDAV_ONLY, project } from './project.js';
 
@@ -85,6 +87,47 @@ test('after Ctrl-C the next run finishes the job', async () => {
   expect((await p.b2c(['audit', 'list', '--name', NAME, '--json'])).stdout).toContain('Interrupted');
   await p.succeed();
   expect(p.snapshot()).toEqual(await undisturbed());
+});
+
+test.each([
+  ['SIGTERM', ['setup openshell: Interrupted']],
+  ['SIGHUP', ['setup openshell: Interrupted']],
+  ['SIGKILL', ['setup openshell: Killed before it had finished']],
+])('%s during an upload is in the audit log', async (signal, expected) => {
+  const p = project(WEBDAV_ONLY);
+  const TMPDIR = join(p.root, 'tmp');
+  mkdirSync(TMPDIR);
+  writeFileSync(join(p.project, 'app.js'), 'code');
+  p.gateway.failOnce('b2c-upload', 'hang');
+  const run = p.setup(['--upload'], { env: { TMPDIR }, detached: true });
+  await vi.waitFor(() => expect(p.gateway.store.get('control', 'fault')).toBeUndefined(), 60_000);
+  process.kill(-run.pid, signal);
+  await run;
+  const { stdout } = await p.b2c(['audit', 'list', '--name', NAME, '--json']);
+  const entries = stdout.split('\n').map((line) => JSON.parse(line));
+  expect(entries.map((entry) => `${entry.action}: ${entry.outcome_detail}`)).toEqual(expected);
+  if (signal !== 'SIGKILL') expect(readdirSync(TMPDIR)).toEqual([]);
+});
+
+test.each(['MainProcessFailed', 'ContainerExited'])(
+  'a sandbox that ran is no leftover, though the answer to its creation was lost (%s)',
+  async (reason) => {
+    const p = project(WEBDAV_ONLY);
+    p.gateway.failOnce('sandbox create', 'after');
+    await p.setup();
+    const { id } = p.sandbox();
+    p.change({ phase: 'Error', conditions: [{ status: 'False', reason }] });
+    await p.setup();
+    expect(p.sandbox().id).toBe(id);
+  },
+);
+
+test('a user without a name is known by number', async () => {
+  const p = project(WEBDAV_ONLY);
+  const preload = join(p.root, 'nameless.cjs');
+  writeFileSync(preload, `require('node:os').userInfo = () => { throw new Error('ENOENT'); };`);
+  expect((await p.setup([], { env: { NODE_OPTIONS: `--require ${preload}` } })).exitCode).toBe(0);
+  expect(p.sandbox().labels['b2c-user']).toBe(String(process.getuid()));
 });
 
 test('two runs at once take turns', async () => {

@@ -1,9 +1,12 @@
 import { openLog } from '../../audit/log.js';
-import { EXIT, messageOf } from '../../base/errors.js';
+import { messageOf } from '../../base/errors.js';
 import { sha256 } from '../../base/host/records.js';
 import { userName } from '../gateway/labels.js';
 import type { Step } from '../plan/steps.js';
 import type { Wanted } from '../wanted.js';
+import { whenStopped } from '../../base/host/ending.js';
+import type { AuditEvent } from '../../audit/entry.js';
+import { putAside, recordKilledWork } from '../../audit/pending.js';
 
 /** Notes how an apply ended in the sandbox's audit log. A log that cannot be opened stops the work before it starts. */
 export function recordApply(
@@ -27,33 +30,33 @@ export async function recordWork(
   params: object,
   work: () => Promise<void>,
 ): Promise<void> {
+  await recordKilledWork(logName);
   const log = await openLog(logName);
   const [user, started] = [userName(), Date.now()];
-  let recorded: Promise<void> | undefined;
-  const record = (problem?: string): Promise<void> =>
-    (recorded ??= log.append({
-      timestamp_ms: started,
-      source: 'setup',
-      actor: user,
-      action,
-      params_json: JSON.stringify({ user, ...params }),
-      duration_ms: Date.now() - started,
-      outcome: problem === undefined ? 'success' : 'error',
-      outcome_detail: problem ?? null,
-    }));
-  // The exit waits one turn, so that every sandbox of the run gets its entry.
-  const exit = (): void => void setImmediate(() => process.exit(EXIT.interrupted));
-  const interrupted = (): void => void record('Interrupted').then(exit, exit);
+  const entry = (problem?: string): AuditEvent => ({
+    timestamp_ms: started,
+    source: 'setup',
+    actor: user,
+    action,
+    params_json: JSON.stringify({ user, ...params }),
+    duration_ms: Date.now() - started,
+    outcome: problem === undefined ? 'success' : 'error',
+    outcome_detail: problem ?? null,
+  });
+  const takeBack = putAside(logName, entry('Killed before it had finished'));
+  let ending: Promise<void> | undefined;
+  const recordEnd = (problem?: string): Promise<void> =>
+    (ending ??= log.append(entry(problem)).then(takeBack));
 
-  process.on('SIGINT', interrupted);
+  const callOff = whenStopped(() => recordEnd('Interrupted'));
   try {
     await work();
-    await record();
+    await recordEnd();
   } catch (error) {
-    await record(messageOf(error).split('\n')[0]);
+    await recordEnd(messageOf(error).split('\n')[0]);
     throw error;
   } finally {
-    process.off('SIGINT', interrupted);
     await log.close();
+    callOff();
   }
 }

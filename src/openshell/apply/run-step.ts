@@ -1,7 +1,7 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure, messageOf } from '../../base/errors.js';
-import { privateFolder, statePath } from '../../base/host/state.js';
+import { privateFolder } from '../../base/host/state.js';
 import { type Ui, requireConsent } from '../../base/ui.js';
 import type { OpenShell, Sandbox } from '../gateway/client.js';
 import { requireOwnPolicy } from '../gateway/observe.js';
@@ -11,6 +11,7 @@ import { describeUnloaded, storedPolicy } from '../gateway/read-policy.js';
 import { DRAFT, PROJECT_COPY, type Step } from '../plan/steps.js';
 import { syncLog } from '../logs/sync.js';
 import type { Upload } from '../upload/upload.js';
+import { withTemporaryFolder } from '../../base/host/ending.js';
 
 interface Runner {
   /** The name of the sandbox's audit log. */
@@ -47,21 +48,16 @@ function hintFor({ kind }: Step, said: string): string {
   return knownFix(said) ?? HINTS[kind] ?? GO_ON;
 }
 
-async function runCommand(step: Step, { secrets }: Runner): Promise<void> {
+/** Runs a step's command. `files` gives the real path for each placeholder among its words. */
+async function runCommand(step: Step, { secrets }: Runner, files = new Map<string, string>()): Promise<void> {
   if (!step.argv) return;
   const [program, ...args] = step.argv;
-  const drafts =
-    step.draft === undefined ? undefined : mkdtempSync(join(privateFolder(statePath()), 'draft-'));
   try {
-    if (drafts) writeFileSync(join(drafts, 'draft.yaml'), step.draft ?? '');
-    await runProgram(
-      [program, ...args.map((word) => (drafts && word === DRAFT ? join(drafts, 'draft.yaml') : word))],
-      {
-        secrets,
-        reveal: step.secret,
-        timeoutSeconds: DEADLINE_SECONDS[step.kind] ?? 120,
-      },
-    );
+    await runProgram([program, ...args.map((word) => files.get(word) ?? word)], {
+      secrets,
+      reveal: step.secret,
+      timeoutSeconds: DEADLINE_SECONDS[step.kind] ?? 120,
+    });
   } catch (error) {
     // Someone who brings an image may have no Docker at all.
     if (step.kind === 'pull-image') throw new Failure(messageOf(error), HINTS[step.kind]);
@@ -69,9 +65,15 @@ async function runCommand(step: Step, { secrets }: Runner): Promise<void> {
     // Another run was quicker with the same profile.
     if (step.kind === 'import-profile' && error.said.includes('already exists')) return;
     throw new Failure(error.message, hintFor(step, error.said));
-  } finally {
-    if (drafts) rmSync(drafts, { recursive: true, force: true });
   }
+}
+
+function runWithDraft(step: Step, draft: string, runner: Runner): Promise<void> {
+  return withTemporaryFolder('b2c-draft-', (folder) => {
+    const file = join(folder, 'draft.yaml');
+    writeFileSync(file, draft);
+    return runCommand(step, runner, new Map([[DRAFT, file]]));
+  });
 }
 
 async function saveLog(name: string, { client, log, ui, yes }: Runner): Promise<void> {
@@ -119,17 +121,10 @@ export async function runStep(step: Step, runner: Runner): Promise<void> {
       'Run this again.',
     );
   }
-  if (kind === 'upload-project' && step.argv) {
-    const [program, ...args] = step.argv;
-    return runner.upload?.withCopy((copy) =>
-      runCommand(
-        { ...step, argv: [program, ...args.map((word) => (word === PROJECT_COPY ? copy : word))] },
-        runner,
-      ),
-    );
-  }
+  if (kind === 'upload-project')
+    return runner.upload?.withCopy((copy) => runCommand(step, runner, new Map([[PROJECT_COPY, copy]])));
   if (kind === 'download') privateFolder(subject);
-  await runCommand(step, runner);
+  await (step.draft === undefined ? runCommand(step, runner) : runWithDraft(step, step.draft, runner));
   if (kind === 'delete-sandbox') await client.waitUntilGone({ name: subject, id: sandboxId });
   if (kind === 'create-sandbox' || kind === 'start-sandbox') await requireReady(step, client);
   if (kind === 'set-policy') await requireLoaded(subject, client);

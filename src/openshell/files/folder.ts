@@ -104,24 +104,20 @@ export function readFolder(path: string): Folder {
   return { path, ...stored, editedPolicy: edited ? policy : undefined };
 }
 
-function isAsWanted(file: string, content: string | undefined): boolean {
+/** Whether a plain file has this content or, for `undefined`, nothing is there. */
+function holds(file: string, content: string | undefined): boolean {
   const stats = lstatSync(file, { throwIfNoEntry: false });
   if (!stats || content === undefined) return !stats && content === undefined;
-  return stats.isFile() && readTextIfExists(file) === content;
-}
-
-function holds(file: string, content: string): boolean {
-  const stats = lstatSync(file, { throwIfNoEntry: false });
   const bytes = Buffer.from(content);
-  return !!stats?.isFile() && stats.size === bytes.length && readFileSync(file).equals(bytes);
+  return stats.isFile() && stats.size === bytes.length && readFileSync(file).equals(bytes);
 }
 
 /** Keeps an edited policy under a name that no other backup has, and gives that name. */
 export function backUpPolicy(path: string, text: string): string {
   for (let number = 1; ; number++) {
     const file = join(path, `${POLICY_FILE}.${number === 1 ? '' : `${number}.`}bak`);
-    if (isAsWanted(file, undefined)) writeAtomic(file, text);
-    if (isAsWanted(file, text)) return file;
+    if (holds(file, undefined)) writeAtomic(file, text);
+    if (holds(file, text)) return file;
   }
 }
 
@@ -149,6 +145,6 @@ export function writeFolder(
 
 /** The programs read these files minutes after they were checked and agreed to. */
 export function requireUnchanged(path: string, files: Files): void {
-  const changed = Object.keys(files).find((name) => !isAsWanted(join(path, name), files[name]));
+  const changed = Object.keys(files).find((name) => !holds(join(path, name), files[name]));
   if (changed) throw new Failure(`${join(path, changed)} changed while the setup ran.`, 'Run it again.');
 }

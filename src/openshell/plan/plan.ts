@@ -56,9 +56,13 @@ export const EMPTY_GATEWAY: Observed = {
   fingerprints: {},
 };
 
-/** Whether a sandbox is what a failed or interrupted create left behind. No one has worked in it. */
-export function isLeftover({ phase }: Sandbox, applied: Partial<Applied>): boolean {
-  return applied.unfinished === true && ['Provisioning', 'Error'].includes(phase);
+/**
+ * Whether a sandbox is what a failed or interrupted create left behind. One that has loaded a policy has run,
+ * so someone may have worked in it.
+ */
+export function isLeftover(sandbox: Sandbox, applied: Partial<Applied>): boolean {
+  const neverRan = !sandbox.current_policy_version && !isStopped(sandbox);
+  return applied.unfinished === true && neverRan && ['Provisioning', 'Error'].includes(sandbox.phase);
 }
 
 export function hasWantedImage(wanted: Wanted, { labels }: Sandbox): boolean {

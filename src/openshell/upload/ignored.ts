@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { Failure } from '../../base/errors.js';
 import { withTemporaryFolder } from '../../base/host/ending.js';
 import { isOutsideRepository, runGit } from '../../base/host/git.js';
@@ -24,6 +24,14 @@ function listWithoutRepository(folder: string): Promise<string | undefined> {
   });
 }
 
+/** These relative paths, and every folder above them. */
+export function withParents(paths: readonly string[]): Set<string> {
+  const all = new Set<string>();
+  for (const given of paths)
+    for (let path = given.replace(/\/$/, ''); !all.has(path); path = dirname(path)) all.add(path);
+  return all;
+}
+
 /**
  * A test of whether git ignores a path below `folder`. A folder is ignored if all in it is. A repository
  * further down counts as one path: ask again from there.
@@ -34,10 +42,6 @@ export async function ignoredIn(folder: string): Promise<(path: string) => boole
   const standsAlone =
     inRepository === undefined || (inRepository === '' && !existsSync(join(folder, '.git')));
   const listed = (standsAlone ? await listWithoutRepository(folder) : inRepository) ?? '';
-  const wanted = new Set<string>();
-  for (const path of listed.normalize().split('\0')) {
-    const segments = path.split('/');
-    segments.forEach((_, index) => wanted.add(segments.slice(0, index + 1).join('/')));
-  }
+  const wanted = withParents(listed.normalize().split('\0'));
   return (path) => !wanted.has(relative(folder, path).normalize());
 }

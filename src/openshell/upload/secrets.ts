@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { closeSync, openSync, readSync } from 'node:fs';
 import { MIB } from '../../base/host/files.js';
 import { MIN_SECRET_BYTES, formEncoded, jsonEscaped } from '../../base/redaction.js';
 
@@ -34,9 +34,7 @@ function spellings(secret: string): Buffer[] {
 }
 
 /** A function that reads a file of any size, and says whether it holds one of the secrets or a key. */
-export function contentScanner(
-  secrets: readonly string[],
-): (file: string) => Promise<'secret' | 'key' | undefined> {
+export function contentScanner(secrets: readonly string[]): (file: string) => 'secret' | 'key' | undefined {
   const needles = secrets
     .map((secret) => secret.trim())
     .filter(Boolean)
@@ -44,13 +42,19 @@ export function contentScanner(
   const alternatives = new Set(needles.map((bytes) => bytes.toString('hex').replace(/../g, '\\x$&')));
   const anySecret = new RegExp([...alternatives].join('|') || '(?!)');
   const overlap = Math.max(512, ...needles.map(({ length }) => length));
-  return async (file) => {
-    let text = '';
-    for await (const chunk of createReadStream(file, { encoding: 'latin1', highWaterMark: MIB })) {
-      text = text.slice(-overlap) + (chunk as string);
-      if (anySecret.test(text)) return 'secret';
-      if (KEY_CONTENT.test(text)) return 'key';
+  const buffer = Buffer.allocUnsafe(MIB);
+  return (file) => {
+    const descriptor = openSync(file, 'r');
+    try {
+      let text = '';
+      for (let size; (size = readSync(descriptor, buffer)) > 0;) {
+        text = text.slice(-overlap) + buffer.toString('latin1', 0, size);
+        if (anySecret.test(text)) return 'secret';
+        if (KEY_CONTENT.test(text)) return 'key';
+      }
+      return undefined;
+    } finally {
+      closeSync(descriptor);
     }
-    return undefined;
   };
 }

@@ -4,7 +4,7 @@ import type { Instance } from '../../config/types.js';
 import { codeOf } from '../../base/errors.js';
 import { realPath } from '../../base/host/paths.js';
 import { cachePath, dataPath, statePath } from '../../base/host/state.js';
-import { ignoredIn } from './ignored.js';
+import { ignoredIn, withParents } from './ignored.js';
 import { contentScanner, kindByName } from './secrets.js';
 
 /** Why something stays on the host, in words for the user. */
@@ -36,12 +36,12 @@ function byPath(a: { path: string }, b: { path: string }): number {
 
 /** A link comes along if what it leads to does. */
 function sortLinks(paths: string[], { root, files, links, leftOut }: UploadSelection): void {
+  const copied = paths.length > 0 ? withParents(files) : new Set<string>();
   for (const path of paths) {
     const real = realPath(join(root, path));
     const target = real && relative(root, real);
-    const isCopied = (file: string): boolean => file === target || file.startsWith(`${target}/`);
     if (target?.split(sep)[0] === '..') leftOut.push({ path, reason: 'outside' });
-    else if (target && files.some(isCopied)) links.push({ path, target });
+    else if (target && copied.has(target)) links.push({ path, target });
     else leftOut.push({ path, reason: 'dangling' });
   }
 }
@@ -71,7 +71,7 @@ export async function selectUpload(
     isIgnored: (file: string) => boolean,
   ): Promise<Reason | void> {
     if (entry.isDirectory()) return walk(file, existsSync(join(file, '.git')) ? undefined : isIgnored);
-    const reason = entry.isFile() ? await scan(file) : undefined;
+    const reason = entry.isFile() ? scan(file) : undefined;
     if (reason) return reason;
     (entry.isFile() ? selection.files : links).push(relative(root, file));
   }

@@ -24,7 +24,7 @@ export function sandboxOf(store, name) {
 }
 
 /** Image, environment and providers are not in the JSON. */
-function listed({ id, name, labels, phase, policyVersion, unloaded, conditions = [] }) {
+function listed({ id, name, labels, phase, policyVersion, unloaded, neverRan, conditions = [] }) {
   return {
     id,
     name,
@@ -33,7 +33,7 @@ function listed({ id, name, labels, phase, policyVersion, unloaded, conditions =
     annotations: {},
     phase,
     conditions,
-    current_policy_version: unloaded ? policyVersion - 1 : policyVersion,
+    current_policy_version: neverRan ? 0 : unloaded ? policyVersion - 1 : policyVersion,
   };
 }
 
@@ -97,6 +97,7 @@ export function sandboxCommands(store) {
           ...{ id: randomUUID(), name, image: from, providers, policy, settings: {} },
           ...{ env: pairs(flags.env), labels: pairs(flags.label, LABEL), phase: error ? 'Error' : 'Ready' },
           policyVersion: isDeepStrictEqual(policy, given) ? 1 : 2,
+          ...(error && { neverRan: true }),
           ...created,
         });
         mkdirSync(store.inSandbox(name, '.'), { recursive: true });
