@@ -10,7 +10,8 @@ export interface Check {
     | 'openshell'
     | 'gateway'
     | 'embedded'
-    | 'landlock';
+    | 'landlock'
+    | 'proxy';
   status: 'ok' | 'warning' | 'failed' | 'skipped';
   detail: string;
   /** Set unless the status is `ok`. */

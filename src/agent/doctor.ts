@@ -7,6 +7,7 @@ import { checkDocker, checkGateway, checkVersion } from '../openshell/gateway/pr
 import { ADD_A_CREDENTIAL } from '../config/sandbox-env.js';
 import { sandboxName } from '../config/sandbox-name.js';
 import { checkGit } from './check-git.js';
+import { checkProxy } from './check-proxy.js';
 import { type Check, check, failed } from './check.js';
 import { previewSandbox } from './preview.js';
 import { REMEMBERED } from '../sandbox/level.js';
@@ -155,17 +156,19 @@ export async function diagnose(flags: ManageChoices): Promise<Check[]> {
   const setUp = traces
     .filter(({ backend, exists }) => backend === 'openshell' && exists)
     .map(({ name }) => knownOf(project, name, flags.gateway));
-  const [git, openshell] = await Promise.all([
+  const [git, openshell, proxy] = await Promise.all([
     checkGit(inventory, flags).catch((error: unknown): Check => ({
       ...failed('git', error),
       status: 'warning',
     })),
     checkOpenShell(inventory, setUp),
+    checkProxy(sandbox instanceof Failure ? [] : sandbox.policy.addresses),
   ]);
   return [
     configuration instanceof Failure ? failed('configuration', configuration) : configuration,
     checkLevel(inventory, sandbox),
     git,
+    ...proxy,
     ...weigh(openshell, checkEmbedded(), inventory, setUp),
     await checkState(),
   ];

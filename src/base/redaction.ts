@@ -10,11 +10,6 @@ export function redactAll(text: string, secrets: readonly string[], mark = REDAC
   return secrets.reduce((rest, secret) => rest.replaceAll(secret, mark), text);
 }
 
-/** A secret as it stands inside a JSON string. */
-export function jsonEscaped(secret: string): string {
-  return JSON.stringify(secret).slice(1, -1);
-}
-
 /** A secret as it stands in a form. */
 export function formEncoded(secret: string): string {
   return new URLSearchParams({ v: secret }).toString().slice(2);
@@ -25,7 +20,7 @@ export function spellingsOf(secret: string): string[] {
   const xml = secret.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
   const spellings = new Set([
     secret,
-    jsonEscaped(secret),
+    JSON.stringify(secret).slice(1, -1),
     xml,
     xml.replaceAll('>', '&gt;').replaceAll('"', '&quot;'),
     // Through bytes, since half a surrogate pair cannot be percent-encoded.

@@ -1,5 +1,5 @@
 import { UsageError } from '../base/errors.js';
-import { MIN_SECRET_BYTES } from '../base/redaction.js';
+import { MIN_SECRET_BYTES, withoutUrlLogins } from '../base/redaction.js';
 import { isVariableName } from '../base/text.js';
 
 /** What describes the user's terminal and language, and nothing else. */
@@ -7,7 +7,7 @@ const INHERITED = /^(TERM|COLORTERM|NO_COLOR|LANG|LANGUAGE|LC_[A-Z]+|TZ|USER|LOG
 /** Each client has a variable of its own for the authorities that it trusts. */
 const CA_VARIABLES =
   'SSL_CERT_FILE CURL_CA_BUNDLE GIT_SSL_CAINFO REQUESTS_CA_BUNDLE PIP_CERT NODE_EXTRA_CA_CERTS'.split(' ');
-const PROXY_VARIABLE = /^(https?|no)_proxy$/i;
+const PROXY_VARIABLE = /^(https?|all|no)_proxy$/i;
 
 /** The variables of the host that `--env` names. None may hold a secret of the configuration. */
 export function passedVariables(
@@ -38,6 +38,8 @@ export function passedVariables(
     if (value === undefined) warn(`--env ${name}: it is not set.`);
     else if (CA_VARIABLES.includes(name) || PROXY_VARIABLE.test(name))
       warn(`--env ${name}: the sandbox sets it itself.`);
+    else if (/proxy/i.test(name) && withoutUrlLogins(value) !== value)
+      warn(`--env ${name}: it holds a proxy's login, which stays outside the sandbox.`);
     else passed[name] = value;
   }
   return passed;

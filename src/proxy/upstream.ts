@@ -7,14 +7,13 @@ import { type Address, isAmong } from '../base/address.js';
 import { codeOf } from '../base/errors.js';
 import { streamOf } from './bodies.js';
 import { endToEndHeaders } from './listener/front.js';
+import { CONNECT_MS, ConnectTimeout, outwardAgent } from './outward/connect.js';
+import { trustedAuthorities } from './outward/trust.js';
 import type { Call, Outgoing, Reply, Stage } from './stage.js';
 
-const CONNECT_MS = 15_000;
 const READ_SILENCE_MS = 60_000;
 /** Unzipping a large code version takes minutes, and a stream may be idle as long. */
 const WORK_SILENCE_MS = 300_000;
-/** Below the usual idle limits of servers, so that a kept connection is rarely found closed. */
-const POOL = { keepAlive: true, timeout: 4000, noDelay: true };
 const READS = ['GET', 'HEAD', 'OPTIONS'];
 
 /** The server could not be reached, or its answer was of no use. */
@@ -32,7 +31,10 @@ function asUpstreamFailure(error: Error): UpstreamFailure {
   const hint = /CERT|SIGNATURE|ISSUER/.test(codeOf(error) ?? '')
     ? '. Its certificate was not accepted. To trust a private authority, the user can set NODE_EXTRA_CA_CERTS on the host'
     : '';
-  return new UpstreamFailure(`${error.message.trim() || codeOf(error)}${hint}`);
+  return new UpstreamFailure(
+    `${error.message.trim() || codeOf(error)}${hint}`,
+    error instanceof ConnectTimeout,
+  );
 }
 
 export interface UpstreamOptions {
@@ -66,13 +68,7 @@ export class Upstream implements Stage {
     const context = secure && identity && isAmong(address, identity.addresses) ? identity.context : undefined;
     const agent =
       this.#agents.get(context ?? secure) ??
-      (secure
-        ? new https.Agent({
-            ...POOL,
-            rejectUnauthorized: true,
-            secureContext: context ?? createSecureContext(),
-          })
-        : new http.Agent(POOL));
+      outwardAgent(secure ? (context ?? createSecureContext({ ca: trustedAuthorities() })) : undefined);
     this.#agents.set(context ?? secure, agent);
     return agent;
   }
@@ -112,11 +108,9 @@ export class Upstream implements Stage {
         void request.destroy(new UpstreamFailure(`${what} for ${ms / 1000} seconds`, true));
       let answered = false;
       request.once('socket', (socket) => {
-        if (request.reusedSocket) return;
+        if (request.reusedSocket || !secure) return;
         const timer = setTimeout(giveUp, CONNECT_MS, 'no connection', CONNECT_MS);
-        socket
-          .once(secure ? 'secureConnect' : 'connect', () => clearTimeout(timer))
-          .once('close', () => clearTimeout(timer));
+        socket.once('secureConnect', () => clearTimeout(timer)).once('close', () => clearTimeout(timer));
       });
       request.on('timeout', () => giveUp('no answer', timeout));
       request.once('response', (message) => {

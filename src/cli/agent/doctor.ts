@@ -18,6 +18,7 @@ const TITLES: Record<Check['name'], string> = {
   gateway: 'Gateway',
   embedded: 'Embedded sandbox',
   landlock: 'Landlock',
+  proxy: 'Company proxy',
 };
 
 function rows({ name, status, detail, fix }: Check): string[][] {

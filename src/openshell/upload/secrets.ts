@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { MIB } from '../../base/host/files.js';
-import { MIN_SECRET_BYTES, formEncoded, jsonEscaped } from '../../base/redaction.js';
+import { MIN_SECRET_BYTES, spellingsOf } from '../../base/redaction.js';
 
 const CONFIGURATION_NAME = /^(dw([.-].+)?\.json(\..+|~)?|dw\.js|\.env.*|.+\.env|\.mobify.*)$/i;
 const KEY_NAME =
@@ -22,14 +22,9 @@ function base64Cores(bytes: Buffer): string[] {
   );
 }
 
-/** A secret as files tend to hold it: plain, in JSON, XML, a URL or a Basic header, or saved as UTF-16. */
+/** A secret as files tend to hold it: as text, in a Basic header, or saved as UTF-16. */
 function spellings(secret: string): Buffer[] {
-  const xml = secret.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
-  const texts = [
-    ...[secret, jsonEscaped(secret), xml, xml.replaceAll('>', '&gt;').replaceAll('"', '&quot;')],
-    ...[encodeURIComponent(Buffer.from(secret).toString()), formEncoded(secret)],
-    ...base64Cores(Buffer.from(secret)),
-  ];
+  const texts = [...spellingsOf(secret), ...base64Cores(Buffer.from(secret))];
   return [...texts.map((text) => Buffer.from(text)), Buffer.from(secret, 'utf16le')];
 }
 

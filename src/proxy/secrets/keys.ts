@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { type SecureContext, createSecureContext } from 'node:tls';
 import type { Instance } from '../../config/types.js';
 import { UsageError, messageOf } from '../../base/errors.js';
+import { trustedAuthorities } from '../outward/trust.js';
 
 /** The mTLS identity for the instance, if one is configured. */
 export function clientCertificate({ keyFiles, secrets }: Instance): SecureContext | undefined {
@@ -11,6 +12,7 @@ export function clientCertificate({ keyFiles, secrets }: Instance): SecureContex
     return createSecureContext({
       pfx: readFileSync(keyFiles.certificate),
       passphrase: secrets.certificatePassphrase,
+      ca: trustedAuthorities(),
     });
   } catch (error) {
     throw new UsageError(
