@@ -1,5 +1,6 @@
 // Checks all that a sandbox needs. No check depends on another's success, and none changes anything.
 import { Failure, attempt } from '../base/errors.js';
+import { CREDENTIALS } from '../catalog/entries.js';
 import { canWithholdDelete, confinementProblem } from '../confine/requirements.js';
 import { clientCertificate, jwtKey } from '../proxy/secrets/keys.js';
 import { OpenShell } from '../openshell/gateway/client.js';
@@ -18,8 +19,6 @@ import type { Sandbox } from '../sandbox/model.js';
 import { checkState } from './check-state.js';
 import { ofChosenInstance, readInstances, takeInventory } from './inventory.js';
 
-const LOGINS = { oauth: 'API client', webdav: 'WebDAV access key', mrt: 'Managed Runtime key' };
-
 function checkConfiguration({ chosen, faults }: Inventory, sandbox: Sandbox | Failure): Check {
   if (chosen instanceof Failure) throw chosen;
   if (sandbox instanceof Failure) throw sandbox;
@@ -34,7 +33,10 @@ function checkConfiguration({ chosen, faults }: Inventory, sandbox: Sandbox | Fa
     );
   }
   const subject = [chosen.name, chosen.settings.hostname].filter(Boolean).join(', ') || sandboxName(chosen);
-  const summary = `${subject}: ${logins.map((login) => LOGINS[login]).join(', ')}.`;
+  const titles = CREDENTIALS.filter(({ login }) => logins.includes(login)).map(
+    ({ shortTitle, title }) => shortTitle ?? title,
+  );
+  const summary = `${subject}: ${titles.join(', ')}.`;
   const warnings = [...sandbox.warnings, ...[...faults.values()].map(({ message }) => message)];
   if (warnings.length === 0) return { name: 'configuration', status: 'ok', detail: summary };
   const fix = 'Change the settings named here; docs/configuration.md describes each.';

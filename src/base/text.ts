@@ -33,3 +33,7 @@ export function isVariableName(name: string): boolean {
 export function printableJson(value: unknown): string {
   return printable(JSON.stringify(value));
 }
+
+export function kebabCase(name: string): string {
+  return name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+}

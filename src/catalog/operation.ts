@@ -1,8 +1,4 @@
-import type { Address } from '../base/address.js';
 import type { Effect } from './effects.js';
-
-/** A way to sign in. Each opens only the services that accept it. */
-export type Login = 'oauth' | 'webdav' | 'mrt';
 
 /** A kind of request and what it does. Paths and query values are globs as OpenShell reads them. */
 export interface Operation {
@@ -12,23 +8,6 @@ export interface Operation {
   query?: Record<string, string>;
   /** What it is, for a reviewer. Set where the effect is an exception to what the method suggests. */
   about?: string;
-}
-
-export interface Service {
-  name: string;
-  /** The key of its host in an OpenShell policy, which the log shows. */
-  key: string;
-  addresses: Address[];
-  /** Any one of these opens it. */
-  logins: readonly Login[];
-  /** The first match gives a request's effect. */
-  operations: Operation[];
-  /** What counts when no service of the host has a match. */
-  otherwise?: Operation[];
-  /** Requests that no level or rule opens, as a server could read them otherwise than we do. */
-  refused?: Required<Pick<Operation, 'methods' | 'paths' | 'about'>>;
-  /** Whether its ids can hold a slash, as `%2F`. */
-  encodedSlash?: boolean;
 }
 
 export const READS = ['GET', 'HEAD', 'OPTIONS'] as const;

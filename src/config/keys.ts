@@ -1,29 +1,26 @@
 import type { JsonObject } from '../base/json.js';
 import { nearest } from '../base/suggest.js';
-import { FIELDS, type FieldName, type Layer, namesOf } from './fields.js';
+import { kebabCase } from '../base/text.js';
+import { FIELDS, type Layer } from './fields.js';
 import { isSet } from './values.js';
 
 export function camelCase(key: string): string {
   return key.replace(/-([a-z])/g, (_, letter: string) => letter.toUpperCase());
 }
 
-export function kebabCase(key: string): string {
-  return key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-}
-
 /** Fields whose own name is no key of dw.json. */
-const NOT_KEYS: FieldName[] = ['jwtCert', 'jwtKey', 'cipStaging'];
+const NOT_KEYS = ['jwtCert', 'jwtKey', 'cipStaging'];
 
 const FIELD_BY_KEY = new Map(
-  namesOf(FIELDS).flatMap((name) =>
-    [...(NOT_KEYS.includes(name) ? [] : [name]), ...(FIELDS[name].keys ?? [])].map((key) => [key, name]),
-  ) as [string, FieldName][],
+  Object.entries(FIELDS).flatMap(([name, { keys = [] }]) =>
+    (NOT_KEYS.includes(name) ? keys : [name, ...keys]).map((key) => [key, name] as const),
+  ),
 );
 
 /** Keys of other tools that look like slips. */
 const FOREIGN_KEYS = ['cartridge'];
 
-function fieldOf(key: string): FieldName | undefined {
+function fieldOf(key: string): string | undefined {
   return key === 'cloud-origin' ? undefined : (FIELD_BY_KEY.get(key) ?? FIELD_BY_KEY.get(camelCase(key)));
 }
 
@@ -44,7 +41,7 @@ export function misspeltKeys(object: JsonObject, prefix: string): string[] {
   return unknown.flatMap((key) => {
     const name = FIELD_BY_KEY.get(nearest(key.replace(/[-_\s]/g, ''), [...FIELD_BY_KEY.keys()]) ?? '');
     if (!name || layer[name]) return [];
-    const spelling = kebabCase(NOT_KEYS.includes(name) ? (FIELDS[name].keys?.[0] ?? name) : name);
+    const spelling = kebabCase(NOT_KEYS.includes(name) ? (FIELDS[name]?.keys?.[0] ?? name) : name);
     return [`${prefix}${key} is not a known key and is ignored. Did you mean ${spelling}?`];
   });
 }

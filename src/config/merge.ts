@@ -1,18 +1,20 @@
-import { type FieldName, type Layer, SECRETS, namesOf, valueOf } from './fields.js';
+import { kebabCase } from '../base/text.js';
+import { CREDENTIALS } from '../catalog/entries.js';
+import { FIELDS, type Layer, SECRETS, namesOf, valueOf } from './fields.js';
 import type { Settings } from './types.js';
 
+/** The secrets that belong to a user or client, each with the field that names it. */
 const PAIRS = [
-  { id: 'clientId', secret: 'clientSecret', variable: 'SFCC_CLIENT_ID', key: 'client-id' },
-  { id: 'slasClientId', secret: 'slasClientSecret', variable: 'SFCC_SLAS_CLIENT_ID', key: 'slas-client-id' },
-  { id: 'username', secret: 'password', variable: 'SFCC_USERNAME', key: 'username' },
-] as const;
+  ...CREDENTIALS.flatMap(({ user, name }) => (user ? { id: user, secret: name } : [])),
+  { id: 'slasClientId', secret: 'slasClientSecret' },
+];
 
-function without(layer: Layer, names: FieldName[]): Layer {
-  return Object.fromEntries(Object.entries(layer).filter(([name]) => !names.includes(name as FieldName)));
+function without(layer: Layer, names: string[]): Layer {
+  return Object.fromEntries(Object.entries(layer).filter(([name]) => !names.includes(name)));
 }
 
 /** Whether both layers set the field, to different values. */
-export function disagree(one: Layer, other: Layer, name: FieldName): boolean {
+export function disagree(one: Layer, other: Layer, name: string): boolean {
   return Boolean(one[name] && other[name]) && valueOf(one, name) !== valueOf(other, name);
 }
 
@@ -41,8 +43,8 @@ export function secretWarnings(layer: Layer): string[] {
   const padded = namesOf(SECRETS).filter((name) => /^\s|\s$/.test(valueOf(layer, name) ?? ''));
   return [
     ...alone.map(
-      ({ secret, key, variable }) =>
-        `${layer[secret]?.where} cannot be used alone. Add ${key} to dw.json, or set ${variable}.`,
+      ({ id, secret }) =>
+        `${layer[secret]?.where} cannot be used alone. Add ${kebabCase(id)} to dw.json, or set ${FIELDS[id]?.variables[0]}.`,
     ),
     ...padded.map((name) => `${layer[name]?.where} starts or ends with a space, which counts as part of it.`),
   ];

@@ -1,61 +1,10 @@
 import type { SafetyLevel, SafetyRule } from '../base/levels.js';
+import type { SettingName } from '../catalog/entries.js';
+import type { Values } from '../catalog/entry.js';
+import type { KEY_FILES, PREFERENCES } from './fields.js';
 
 /** An instance's settings that are no secret. A host is `name` or `name:port`, in lower case. */
-export interface Settings {
-  hostname?: string;
-  webdavHostname?: string;
-  codeVersion?: string;
-  username?: string;
-  clientId?: string;
-  accountManagerHost?: string;
-  shortCode?: string;
-  /** As in `abcd_001`. */
-  tenantId?: string;
-  siteId?: string;
-  sandboxApiHost?: string;
-  cipHost?: string;
-  mrtProject?: string;
-  mrtEnvironment?: string;
-  /** As in `https://cloud.mobify.com`. */
-  mrtOrigin?: string;
-}
-
-/** Settings that bear on no policy, spelt as their variables are: lists with commas, switches as `true`. */
-export interface Preferences {
-  slasClientId?: string;
-  oauthScopes?: string;
-  /** `user` and `implicit` are browser logins. */
-  authMethods?: string;
-  clientAuthMethod?: string;
-  selfSigned?: string;
-  cipStaging?: string;
-  cartridges?: string;
-  catalogs?: string;
-  libraries?: string;
-  assetQuery?: string;
-  importSetExclude?: string;
-  docsCategories?: string;
-  apiBackend?: string;
-  mrtBackend?: string;
-  scapiSchemas?: string;
-}
-
-export interface Secrets {
-  clientSecret?: string;
-  password?: string;
-  mrtApiKey?: string;
-  slasClientSecret?: string;
-  certificatePassphrase?: string;
-  jwtPassphrase?: string;
-}
-
-/** Absolute paths of key material, which stays on the host. */
-export interface KeyFiles {
-  /** A PKCS #12 client certificate for WebDAV. */
-  certificate?: string;
-  jwtCert?: string;
-  jwtKey?: string;
-}
+export type Settings = Partial<Record<SettingName, string>>;
 
 export interface Safety {
   /** Unset where no source chose one. */
@@ -72,11 +21,12 @@ export interface Instance {
   name?: string;
   projectDirectory: string;
   settings: Settings;
-  preferences: Preferences;
-  secrets: Secrets;
+  preferences: Partial<Record<keyof typeof PREFERENCES, string>>;
+  secrets: Values;
   /** Every secret that a source holds, also those of other instances and those that a stronger source replaced. */
   knownSecrets: string[];
-  keyFiles: KeyFiles;
+  /** Absolute paths. */
+  keyFiles: Partial<Record<keyof typeof KEY_FILES, string>>;
   safety: Safety;
   /** Absolute paths of the existing files that hold configuration or keys, and that a sandbox must therefore not read. */
   privateFiles: string[];
@@ -85,7 +35,7 @@ export interface Instance {
   warnings: string[];
 }
 
-/** What flags can say about the configuration. Each has the name of the official CLI's flag, and none is a secret. */
+/** What flags say about the configuration, under the official CLI's names. The flags of all other fields arrive here too. */
 export interface InstanceOptions {
   instance?: string;
   config?: string;
@@ -97,22 +47,6 @@ export interface InstanceOptions {
   credentialsFile?: string;
   server?: string;
   webdavServer?: string;
-  codeVersion?: string;
-  username?: string;
-  clientId?: string;
-  authScope?: string[];
   accountManagerHost?: string;
-  shortCode?: string;
-  tenantId?: string;
-  /** Another name for `tenantId`. */
-  tenant?: string;
-  siteId?: string;
-  sandboxApiHost?: string;
-  cipHost?: string;
-  project?: string;
-  environment?: string;
   cloudOrigin?: string;
-  certificate?: string;
-  jwtCert?: string;
-  jwtKey?: string;
 }

@@ -3,8 +3,8 @@ import { dirname, join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { UsageError } from '../base/errors.js';
 import { readText } from '../base/host/files.js';
-import { FIELDS, type Layer, SECRETS, namesOf } from './fields.js';
-import { kebabCase } from './keys.js';
+import { kebabCase } from '../base/text.js';
+import { FIELDS, type Layer, SECRETS } from './fields.js';
 import type { InstanceOptions } from './types.js';
 import { type Found, isSet, path } from './values.js';
 
@@ -32,9 +32,10 @@ const SECRET_VARIABLES = [
   'SFCC_OAUTH_USER_PASSWORD',
 ];
 
-export function flag(options: InstanceOptions, ...names: (keyof InstanceOptions)[]): Found | undefined {
-  const name = names.find((candidate) => isSet(options[candidate]));
-  return name && { value: options[name], where: `--${kebabCase(name)}` };
+export function flag(options: InstanceOptions, ...names: string[]): Found | undefined {
+  const given: Record<string, unknown> = { ...options };
+  const name = names.find((candidate) => isSet(given[candidate]));
+  return name === undefined ? undefined : { value: given[name], where: `--${kebabCase(name)}` };
 }
 
 function variables(dotenv: Values, file?: string): Variables {
@@ -96,8 +97,8 @@ export function readVariables(options: InstanceOptions, projectDirectory: string
 /** What flags, the environment and .env say, which goes over every file. */
 export function overridesOf(options: InstanceOptions, from: Variables): Layer {
   const layer: Layer = {};
-  for (const name of namesOf(FIELDS)) {
-    const found = flag(options, ...(FIELDS[name].flags ?? [])) ?? from.get(...FIELDS[name].variables);
+  for (const [name, { flags = [], variables }] of Object.entries(FIELDS)) {
+    const found = flag(options, ...flags) ?? from.get(...variables);
     if (found) layer[name] = found;
   }
   return layer;

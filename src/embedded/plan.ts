@@ -1,6 +1,7 @@
 // All that can be settled, or refused, before anything starts.
 import { resolve } from 'node:path';
-import { hostsOf } from '../catalog/hosts.js';
+import { INSTANCE_HOST, WEBDAV_HOST } from '../catalog/b2c/instance.js';
+import { addressesOf } from '../catalog/hosts.js';
 import { loadInstance } from '../config/load.js';
 import { credentialsOf } from '../config/sandbox-env.js';
 import type { Instance } from '../config/types.js';
@@ -71,10 +72,9 @@ export function planRun(options: RunOptions): RunPlan {
   const secrets = { values, jwtKey: jwtKey(instance) };
 
   const context = clientCertificate(instance);
-  const hosts = hostsOf(instance.settings);
   const identity = context && {
     context,
-    addresses: [hosts.webdav, hosts.instance].flatMap((host) => host ?? []),
+    addresses: [WEBDAV_HOST, INSTANCE_HOST].flatMap((host) => addressesOf(host, instance.settings)),
   };
   const known = [...instance.knownSecrets, ...Object.values(values)];
   const passed = passedVariables(options.env ?? [], known, (message) => warnings.push(message));

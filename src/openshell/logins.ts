@@ -1,18 +1,7 @@
+import { CREDENTIALS } from '../catalog/entries.js';
 import { ADD_A_CREDENTIAL, credentialsOf } from '../config/sandbox-env.js';
 import type { Instance } from '../config/types.js';
 import { UsageError } from '../base/errors.js';
-
-const WHEN_MISSING = {
-  SFCC_CLIENT_SECRET: {
-    missing: 'No API client (client-id and client-secret)',
-    closes: 'Account Manager, OCAPI, SCAPI, on-demand sandboxes and analytics stay closed',
-  },
-  SFCC_PASSWORD: {
-    missing: 'No WebDAV credentials (hostname, username and password)',
-    closes: 'the script debugger stays closed, and WebDAV needs the API client',
-  },
-  MRT_API_KEY: { missing: 'No Managed Runtime key (mrt-api-key)', closes: 'Managed Runtime stays closed' },
-};
 
 /** The configured logins that need more than a secret which the gateway can put into a request. */
 function unusableLogins({ settings, secrets, keyFiles, preferences }: Instance): string[] {
@@ -45,6 +34,6 @@ export function loginWarnings(instance: Instance): string[] {
       ADD_A_CREDENTIAL,
     );
   }
-  const missing = Object.entries(WHEN_MISSING).filter(([variable]) => !present.includes(variable));
-  return [...unusable, ...missing.map(([, { missing, closes }]) => `${missing}: ${closes}.`)];
+  const missing = CREDENTIALS.filter(({ variables }) => !present.includes(variables[0]));
+  return [...unusable, ...missing.flatMap(({ whenMissing }) => whenMissing ?? [])];
 }

@@ -1,9 +1,9 @@
 import { type Address, formatAddress, isAmong, sameAddress } from '../base/address.js';
 import { EFFECTS } from '../catalog/effects.js';
 import { isB2cDomain } from '../catalog/hosts.js';
-import { METHODS, type Operation, type Service, withSegment } from '../catalog/operation.js';
-import { TOKEN_PATH } from '../catalog/b2c/platform.js';
-import { extraService, servicesOf } from '../catalog/services.js';
+import { METHODS, type Operation, withSegment } from '../catalog/operation.js';
+import { TOKEN_PATH } from '../catalog/b2c/account-manager.js';
+import { type Service, extraService, servicesOf } from '../catalog/services.js';
 import { isLooser } from '../base/levels.js';
 import { decide } from './decide.js';
 import { withGuards } from './guards.js';

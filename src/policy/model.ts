@@ -1,6 +1,8 @@
 import type { Address } from '../base/address.js';
 import type { Effect } from '../catalog/effects.js';
-import type { Login, Operation, Service } from '../catalog/operation.js';
+import type { Place } from '../catalog/entry.js';
+import type { Operation } from '../catalog/operation.js';
+import type { Service } from '../catalog/services.js';
 import type { Settings } from '../config/types.js';
 import type { SafetyLevel, SafetyRule } from '../base/levels.js';
 
@@ -15,7 +17,8 @@ export interface ModelAccess {
 /** All that a policy is made from: plain data without secrets, so that it can be stored and compared. */
 export interface PolicyInput {
   settings: Settings;
-  logins: Login[];
+  /** The credentials that are configured, by `login`. */
+  logins: string[];
   level: SafetyLevel;
   /** Whether what the level refuses becomes a question. */
   confirm: boolean;
@@ -26,8 +29,10 @@ export interface PolicyInput {
 
 /** A place to which a secret may be sent. */
 export interface SecretBinding extends Address {
-  /** `SFCC_CLIENT_SECRET`, `SFCC_PASSWORD`, `MRT_API_KEY` or the coding agent's variable. */
+  /** Holds its placeholder in the sandbox. */
   variable: string;
+  /** Where in a request the placeholder is replaced. */
+  places: Place[];
   /** An exact path, or a prefix followed by `/**`. */
   path: string;
   /** Set where only clients other than the official CLI need it, so that OpenShell leaves it out. */

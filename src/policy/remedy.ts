@@ -1,9 +1,11 @@
 // The least change that would allow a denied request.
 import { type Address, formatAddress } from '../base/address.js';
 import { EFFECTS, type Effect } from '../catalog/effects.js';
+import { CREDENTIALS, SERVICES } from '../catalog/entries.js';
 import { isB2cDomain } from '../catalog/hosts.js';
 import { METHODS } from '../catalog/operation.js';
 import type { SafetyRule } from '../base/levels.js';
+import { kebabCase } from '../base/text.js';
 import { excessOf } from './glob/from-minimatch.js';
 import type { Remedy, Request } from './model.js';
 
@@ -37,9 +39,10 @@ export function allowHost(address: Address): Remedy {
 }
 
 export function addCredential(service: string): Remedy {
-  if (service.startsWith('Managed Runtime')) return { text: 'Configure mrt-api-key.' };
-  if (service === 'Debugger') return { text: 'Configure username and password.' };
-  return { text: 'Configure client-id and client-secret.' };
+  const [login] = SERVICES.find(({ name }) => name === service)?.logins ?? [];
+  const { user, name } = CREDENTIALS.find((credential) => credential.login === login) ?? {};
+  const keys = [user, name].flatMap((field) => (field ? kebabCase(field) : []));
+  return { text: `Configure ${keys.join(' and ')}.` };
 }
 
 export function raiseLevel(effect: Effect): Remedy {

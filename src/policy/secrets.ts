@@ -1,28 +1,28 @@
-import { hostsOf } from '../catalog/hosts.js';
-import { DEBUGGER, SCRIPT_API_MOCK, WEBDAV } from '../catalog/b2c/instance.js';
-import { OLD_TOKEN_PATH, TOKEN_PATH } from '../catalog/b2c/platform.js';
-import type { PolicyInput, SecretBinding } from './model.js';
+import { CREDENTIALS } from '../catalog/entries.js';
+import { destinationsOf } from '../catalog/services.js';
+import type { ModelAccess, PolicyInput, SecretBinding } from './model.js';
+
+function modelBindings({ secretVariable: variable, endpoints }: ModelAccess): SecretBinding[] {
+  return endpoints.flatMap(({ host, port, requests, authenticated }) => {
+    const paths = authenticated ? requests.map(({ path }) => path.replace(/\/[^/]*\*.*/, '/**')) : [];
+    return [...new Set(paths)].map((path) => ({
+      variable,
+      places: ['bearer', { header: 'x-api-key' }],
+      host,
+      port,
+      path,
+    }));
+  });
+}
 
 /** The hosts and paths that need each secret. */
 export function secretBindings({ settings, logins, model }: PolicyInput): SecretBinding[] {
-  const { accountManager, instance, webdav, mrt } = hostsOf(settings);
-  const bindings: SecretBinding[] = [];
-  if (logins.includes('oauth')) {
-    const secret = { variable: 'SFCC_CLIENT_SECRET', ...accountManager };
-    bindings.push({ ...secret, path: TOKEN_PATH }, { ...secret, path: OLD_TOKEN_PATH, embeddedOnly: true });
-  }
-  if (logins.includes('webdav')) {
-    const variable = 'SFCC_PASSWORD';
-    if (webdav)
-      bindings.push(...[`${WEBDAV}/**`, SCRIPT_API_MOCK].map((path) => ({ variable, ...webdav, path })));
-    if (instance) bindings.push({ variable, ...instance, path: `${DEBUGGER}/**` });
-  }
-  if (logins.includes('mrt')) bindings.push({ variable: 'MRT_API_KEY', ...mrt, path: '/api/**' });
-  for (const { host, port, requests, authenticated } of model?.endpoints ?? []) {
-    const paths = authenticated
-      ? new Set(requests.map(({ path }) => path.replace(/\/[^/]*\*.*/, '/**')))
-      : [];
-    for (const path of paths) bindings.push({ variable: model?.secretVariable ?? '', host, port, path });
-  }
-  return bindings;
+  const own = CREDENTIALS.filter(({ login }) => logins.includes(login)).flatMap((credential) =>
+    destinationsOf(credential, settings).map((destination) => ({
+      variable: credential.variables[0],
+      places: [credential.place],
+      ...destination,
+    })),
+  );
+  return [...own, ...(model ? modelBindings(model) : [])];
 }

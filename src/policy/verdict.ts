@@ -1,7 +1,7 @@
 // From the clauses that match a request to a decision that a person can read and act on.
 import { formatAddress } from '../base/address.js';
 import { EFFECTS } from '../catalog/effects.js';
-import { HARMLESS_SANDBOX_OPERATIONS, SANDBOX_OPERATION } from '../catalog/b2c/platform.js';
+import { HARMLESS_SANDBOX_OPERATIONS, SANDBOX_OPERATION } from '../catalog/b2c/sandboxes.js';
 import type { Clause, Decision, HostPolicy, PolicyInput, Request } from './model.js';
 import { addCredential, changeRule, levelRemedy, raiseLevel } from './remedy.js';
 

@@ -1,7 +1,6 @@
 // The one place that says what a sandbox may do. It reads and writes nothing.
 import { distinctAddresses } from '../base/address.js';
-import type { Login } from '../catalog/operation.js';
-import { sandboxEnvironment } from '../config/sandbox-env.js';
+import { configuredCredentials, sandboxEnvironment } from '../config/sandbox-env.js';
 import { sandboxName } from '../config/sandbox-name.js';
 import type { Instance } from '../config/types.js';
 import { buildPolicy } from '../policy/access.js';
@@ -11,13 +10,10 @@ import type { BackendChoices, Remembered, Sandbox } from './model.js';
 import { unrequestedChanges } from './trust.js';
 
 /** The logins for which the configuration holds a whole credential. Only our own proxy can sign with a JWT key. */
-function loginsOf({ settings, secrets, keyFiles }: Instance, { backend }: BackendChoices): Login[] {
-  const jwtKey = backend === 'openshell' ? undefined : keyFiles.jwtKey;
-  const logins: Login[] = [];
-  if (settings.clientId && (secrets.clientSecret ?? jwtKey)) logins.push('oauth');
-  if (settings.username && secrets.password) logins.push('webdav');
-  if (secrets.mrtApiKey) logins.push('mrt');
-  return logins;
+function loginsOf(config: Instance, { backend }: BackendChoices): string[] {
+  const signsJwt = backend !== 'openshell' && config.settings.clientId && config.keyFiles.jwtKey;
+  const logins = configuredCredentials(config).map(({ login }) => login);
+  return signsJwt ? [...new Set(['oauth', ...logins])] : logins;
 }
 
 export function resolveSandbox(config: Instance, remembered: Remembered, choices: BackendChoices): Sandbox {

@@ -1,7 +1,8 @@
 // Anyone who can write to a project can change its configuration. This finds what such a change would gain.
 import { type Address, formatAddress, isAmong } from '../base/address.js';
+import { SERVICES, SETTINGS, type SettingName } from '../catalog/entries.js';
 import { servicesOf } from '../catalog/services.js';
-import type { InstanceOptions, Settings } from '../config/types.js';
+import { flag } from '../config/variables.js';
 import { type SafetyRule, isLooser } from '../base/levels.js';
 import { isOpen } from '../policy/access.js';
 import type { PolicyInput } from '../policy/model.js';
@@ -9,23 +10,13 @@ import { describeRule } from '../policy/rules.js';
 import { secretBindings } from '../policy/secrets.js';
 import type { Choices } from './model.js';
 
-/** The flags that name a host or the tenant, with the setting that each gives. */
-const FLAG_SETTINGS = {
-  server: 'hostname',
-  webdavServer: 'webdavHostname',
-  accountManagerHost: 'accountManagerHost',
-  shortCode: 'shortCode',
-  tenantId: 'tenantId',
-  tenant: 'tenantId',
-  sandboxApiHost: 'sandboxApiHost',
-  cipHost: 'cipHost',
-  cloudOrigin: 'mrtOrigin',
-} satisfies Partial<Record<keyof InstanceOptions, keyof Settings>>;
+/** The settings that name a host or the tenant. */
+const DESTINATIONS = ['tenantId', ...SERVICES.flatMap(({ host }) => host.settings ?? [])] as SettingName[];
 
 /** The last input, as if it had had what this run's flags ask for. */
 function withRequested(last: PolicyInput, next: PolicyInput, flags: Choices): PolicyInput {
-  const flagged = Object.entries(FLAG_SETTINGS).flatMap(([flag, setting]) =>
-    flags[flag as keyof typeof FLAG_SETTINGS] ? [[setting, next.settings[setting]] as const] : [],
+  const flagged = DESTINATIONS.filter((name) => flag(flags, ...(SETTINGS[name].flags ?? []))).map(
+    (name) => [name, next.settings[name]] as const,
   );
   return {
     ...last,

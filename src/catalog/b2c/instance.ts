@@ -1,4 +1,4 @@
-import { DW } from './ocapi.js';
+import type { Entry, Host } from '../entry.js';
 import {
   CHANGES,
   DAV_DELETES,
@@ -13,9 +13,11 @@ import {
   operation,
   withSegment,
 } from '../operation.js';
+import { ACCESS_TOKEN } from './account-manager.js';
+import { DW, OCAPI_OPERATIONS } from './ocapi.js';
 
 export const WEBDAV = '/on/demandware.servlet/webdav';
-export const SCRIPT_API_MOCK = '/on/demandware.servlet/WFS/Studio/Sites/mock/demandware-mock.zip';
+const SCRIPT_API_MOCK = '/on/demandware.servlet/WFS/Studio/Sites/mock/demandware-mock.zip';
 export const DEBUGGER = '/s/-/dw/debugger';
 const STOREFRONT = '/on/demandware.store';
 
@@ -31,7 +33,7 @@ export const JOB_ARCHIVES: Record<string, { methods: string[]; path: string }> =
   'sfcc-site-archive-import': { methods: ['PUT', 'DELETE'], path: IMPORT_ARCHIVE },
 };
 
-export const WEBDAV_OPERATIONS: Operation[] = [
+const WEBDAV_OPERATIONS: Operation[] = [
   operation('read', DAV_READS, `${WEBDAV}/**`),
   operation('read', READS, SCRIPT_API_MOCK),
   // WebDAV's own `method` parameter is ZIP or UNZIP.
@@ -52,13 +54,13 @@ export const WEBDAV_OPERATIONS: Operation[] = [
   operation('delete', ['MOVE', 'COPY'], `${WEBDAV}/**`, 'MOVE and COPY, which can replace a folder'),
 ];
 
-export const WEBDAV_REFUSED = {
+const WEBDAV_REFUSED = {
   methods: METHODS,
   paths: withSegment(WEBDAV, '*%2F*'),
   about: 'an encoded slash in a WebDAV path',
 };
 
-export const DEBUGGER_OPERATIONS: Operation[] = [
+const DEBUGGER_OPERATIONS: Operation[] = [
   operation(
     'write',
     READS,
@@ -77,13 +79,72 @@ export const DEBUGGER_OPERATIONS: Operation[] = [
   operation('delete', 'DELETE', `${DEBUGGER}/**`),
 ];
 
-export const STOREFRONT_OPERATIONS: Operation[] = [
+const STOREFRONT_OPERATIONS: Operation[] = [
   disruptive(...withSegment(STOREFRONT, `${DISRUPTIVE}*`)),
   operation('write', 'POST', `${STOREFRONT}/**`),
 ];
 
 /** A storefront page can have any address. */
-export const STOREFRONT_PAGES: Operation[] = [
-  operation('read', READS, '/**'),
-  operation('unknown', CHANGES, '/**'),
-];
+const STOREFRONT_PAGES: Operation[] = [operation('read', READS, '/**'), operation('unknown', CHANGES, '/**')];
+
+export const INSTANCE_HOST: Host = { settings: ['hostname'] };
+export const WEBDAV_HOST: Host = { settings: ['webdavHostname', 'hostname'] };
+const onInstance = { key: 'b2c_instance', host: INSTANCE_HOST, token: ACCESS_TOKEN };
+
+export const INSTANCE = {
+  settings: {
+    hostname: { variables: ['SFCC_SERVER'], flags: ['server'], letter: 's', keys: ['server'], kind: 'host' },
+    webdavHostname: {
+      variables: ['SFCC_WEBDAV_SERVER'],
+      flags: ['webdavServer'],
+      keys: ['webdav-server', 'secure-server', 'secureHostname'],
+      kind: 'host',
+    },
+    codeVersion: { variables: ['SFCC_CODE_VERSION'], flags: ['codeVersion'], letter: 'v' },
+    username: { variables: ['SFCC_USERNAME'], flags: ['username'], letter: 'u' },
+  },
+  credentials: [
+    {
+      name: 'password',
+      login: 'webdav',
+      title: 'B2C Commerce WebDAV access key',
+      shortTitle: 'WebDAV access key',
+      variables: ['SFCC_PASSWORD'],
+      flags: ['password'],
+      letter: 'p',
+      place: 'basic',
+      user: 'username',
+      usualHosts: /\.(demandware\.net|commercecloud\.salesforce\.com)$/,
+      provider: { suffix: 'webdav', profile: 'b2c-webdav-access-key', credential: 'access_key' },
+      whenMissing:
+        'No WebDAV credentials (hostname, username and password): the script debugger stays closed, and WebDAV needs the API client.',
+    },
+  ],
+  services: [
+    { name: 'OCAPI', ...onInstance, logins: ['oauth'], operations: OCAPI_OPERATIONS, encodedSlash: true },
+    {
+      name: 'Debugger',
+      ...onInstance,
+      logins: ['webdav'],
+      secrets: { webdav: [`${DEBUGGER}/**`] },
+      operations: DEBUGGER_OPERATIONS,
+    },
+    {
+      name: 'WebDAV',
+      key: 'b2c_webdav',
+      host: WEBDAV_HOST,
+      logins: ['oauth', 'webdav'],
+      secrets: { webdav: [`${WEBDAV}/**`, SCRIPT_API_MOCK] },
+      token: ACCESS_TOKEN,
+      operations: WEBDAV_OPERATIONS,
+      refused: WEBDAV_REFUSED,
+    },
+    {
+      name: 'Storefront',
+      ...onInstance,
+      logins: ['oauth', 'webdav'],
+      operations: STOREFRONT_OPERATIONS,
+      otherwise: STOREFRONT_PAGES,
+    },
+  ],
+} satisfies Entry;

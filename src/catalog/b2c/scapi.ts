@@ -1,3 +1,4 @@
+import type { Entry, Host, Values } from '../entry.js';
 import {
   DISRUPTIVE,
   type Operation,
@@ -9,6 +10,7 @@ import {
   override,
   withDeleteFlag,
 } from '../operation.js';
+import { ACCESS_TOKEN } from './account-manager.js';
 
 /** The paths of resources in an API, for any tenant. */
 const api = (name: string, resources: string): string => `/${name}/v*/organizations/*/${resources}`;
@@ -44,7 +46,7 @@ const LOGINS = [
 ];
 
 /** Without a tenant, no write is known to stay in it. */
-export function scapiOperations(tenant: string | undefined): Operation[] {
+function operations({ tenantId: tenant }: Values): Operation[] {
   const own = tenant
     ? [
         `/*/*/v*/organizations/f_ecom_${tenant}/**`,
@@ -70,8 +72,38 @@ export function scapiOperations(tenant: string | undefined): Operation[] {
   ];
 }
 
-export const SCAPI_OTHERWISE: Operation[] = [
+const OTHERWISE: Operation[] = [
   operation('read', READS, '/**'),
   operation('delete', 'DELETE', '/**'),
   operation('foreign', WRITES, '/**', 'writes to another tenant'),
 ];
+
+export const SCAPI_HOST: Host = {
+  settings: ['shortCode'],
+  from: (shortCode) => `${shortCode}.api.commercecloud.salesforce.com`,
+};
+
+export const SCAPI = {
+  settings: {
+    shortCode: {
+      variables: ['SFCC_SHORTCODE', 'SFCC_SHORT_CODE'],
+      flags: ['shortCode'],
+      keys: ['scapi-shortcode'],
+      kind: 'shortCode',
+    },
+    tenantId: { variables: ['SFCC_TENANT_ID'], flags: ['tenantId', 'tenant'], kind: 'tenantId' },
+    siteId: { variables: ['SFCC_SITE_ID'], flags: ['siteId'] },
+  },
+  services: [
+    {
+      name: 'SCAPI and SLAS',
+      key: 'b2c_scapi',
+      host: SCAPI_HOST,
+      logins: ['oauth'],
+      token: ACCESS_TOKEN,
+      operations,
+      otherwise: OTHERWISE,
+      encodedSlash: true,
+    },
+  ],
+} satisfies Entry;

@@ -1,51 +1,32 @@
 import { type Command, Option } from 'commander';
 import { UsageError } from '../../base/errors.js';
 import { SAFETY_LEVELS, parseSafetyLevel } from '../../base/levels.js';
+import { kebabCase } from '../../base/text.js';
+import type { Field } from '../../catalog/entry.js';
+import { FIELDS } from '../../config/fields.js';
 import { collect, collectAddresses } from './repeatable.js';
 import type { Choices } from '../../sandbox/model.js';
 
 export type InstanceFlags = Omit<Choices, 'agent'>;
 
-/** The official CLI's flags for single settings. Help leaves them to docs/configuration.md, to stay short. */
-const SETTING_FLAGS = [
-  '--working-directory <folder>',
-  '--dotenv-file <file>',
-  '--credentials-file <file>',
-  '--webdav-server <host>',
-  '-v, --code-version <version>',
-  '-u, --username <name>',
-  '--client-id <id>',
-  '--account-manager-host <host>',
-  '--short-code <code>',
-  '--tenant-id <id>',
-  '--tenant <id>',
-  '--site-id <id>',
-  '--sandbox-api-host <host>',
-  '--cip-host <host>',
-  '--project <slug>',
-  '--environment <slug>',
-  '--cloud-origin <url>',
-  '--certificate <file>',
-  '--jwt-cert <file>',
-  '--jwt-key <file>',
-];
+const FILE_FLAGS = ['--working-directory <folder>', '--dotenv-file <file>', '--credentials-file <file>'];
 
 /** Known only to be refused: the error for an unknown flag would repeat `--password=…`. */
-const SECRET_FLAGS = {
-  '--client-secret': 'SFCC_CLIENT_SECRET',
-  '-p, --password': 'SFCC_PASSWORD',
-  '--api-key': 'MRT_API_KEY',
-  '--slas-client-secret': 'SFCC_SLAS_CLIENT_SECRET',
-  '--passphrase': 'SFCC_CERTIFICATE_PASSPHRASE',
-  '--jwt-passphrase': 'SFCC_JWT_PASSPHRASE',
-};
-
 function refused(flags: string, variable: string): Option {
-  return new Option(`${flags} <secret>`).hideHelp().argParser(() => {
+  return new Option(`${flags} <secret>`).argParser(() => {
     throw new UsageError(
       `${flags}: a secret is not taken as a flag, because other programs and your shell's history would see it.`,
       `Set ${variable} in the environment or in .env, or put the secret in dw.json.`,
     );
+  });
+}
+
+function optionsOf({ flags = [], letter, kind, variables }: Field): Option[] {
+  return flags.map((name, index) => {
+    const spelling = `${letter && index === 0 ? `-${letter}, ` : ''}--${kebabCase(name)}`;
+    if (kind === 'secret') return refused(spelling, variables[0]);
+    const option = new Option(`${spelling} <value>`);
+    return kind === 'list' ? option.argParser(collect) : option;
   });
 }
 
@@ -64,8 +45,12 @@ export function withInstanceOptions(command: Command): Command {
       'also allow this host, with no credential (repeatable)',
       collectAddresses('--allow-host'),
     );
-  for (const flags of SETTING_FLAGS) command.addOption(new Option(flags).hideHelp());
-  command.addOption(new Option('--auth-scope <scope>').hideHelp().argParser(collect));
-  for (const [flags, variable] of Object.entries(SECRET_FLAGS)) command.addOption(refused(flags, variable));
+  // Help leaves the official CLI's other flags to docs/configuration.md, to stay short.
+  const others = [
+    ...FILE_FLAGS.map((flags) => new Option(flags)),
+    ...Object.values(FIELDS).flatMap(optionsOf),
+  ];
+  const added = command.options.map(({ long }) => long);
+  for (const option of others) if (!added.includes(option.long)) command.addOption(option.hideHelp());
   return command;
 }

@@ -1,6 +1,12 @@
 // What a logged request was, told from its host and path alone, with no configuration at hand.
-import type { Address } from '../../base/address.js';
-import { hostsOf, isB2cDomain } from '../../catalog/hosts.js';
+import { ACCOUNT_MANAGER_HOST } from '../../catalog/b2c/account-manager.js';
+import { INSTANCE_HOST } from '../../catalog/b2c/instance.js';
+import { MRT_HOST, MRT_LOGS_HOST } from '../../catalog/b2c/mrt.js';
+import { SANDBOXES_HOST } from '../../catalog/b2c/sandboxes.js';
+import { SCAPI_HOST } from '../../catalog/b2c/scapi.js';
+import { CREDENTIALS } from '../../catalog/entries.js';
+import type { Host } from '../../catalog/entry.js';
+import { addressesOf, isB2cDomain } from '../../catalog/hosts.js';
 import type { Effect } from '../../catalog/effects.js';
 import type { SafetyLevel } from '../../base/levels.js';
 import { buildPolicy } from '../access.js';
@@ -10,24 +16,23 @@ import { allowHost, changeRule } from '../remedy.js';
 
 const INSTANCE = { host: 'instance.invalid', port: 443 };
 const EXTRA = { host: 'extra.invalid', port: 443 };
-const SCAPI = { host: 'any.api.commercecloud.salesforce.com', port: 443 };
-const USUAL = hostsOf({});
+const SETTINGS = { hostname: INSTANCE.host, shortCode: 'any', tenantId: '*' };
 /** By a request's host and path: where to judge it, as the configuration may have moved a service to another host. */
-const STAND_INS: [RegExp, Address][] = [
-  [/^[^/]+\.api\.commercecloud\.salesforce\.com\//, SCAPI],
-  [/^admin\.[^/]*dx\.commercecloud\.salesforce\.com\//, USUAL.sandboxes],
-  [/^logs[^/]*\.mobify\.com\//, USUAL.mrtLogs],
-  [/^[^/]+\.mobify\.com\//, USUAL.mrt],
-  [/^[^/]+\/(dwsso|dw\/(oauth2|rest))\//, USUAL.accountManager],
-  [/^[^/]+\/(on\/demandware\.|(s\/[^/]+\/)?dw\/(data|shop|meta|batch|debugger)\b)/, INSTANCE],
+const STAND_INS: [RegExp, Host][] = [
+  [/^[^/]+\.api\.commercecloud\.salesforce\.com\//, SCAPI_HOST],
+  [/^admin\.[^/]*dx\.commercecloud\.salesforce\.com\//, SANDBOXES_HOST],
+  [/^logs[^/]*\.mobify\.com\//, MRT_LOGS_HOST],
+  [/^[^/]+\.mobify\.com\//, MRT_HOST],
+  [/^[^/]+\/(dwsso|dw\/(oauth2|rest))\//, ACCOUNT_MANAGER_HOST],
+  [/^[^/]+\/(on\/demandware\.|(s\/[^/]+\/)?dw\/(data|shop|meta|batch|debugger)\b)/, INSTANCE_HOST],
 ];
 
 let built: AccessPolicy | undefined;
 
 function strictestPolicy(): AccessPolicy {
   return (built ??= buildPolicy({
-    settings: { hostname: INSTANCE.host, shortCode: 'any', tenantId: '*' },
-    logins: ['oauth', 'webdav', 'mrt'],
+    settings: SETTINGS,
+    logins: CREDENTIALS.map(({ login }) => login),
     level: 'READ_ONLY',
     confirm: false,
     rules: [],
@@ -38,9 +43,10 @@ function strictestPolicy(): AccessPolicy {
 /** The request as the strictest level sees it, on the stand-in of the host that it looks meant for. */
 function judge(request: Request): { decision: Decision; isB2c: boolean } {
   const { host, path } = request;
+  const standIn = STAND_INS.find(([pattern]) => pattern.test(host + path))?.[1];
   const address =
     strictestPolicy().addresses.find((known) => known.host === host) ??
-    STAND_INS.find(([pattern]) => pattern.test(host + path))?.[1] ??
+    (standIn && addressesOf(standIn, SETTINGS)[0]) ??
     (isB2cDomain(host) ? INSTANCE : EXTRA);
   return {
     decision: decide(strictestPolicy(), { ...request, host: address.host, port: address.port }),

@@ -3,7 +3,7 @@ import { formatAddress } from '../../base/address.js';
 import { EFFECTS } from '../../catalog/effects.js';
 import { DAV_DELETES, DAV_READS, DAV_WRITES } from '../../catalog/operation.js';
 import { isLooser } from '../../base/levels.js';
-import { count } from '../../base/text.js';
+import { count, kebabCase } from '../../base/text.js';
 import { isOpen } from '../access.js';
 import {
   type PolicyDocument,
@@ -73,7 +73,7 @@ export function policyOverview(policy: AccessPolicy): Section[] {
     if (!isOpen(service, policy.input)) return [[service.name, addCredential(service.name).text]];
     return service.addresses.length > 0
       ? []
-      : [[service.name, `Configure ${service.key === 'b2c_scapi' ? 'short-code' : 'hostname'}.`]];
+      : [[service.name, `Configure ${kebabCase(service.host.settings?.at(-1) ?? '')}.`]];
   });
   return [
     {

@@ -1,6 +1,5 @@
 import { formatAddress, sameAddress } from '../../base/address.js';
 import { EFFECTS } from '../../catalog/effects.js';
-import { TOKEN_PATH } from '../../catalog/b2c/platform.js';
 import { UsageError } from '../../base/errors.js';
 import {
   BASELINE,
@@ -78,7 +77,7 @@ function endpointsFor(
       path,
       credential_binding: { provider },
       // A secret with `+` or `%` travels in the form, since Account Manager decodes a Basic header.
-      ...(path === TOKEN_PATH && { request_body_credential_rewrite: true }),
+      ...(binding.places.includes('oauth') && { request_body_credential_rewrite: true }),
     };
     // An endpoint needs a rule. Repeating one adds nothing, as the rules of all a host's endpoints count together.
     const reads = allow

@@ -1,3 +1,7 @@
+import { CREDENTIALS } from '../../catalog/entries.js';
+import type { Credential } from '../../catalog/entry.js';
+import { PROVIDER_KINDS } from '../../catalog/providers.js';
+import { destinationsOf } from '../../catalog/services.js';
 import {
   type PlacedEndpoint,
   type PolicyDocument,
@@ -9,20 +13,16 @@ import {
 import type { AccessPolicy } from '../model.js';
 import { unreachableReason } from './reachable.js';
 
-/** The secret that a provider of ours holds, by the end of its name, and the hosts that usually get it. */
-const PROVIDERS = [
-  {
-    suffix: '-client-secret',
-    variable: 'SFCC_CLIENT_SECRET',
-    usual: /^account[^.]*\.demandware\.(com|net)$/,
-  },
-  {
-    suffix: '-webdav',
-    variable: 'SFCC_PASSWORD',
-    usual: /\.(demandware\.net|commercecloud\.salesforce\.com)$/,
-  },
-  { suffix: '-mrt', variable: 'MRT_API_KEY', usual: /\.mobify\.com$/ },
-];
+/** The credential that a provider of ours holds, told by the end of its name. */
+function credentialIn(provider: string): Credential | undefined {
+  const kind = PROVIDER_KINDS.find(({ suffix }) => provider.endsWith(`-${suffix}`));
+  return CREDENTIALS.find(({ variables }) => variables[0] === kind?.variable);
+}
+
+function isUsualHost(credential: Credential, host: string): boolean {
+  const isDefault = destinationsOf(credential, {}).some((usual) => usual.host === host);
+  return isDefault || (!host.includes('*') && Boolean(credential.usualHosts?.test(host)));
+}
 
 function foreignSecret(
   { endpoint }: PlacedEndpoint,
@@ -30,14 +30,14 @@ function foreignSecret(
   policy: AccessPolicy | undefined,
 ): string | false {
   const host = endpoint.host?.toLowerCase() ?? '';
-  const ours = PROVIDERS.find(({ suffix }) => provider.endsWith(suffix));
+  const ours = credentialIn(provider);
   const warning = `would receive the secret of ${provider}, and is not that secret's own host`;
   if (!policy) {
-    const isUnusual = ours !== undefined && (host.includes('*') || !ours.usual.test(host));
+    const isUnusual = ours !== undefined && !isUsualHost(ours, host);
     return isUnusual && `${warning}, unless your configuration names it`;
   }
   const homes = policy.secrets.filter(
-    (secret) => secret.host === host && (!ours || secret.variable === ours.variable),
+    (secret) => secret.host === host && (!ours || secret.variable === ours.variables[0]),
   );
   return !portsOf(endpoint).every((port) => homes.some((home) => home.port === port)) && warning;
 }

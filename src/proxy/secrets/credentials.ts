@@ -1,6 +1,6 @@
 import type { KeyObject } from 'node:crypto';
 import { formatAddress, sameAddress } from '../../base/address.js';
-import { hostsOf } from '../../catalog/hosts.js';
+import type { Place } from '../../catalog/entry.js';
 import type { AccessPolicy } from '../../policy/model.js';
 import { formEncoded, spellingsOf } from '../../base/redaction.js';
 import type { Outgoing } from '../stage.js';
@@ -10,11 +10,10 @@ import type { Sealer } from './seal.js';
 import { Tokens } from './tokens.js';
 
 const CLIENT_SECRET = 'SFCC_CLIENT_SECRET';
-const PASSWORD = 'SFCC_PASSWORD';
 const JWT_BEARER = 'urn:ietf:params:oauth:client-assertion-type:jwt-bearer';
 
 export interface HostSecrets {
-  /** By the variable that holds the placeholder inside. All but the client secret and the password are API keys. */
+  /** By the variable that holds the placeholder inside. */
   values: Record<string, string>;
   /** Takes the client secret's place: the sandbox signs in with a placeholder, and we sign an assertion. */
   jwtKey?: KeyObject;
@@ -43,7 +42,7 @@ export class Credentials {
       variables.map((variable) => [variable, sealer.placeholder(variable)]),
     );
     this.redactor = new Redactor(Object.values(secrets.values).flatMap(spellingsOf));
-    this.tokens = new Tokens(hostsOf(policy.input.settings), sealer, this.redactor);
+    this.tokens = new Tokens(policy, sealer, this.redactor);
   }
 
   /** Gives whether the request now holds a secret or a token. A token request's form must be in `body` whole. */
@@ -58,10 +57,9 @@ export class Credentials {
           : path === binding.path),
     );
     const hasToken = this.tokens.open(outgoing);
-    const hasSecret = bound.some(({ variable }) => {
-      if (variable === CLIENT_SECRET) return this.#clientLogin(outgoing);
-      return variable === PASSWORD ? this.#password(outgoing) : this.#apiKey(outgoing, variable);
-    });
+    const hasSecret = bound.some(({ variable, places }) =>
+      places.some((place) => this.#put(outgoing, variable, place)),
+    );
     return hasToken || hasSecret;
   }
 
@@ -71,28 +69,30 @@ export class Credentials {
     outgoing.headers.authorization = `Basic ${encoded}`;
   }
 
-  #password(outgoing: Outgoing): boolean {
-    const login = basicLogin(outgoing);
-    const password = this.secrets.values[PASSWORD];
-    if (password === undefined || !login || login.password !== this.placeholders[PASSWORD]) return false;
-    this.#setBasic(outgoing, login.user, password);
-    return true;
-  }
-
-  #apiKey({ headers }: Outgoing, variable: string): boolean {
-    const key = this.secrets.values[variable];
+  /** Gives whether the variable's placeholder stood in this place, which now holds the secret. */
+  #put(outgoing: Outgoing, variable: string, place: Place): boolean {
+    if (place === 'oauth') return this.#clientLogin(outgoing, variable);
+    const secret = this.secrets.values[variable];
     const placeholder = this.placeholders[variable];
-    if (key === undefined) return false;
-    const [, bearer] = /^bearer +(\S+)$/i.exec(String(headers.authorization)) ?? [];
-    const isModelKey = variable === this.policy.input.model?.secretVariable;
-    if (bearer === placeholder) headers.authorization = `Bearer ${key}`;
-    else if (isModelKey && headers['x-api-key'] === placeholder) headers['x-api-key'] = key;
-    else return false;
+    if (secret === undefined) return false;
+    if (place === 'basic') {
+      const login = basicLogin(outgoing);
+      if (!login || login.password !== placeholder) return false;
+      this.#setBasic(outgoing, login.user, secret);
+      return true;
+    }
+    const { header, prefix = '' } =
+      place === 'bearer' ? { header: 'authorization', prefix: 'Bearer ' } : place;
+    const name = header.toLowerCase();
+    // A scheme such as Bearer may come in any letter case, and with several spaces after it.
+    const sent = String(outgoing.headers[name]).replace(/ +/g, ' ');
+    if (sent.toLowerCase() !== `${prefix}${placeholder}`.toLowerCase()) return false;
+    outgoing.headers[name] = prefix + secret;
     return true;
   }
 
-  #clientLogin(outgoing: Outgoing): boolean {
-    const placeholder = this.placeholders[CLIENT_SECRET];
+  #clientLogin(outgoing: Outgoing, variable: string): boolean {
+    const placeholder = this.placeholders[variable];
     const login = basicLogin(outgoing);
     const form = Buffer.isBuffer(outgoing.body) ? new URLSearchParams(outgoing.body.toString()) : undefined;
     const inHeader = login !== undefined && login.password === placeholder;
@@ -100,7 +100,7 @@ export class Credentials {
     if (outgoing.method !== 'POST' || (!inHeader && !inForm)) return false;
 
     const { jwtKey, values } = this.secrets;
-    const secret = values[CLIENT_SECRET];
+    const secret = values[variable];
     if (secret !== undefined) {
       // Account Manager decodes the header's two parts as it does a form (RFC 6749, 2.3.1).
       if (inHeader) this.#setBasic(outgoing, login.user, formEncoded(secret));

@@ -1,5 +1,7 @@
-import { type Address, formatAddress, isAmong, sameAddress } from '../../base/address.js';
-import type { Hosts } from '../../catalog/hosts.js';
+import { type Address, formatAddress, isAmong } from '../../base/address.js';
+import type { Token } from '../../catalog/entry.js';
+import { addressesOf } from '../../catalog/hosts.js';
+import type { AccessPolicy } from '../../policy/model.js';
 import type { Outgoing } from '../upstream.js';
 import type { Redactor } from './redactor.js';
 import { type Sealer, secretPart } from './seal.js';
@@ -12,38 +14,42 @@ const TOKEN_KEYS = [
   'idp_refresh_token',
   'token',
 ];
-const OAUTH_GRANT =
-  /^\/(dw|dwsso)\/oauth2\/(.+\/)?access_token\/?$|^\/shopper\/auth\/.+\/oauth2\/(.+\/)?token\/?$/i;
-const LOG_GRANT = /^\/api\/projects\/[^/]+\/target\/[^/]+\/jwt\/?$/i;
 /** A shorter cookie is a preference, not a session. */
 const SESSION_COOKIE = /^([^=;]*=)([^;]{16,})/;
 
+/** A kind of token, at the hosts of one policy. */
+interface Audience extends Token {
+  /** What its tokens are sealed for. */
+  id: string;
+  issuers: Address[];
+  takers: Address[];
+}
+
+function audiencesOf({ services, input }: AccessPolicy): Audience[] {
+  return [...new Set(services.flatMap(({ token }) => token ?? []))].map((token) => {
+    const issuers = addressesOf(token.issuer, input.settings);
+    const takers = services.flatMap((service) => (service.token === token ? service.addresses : []));
+    const id = [token.name, ...issuers.map(formatAddress)].join(' ');
+    return { ...token, id, issuers: [...issuers, ...takers], takers };
+  });
+}
+
 /** Seals the tokens and session cookies that servers issue, and opens them where they are due. */
 export class Tokens {
-  readonly #oauth: string;
-  readonly #logs: string;
-  readonly #oauthHosts: Address[];
+  readonly #audiences: Audience[];
 
   constructor(
-    private readonly hosts: Hosts,
+    policy: AccessPolicy,
     private readonly sealer: Sealer,
     private readonly redactor: Redactor,
   ) {
-    const { accountManager, instance, webdav, scapi, sandboxes, analytics, mrt } = hosts;
-    this.#oauth = `oauth ${formatAddress(accountManager)}`;
-    this.#logs = `logs ${formatAddress(mrt)}`;
-    this.#oauthHosts = [accountManager, instance, webdav, scapi, sandboxes, ...analytics].flatMap(
-      (host) => host ?? [],
-    );
-  }
-
-  #takesOauth(address: Address): boolean {
-    return isAmong(address, this.#oauthHosts);
+    this.#audiences = audiencesOf(policy);
   }
 
   #audienceOf({ address, secure, path }: Pick<Outgoing, 'address' | 'secure' | 'path'>): string | undefined {
-    if (secure && OAUTH_GRANT.test(path) && this.#takesOauth(address)) return this.#oauth;
-    return secure && LOG_GRANT.test(path) && sameAddress(address, this.hosts.mrt) ? this.#logs : undefined;
+    return this.#audiences.find(
+      ({ grant, issuers }) => secure && grant.test(path) && isAmong(address, issuers),
+    )?.id;
   }
 
   /** Whether the answer to this request holds tokens. */
@@ -74,25 +80,23 @@ export class Tokens {
         return encode(token);
       });
 
-    if (headers.authorization && this.#takesOauth(address)) {
-      headers.authorization = openIn(headers.authorization, /(?<=^bearer +)\S+$/i, this.#oauth);
+    for (const { id, place } of this.#audiences.filter(({ takers }) => isAmong(address, takers))) {
+      if (place !== 'bearer') {
+        const parameter = new RegExp(`(?<=[?&]${place.query}=)[^&]+`);
+        outgoing.search = openIn(outgoing.search, parameter, id, encodeURIComponent);
+      } else if (headers.authorization) {
+        headers.authorization = openIn(headers.authorization, /(?<=^bearer +)\S+$/i, id);
+      }
     }
     if (typeof headers.cookie === 'string') {
       headers.cookie = openIn(headers.cookie, /(?<==)[\w.-]+/g, `cookie ${formatAddress(address)}`);
     }
-    if (sameAddress(address, this.hosts.mrtLogs)) {
-      outgoing.search = openIn(
-        outgoing.search,
-        /(?<=[?&]access_token=)[^&]+/,
-        this.#logs,
-        encodeURIComponent,
-      );
-    }
-    if (Buffer.isBuffer(body) && this.#audienceOf(outgoing) === this.#oauth) {
+    const granted = this.#audienceOf(outgoing);
+    if (Buffer.isBuffer(body) && granted !== undefined) {
       const form = openIn(
         body.toString('latin1'),
         /(?<=(?:^|&)refresh_token=)[^&]+/,
-        this.#oauth,
+        granted,
         encodeURIComponent,
       );
       outgoing.body = Buffer.from(form, 'latin1');
