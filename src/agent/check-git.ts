@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { Failure } from '../base/errors.js';
-import { secretsInHistory } from '../embedded/project/git.js';
+import { secretsInHistory } from '../sandbox/folders/git.js';
 import { findProgram } from '../base/host/programs.js';
 import { shellCommand } from '../base/text.js';
 import type { Check } from './check.js';

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { srtConfig } from '../../src/confine/macos.js';
 import { deletableScratch, mountArguments } from '../../src/confine/mount-plan.js';
-import { harmlessConfig } from '../../src/embedded/project/git.js';
+import { harmlessConfig } from '../../src/sandbox/folders/git.js';
 import { operationIn, overridesIn } from '../../src/proxy/stages/judge.js';
 import { Credentials } from '../../src/proxy/secrets/credentials.js';
 import { Redactor } from '../../src/proxy/secrets/redactor.js';

@@ -4,7 +4,7 @@ import { isWithin } from '../../base/host/paths.js';
 import type { Ui } from '../../base/ui.js';
 import { confine, relaySignals } from '../../confine/confine.js';
 import type { Confinement, Mount } from '../../confine/confinement.js';
-import { secretsInHistory } from './git.js';
+import { secretsInHistory } from '../../sandbox/folders/git.js';
 import type { Protection } from './protection.js';
 import { holdStubs } from './stubs.js';
 import { sweep } from './sweep.js';

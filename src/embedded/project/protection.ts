@@ -4,9 +4,9 @@ import { UsageError } from '../../base/errors.js';
 import { entriesOf, entryAt, isWithin, realHome, realPath } from '../../base/host/paths.js';
 import { cachePath, statePath } from '../../base/host/state.js';
 import type { Hidden } from '../../confine/confinement.js';
-import { REDIRECTIONS, gitSettings, hookFolders, readSettings } from './git.js';
+import { REDIRECTIONS, gitSettings, hookFolders, readSettings } from '../../sandbox/folders/git.js';
 import { RESERVED, RESERVED_IN_HOME, START_UP_FILES, withoutLogins } from '../../sandbox/secret-files.js';
-import { type Scan, scanProject } from './scan.js';
+import { type Scan, scanProject } from '../../sandbox/folders/scan.js';
 
 /** What a sandbox that can write to the project must still be kept from. */
 export interface Protection {

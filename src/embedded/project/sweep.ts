@@ -4,9 +4,9 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { messageOf } from '../../base/errors.js';
 import { writeAtomic } from '../../base/host/files.js';
 import { entriesOf, entryAt, realPath } from '../../base/host/paths.js';
-import { harmlessConfig, readSettings } from './git.js';
+import { harmlessConfig, readSettings } from '../../sandbox/folders/git.js';
 import type { Protection } from './protection.js';
-import { type Scan, scanProject } from './scan.js';
+import { type Scan, scanProject } from '../../sandbox/folders/scan.js';
 
 const OWNER_CAN_LIST = 0o500;
 

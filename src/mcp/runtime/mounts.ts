@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Mount } from '../../confine/confinement.js';
 import { writablePaths } from '../../confine/mount-plan.js';
-import { gitSettings, hookFolders } from '../../embedded/project/git.js';
+import { gitSettings, hookFolders } from '../../sandbox/folders/git.js';
 import { runsOnHost } from '../../sandbox/secret-files.js';
 import { entriesOf, isWithin, realPath } from '../../base/host/paths.js';
 import { origins } from '../manifest.js';

@@ -1,7 +1,7 @@
 import { accessSync, constants } from 'node:fs';
 import { join } from 'node:path';
 import { entriesOf } from '../../base/host/paths.js';
-import { NOT_SEARCHED, holdsSecrets, runsOnHost } from '../../sandbox/secret-files.js';
+import { NOT_SEARCHED, holdsSecrets, runsOnHost } from '../secret-files.js';
 
 /** The paths in a project that need care. Links are listed, not followed. */
 export interface Scan {

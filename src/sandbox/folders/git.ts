@@ -3,7 +3,7 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { MIB } from '../../base/host/files.js';
 import { entriesOf, entryAt } from '../../base/host/paths.js';
 import { findProgram } from '../../base/host/programs.js';
-import { isSample } from '../../sandbox/secret-files.js';
+import { isSample } from '../secret-files.js';
 import { runGit } from '../../base/host/git.js';
 
 /** Files that make git read its settings from elsewhere. Unlike a folder, they have no harmless stand-in. */
