@@ -18,7 +18,7 @@ const LAYERS = {
   embedded: { folders: ['confine', ...SANDBOX, ...PROXY] },
   openshell: { folders: [...SANDBOX, ...PROXY] },
   guard: { folders: ['audit'] },
-  mcp: { folders: ['guard', 'confine', 'sandbox', 'embedded', ...PROXY] },
+  mcp: { folders: ['guard', 'confine', 'sandbox', ...PROXY] },
   report: { folders: ['audit', 'policy', 'catalog'] },
   agent: { folders: ['embedded', 'openshell', 'mcp', 'guard', 'report', 'confine', ...SANDBOX, ...PROXY] },
 };

@@ -28,6 +28,8 @@ import { startProgram } from '../base/host/programs.js';
 
 const FILES = '/run/b2c';
 const PROXY_PORT = 3128;
+/** bubblewrap takes 9,000. */
+const MOST_ARGUMENTS = 8900;
 const ISOLATION = ['--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL'];
 
 type Programs = Partial<Record<SystemProgram, string>>;
@@ -128,6 +130,12 @@ export async function confineOnLinux(
   const options = bwrapOptions(spec, programs, staging);
   if (options.some((option) => option.includes('\0')))
     throw new Failure('A path or variable holds a NUL character.');
+  if (options.length + spec.command.length > MOST_ARGUMENTS) {
+    throw new Failure(
+      `There are too many files to hide: ${spec.hidden?.length}. Nothing was run.`,
+      'Move key and configuration files that the command does not need out of the folder.',
+    );
+  }
 
   const restoreTerminal = terminal ? saveTerminal() : undefined;
   const nothing = openSync('/dev/null', 'r');

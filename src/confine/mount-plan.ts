@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { isWithin } from '../base/host/paths.js';
+import { foldersAbove, isWithin } from '../base/host/paths.js';
 import type { Mount } from './confinement.js';
 
 /** Private, empty and writable in every Linux sandbox. */
@@ -20,9 +20,13 @@ const isVisible = (layer: Layer | undefined): boolean => layer !== undefined && 
 /** From the outside in, without the masks of what no mount shows. At one path, the later layer wins. */
 function stack(layers: readonly Layer[]): { layer: Layer; parent?: Layer }[] {
   const kept: { layer: Layer; parent?: Layer }[] = [];
+  const topmost = new Map<string, Layer>();
   for (const layer of layers.toSorted((a, b) => a.path.length - b.path.length)) {
-    const parent = kept.findLast((other) => isWithin(layer.path, other.layer.path))?.layer;
-    if (isVisible(layer) || isVisible(parent)) kept.push({ layer, parent });
+    const covered = [layer.path, ...foldersAbove(layer.path)].find((path) => topmost.has(path));
+    const parent = covered === undefined ? undefined : topmost.get(covered);
+    if (!isVisible(layer) && !isVisible(parent)) continue;
+    kept.push({ layer, parent });
+    topmost.set(layer.path, layer);
   }
   return kept;
 }

@@ -1,11 +1,47 @@
-// Which files of a project a sandbox must not read, and which it must not write.
+// Which files a sandbox must not read, and which it must not write. Every sandbox and the upload go by these names.
 
-const CONFIGURATION =
-  /^(\.?dw([._-].*)?\.json.*|\.env.*|\.mobify.*|\.netrc|\.git-credentials|auth-sessions\.json)$/i;
-const KEYS = /^(?!cacert\.pem$).*\.(p12|pfx|jks|keystore|pem|key)$|^id_(rsa|ecdsa|ed25519)$/i;
+const CONFIGURATION = [
+  /^(.*[\W_])?dw([^a-z].*)?\.json/i,
+  /^\.?dw\.js$/i,
+  /^\.+(env|mobify)|\.env$/i,
+  /^\.?auth-sessions\.json$/i,
+];
+const KEYS = [
+  /^(?!cacert\.pem$).*\.(p12|pfx|jks|keystore|pem|key|ppk)$/i,
+  /^\.?id_(rsa|dsa|ecdsa|ed25519)(_sk)?$/i,
+  /^\.+(netrc|git-credentials|ssh)$/i,
+];
+/** Every name above has one of these in it. Most files need no closer look. */
+const MAY_MATCH = /dw|id_|auth-s|\.(env|mobify|netrc|git-c|ssh|p12|pfx|jks|key|pem|ppk)/i;
 
-export function holdsSecrets(name: string): boolean {
-  return CONFIGURATION.test(name) || KEYS.test(name);
+/** What programs add to the name of a copy, a backup or a file that is being edited. */
+const COPY_MARKS = [
+  // Emacs, macOS on foreign disks, Office and older Explorer: #dw.js#, .#dw.js, ._dw.js, ~$dw.js, Copy of dw.js
+  /^(\.?#|\._|~\$?|copy (\(\d+\) )?of )/i,
+  // Editors, merge tools and unfinished downloads: dw.js~, dw.js.bak, .dw.js.swp, dw.js.crdownload
+  /([~#]|\.~\d+~|___jb_\w+|[._-](bak|backup|old|orig|save|sw[m-p]|un~|te?mp|txt|crswap|(cr)?download|part|\d+))$/i,
+  // File managers in any language, and browsers: dw copy 2.js, dw - Kopie.js, dw (1).js, dw(1).js, dw-1.js
+  /( [^.]*|\(\d+\)|[._-](copy|old|bak|backup)\d*|[-_]\d+)(?=\.\w+$|$)/i,
+];
+
+/** The name, and the names of what it may be a copy of. */
+function* originals(name: string): Generator<string> {
+  for (let rest: string | undefined = name; rest;) {
+    yield rest;
+    const current: string = rest;
+    const mark = COPY_MARKS.find((pattern) => pattern.test(current));
+    rest = mark && current.replace(mark, '');
+  }
+}
+
+/** What a file's name alone says about it. */
+export function kindByName(name: string): 'configuration' | 'key' | undefined {
+  if (!MAY_MATCH.test(name)) return undefined;
+  for (const original of originals(name)) {
+    if (CONFIGURATION.some((pattern) => pattern.test(original))) return 'configuration';
+    if (KEYS.some((pattern) => pattern.test(original))) return 'key';
+  }
+  return undefined;
 }
 
 /** Such files are hidden like the rest, but belong in git. */
@@ -36,9 +72,9 @@ export const START_UP_FILES =
 /** Other people's packages, which are too many to search on every start. */
 export const NOT_SEARCHED = ['node_modules', 'site-packages'];
 
-/** A git or npm configuration without its logins. */
+/** A git or npm configuration without its logins. One that only names a variable, as `${NPM_TOKEN}`, stays. */
 export function withoutLogins(text: string): string {
   return text
     .replace(/(https?:\/\/)[^\s/]+@/gi, '$1')
-    .replace(/^.*(\bextraheader|_authToken|_auth|_password)\s*=.*$/gim, '');
+    .replace(/^.*(\bextraheader|_authToken|_auth|_password)\s*=(?!\s*"?\$\{\w+\}"?\s*$).*$/gim, '');
 }

@@ -139,3 +139,9 @@ sandboxTest('runs that start and end together all succeed, and leave nothing beh
   expect(runs.flat().filter(({ exitCode }) => exitCode !== 0)).toEqual([]);
   expect(readdirSync(project)).toEqual(['dw.json']);
 });
+
+sandboxTest('copies of the configuration are hidden like the original', async () => {
+  const names = ['dw copy.json', 'dw (1).json', '#dw.json#', 'dw.js', 'prod.env', 'deploy.ppk'];
+  const { sh } = await sandbox({ files: Object.fromEntries([...names, 'app.js'].map((n) => [n, 's3cr3t'])) });
+  expect((await sh('grep -rl s3cr3t .')).stdout).toBe('./app.js');
+});

@@ -1,6 +1,6 @@
 import { type Dirent, type Stats, lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { sep } from 'node:path';
+import { dirname, sep } from 'node:path';
 import { unlessThrown } from '../errors.js';
 
 /** Whether `path` is `folder` or lies below it. Both are absolute and normal. */
@@ -25,4 +25,10 @@ export function entriesOf(folder: string): Dirent[] {
 
 export function realHome(): string {
   return realPath(homedir()) ?? homedir();
+}
+
+/** The folders that hold `path`, from the nearest to the root. */
+export function foldersAbove(path: string): string[] {
+  const folder = dirname(path);
+  return folder === path ? [] : [folder, ...foldersAbove(folder)];
 }

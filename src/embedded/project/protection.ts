@@ -4,8 +4,9 @@ import { UsageError } from '../../base/errors.js';
 import { entriesOf, entryAt, isWithin, realHome, realPath } from '../../base/host/paths.js';
 import { cachePath, statePath } from '../../base/host/state.js';
 import type { Hidden } from '../../confine/confinement.js';
-import { REDIRECTIONS, gitSettings, hookFolders, readSettings } from '../../sandbox/folders/git.js';
-import { RESERVED, RESERVED_IN_HOME, START_UP_FILES, withoutLogins } from '../../sandbox/secret-files.js';
+import { REDIRECTIONS, gitSettings, hookFolders } from '../../sandbox/folders/git.js';
+import { RESERVED, RESERVED_IN_HOME, START_UP_FILES } from '../../sandbox/secret-files.js';
+import { secretsIn } from '../../sandbox/folders/hiding.js';
 import { type Scan, scanProject } from '../../sandbox/folders/scan.js';
 
 /** What a sandbox that can write to the project must still be kept from. */
@@ -58,20 +59,6 @@ function outermostAbsent(path: string): string {
   return entryAt(dirname(path)) ? path : outermostAbsent(dirname(path));
 }
 
-function hardLinksTo(files: readonly string[], project: string, skipped: readonly string[]): string[] {
-  const shared = files
-    .flatMap((file) => entryAt(file) ?? [])
-    .filter((entry) => entry.isFile() && entry.nlink > 1);
-  const links: string[] = [];
-  if (shared.length > 0) {
-    scanProject(project, skipped, (path) => {
-      const entry = entryAt(path);
-      if (shared.some(({ ino, dev }) => ino === entry?.ino && dev === entry.dev)) links.push(path);
-    });
-  }
-  return links;
-}
-
 /**
  * Surveys the project. `privateFiles` are the configuration's, `privateFolders` more of our own,
  * and `readable` the other folders that the user shows to the sandbox.
@@ -99,22 +86,7 @@ export function protectionOf(
   const beside = readable
     .filter((folder) => entryAt(folder)?.isDirectory())
     .map((folder) => scanProject(folder, skipped));
-  const named = [...privateFiles, ...[scan, ...beside].flatMap(({ secrets }) => secrets)];
-  // A link's target is hidden only if it is a file: `.env` can also lead to a Python environment.
-  const secrets = existing(named).filter((path) => !entryAt(path)?.isDirectory());
-  const blanked = [...secrets, ...hardLinksTo(secrets, project, skipped)].map((path) => ({
-    path,
-    // Tools that find a dw.json expect JSON in it.
-    content: path.endsWith('.json') ? '{}\n' : '',
-  }));
-  const configs = [scan, ...beside].flatMap(({ gitFolders, npmConfigs }) => [
-    ...npmConfigs,
-    ...gitFolders.map((folder) => join(folder, 'config')),
-  ]);
-  const stripped = configs.flatMap((path) => {
-    const text = readSettings(path);
-    return withoutLogins(text) === text ? [] : [{ path, content: withoutLogins(text) }];
-  });
+  const secrets = secretsIn([scan, ...beside], privateFiles);
 
   const inProject = (path: string): boolean => path !== project && isWithin(path, project);
   const isAbsent = (path: string): boolean =>
@@ -128,11 +100,7 @@ export function protectionOf(
     ...scan.gitFolders.flatMap(gitSettings),
     ...ownCode(project),
   ];
-  const hidden = [
-    ...blanked,
-    ...stripped,
-    ...[...skipped, ...[scan, ...beside].flatMap(({ unknown }) => unknown)].map((path) => ({ path })),
-  ];
+  const hidden = [...secrets.hidden, ...skipped.map((path) => ({ path }))];
   const isHidden = (path: string): boolean =>
     hidden.some((other) => isWithin(path, other.path) && inProject(other.path));
   const redirections = scan.gitFolders.flatMap((folder) =>
@@ -152,14 +120,14 @@ export function protectionOf(
   ].filter(isVacant);
   return {
     project,
-    hidden: hidden.filter(({ path }, index) => hidden.findIndex((other) => other.path === path) === index),
-    secretFiles: secrets,
+    hidden,
+    secretFiles: secrets.files,
     readOnly: existing(guarded).filter(
       (path) => inProject(path) && !isHidden(path) && !reserved.includes(path),
     ),
     reserved,
     forbidden: [...redirections, ...inHome(START_UP_FILES)].filter(isAbsent),
-    links: [...named, ...guarded, ...inHome(START_UP_FILES)].filter(
+    links: [...privateFiles, ...scan.secrets, ...guarded, ...inHome(START_UP_FILES)].filter(
       (path) => inProject(path) && entryAt(path)?.isSymbolicLink(),
     ),
     scan,

@@ -49,7 +49,7 @@ function armedParts(gitFolder: string, scan: Scan): string[] {
 export function sweep(protection: Protection, changed: readonly string[]): string[] {
   const { project, scan: before, skipped, forbidden, links, reserved } = protection;
   const after = scanProject(project, skipped);
-  const added = (kind: keyof Scan): string[] =>
+  const added = (kind: 'gitFolders' | 'gitPointers' | 'settings' | 'secrets'): string[] =>
     after[kind].filter((path) => !before[kind].includes(path) && !reserved.includes(path));
   const name = (path: string): string => relative(project, path);
   const isConfiguration = (path: string): boolean => before.secrets.includes(path);

@@ -1,10 +1,13 @@
 import { accessSync, constants } from 'node:fs';
 import { join } from 'node:path';
 import { entriesOf } from '../../base/host/paths.js';
-import { NOT_SEARCHED, holdsSecrets, runsOnHost } from '../secret-files.js';
+import { NOT_SEARCHED, kindByName, runsOnHost } from '../secret-files.js';
 
 /** The paths in a project that need care. Links are listed, not followed. */
 export interface Scan {
+  folder: string;
+  /** What was left out of the search. */
+  skipped: readonly string[];
   secrets: string[];
   /** Editor, agent and hook settings. */
   settings: string[];
@@ -13,7 +16,7 @@ export interface Scan {
   gitFolders: string[];
   /** A `.git` that is a file or a link. */
   gitPointers: string[];
-  /** Sockets and pipes, and folders that cannot be searched now but could be opened up from inside. */
+  /** Sockets, pipes, `.ssh`, and folders that cannot be searched now but could be opened up from inside. */
   unknown: string[];
 }
 
@@ -29,6 +32,8 @@ function isSearchable(folder: string): boolean {
 /** Walks the project, apart from `skip`. `onFile` sees every plain file. */
 export function scanProject(project: string, skip: readonly string[], onFile?: (path: string) => void): Scan {
   const scan: Scan = {
+    folder: project,
+    skipped: skip,
     secrets: [],
     settings: [],
     npmConfigs: [],
@@ -48,7 +53,8 @@ export function scanProject(project: string, skip: readonly string[], onFile?: (
       const { name } = entry;
       const path = join(folder, name);
       if (skip.includes(path) || (inGit && isGit && name !== 'modules' && name !== 'worktrees')) continue;
-      if (!entry.isDirectory() && holdsSecrets(name)) scan.secrets.push(path);
+      if (name === '.ssh' && entry.isDirectory()) scan.unknown.push(path);
+      else if (!entry.isDirectory() && kindByName(name)) scan.secrets.push(path);
       else if (runsOnHost(name)) scan.settings.push(path);
       else if (name === '.npmrc' && entry.isFile()) scan.npmConfigs.push(path);
       else if (name === '.git' && !entry.isDirectory()) scan.gitPointers.push(path);
