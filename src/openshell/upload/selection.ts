@@ -5,7 +5,8 @@ import { codeOf } from '../../base/errors.js';
 import { realPath } from '../../base/host/paths.js';
 import { cachePath, dataPath, statePath } from '../../base/host/state.js';
 import { ignoredIn, withParents } from './ignored.js';
-import { contentScanner, kindByName } from './secrets.js';
+import { contentScanner } from './secrets.js';
+import { kindByName } from '../../sandbox/secret-files.js';
 
 /** Why something stays on the host, in words for the user. */
 const REASONS = {
