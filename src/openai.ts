@@ -1,1 +1,1 @@
-export { MCPServers } from './mcp/agent-servers.js';
+export { MCPServers } from './mcp/library/agent-servers.js';

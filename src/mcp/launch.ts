@@ -5,16 +5,16 @@ import { openLog } from '../audit/log.js';
 import { requestRecorder } from '../audit/requests.js';
 import { MIN_SECRET_BYTES, redactAll, spellingsOf } from '../base/redaction.js';
 import type { Ui } from '../base/ui.js';
-import { obtainConsent } from './ask.js';
-import { type Consent, findConsent, storeConsent } from './consents.js';
-import { flagsOf, requireDeclared } from './grants.js';
-import { type Guard, buildGuard, readGuard } from './guard-file.js';
+import { obtainConsent } from './consent/ask.js';
+import { type Consent, findConsent, storeConsent } from './consent/store.js';
+import { flagsOf, requireDeclared } from './request/grants.js';
+import { type Guard, buildGuard, readGuard } from './request/guard-file.js';
 import { type Installed, installOnce } from './install/cache.js';
-import { origins } from './manifest.js';
+import { origins } from './request/manifest.js';
 import { type Session, startSession } from './relay/session.js';
-import type { ServerRequest } from './request.js';
+import type { ServerRequest } from './request/request.js';
 import { type Runtime, loadRuntime } from './runtime/runtime.js';
-import { type Terms, describeTerms } from './terms.js';
+import { type Terms, describeTerms } from './consent/terms.js';
 
 export type Progress = Pick<Ui, 'step' | 'warn' | 'show'>;
 

@@ -4,7 +4,7 @@ import { format, resolveConfig } from 'prettier';
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
 import { MCPManifest, Permission, Registry } from '../../dist/index.js';
-import { guardSchema, manifestSchema } from '../../src/mcp/schemas.ts';
+import { guardSchema, manifestSchema } from '../../src/mcp/request/schemas.ts';
 import { ROOT } from '../support/cli.js';
 import { mcpWorkspace } from './support/client.js';
 

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import { type StoredConsent, listConsents } from '../../mcp/consents.js';
-import { describeGrants, describeSource } from '../../mcp/terms.js';
+import { type StoredConsent, listConsents } from '../../mcp/consent/store.js';
+import { describeGrants, describeSource } from '../../mcp/consent/terms.js';
 import { withExamples } from '../help.js';
 import { columns, heading, print, printJson, ui } from '../terminal.js';
 

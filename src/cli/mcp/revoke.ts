@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { UsageError } from '../../base/errors.js';
-import { revokeConsents } from '../../mcp/consents.js';
+import { revokeConsents } from '../../mcp/consent/store.js';
 import { count } from '../../base/text.js';
 import { withExamples } from '../help.js';
 import { print } from '../terminal.js';

@@ -1,8 +1,8 @@
 import { Command, Option } from 'commander';
-import { type GrantFlags, resolveGrants } from '../../mcp/grants.js';
+import { type GrantFlags, resolveGrants } from '../../mcp/request/grants.js';
 import { prepare, serve } from '../../mcp/launch.js';
-import { MCPManifest } from '../../mcp/manifest.js';
-import { RUNTIMES, type ServerRequest } from '../../mcp/request.js';
+import { MCPManifest } from '../../mcp/request/manifest.js';
+import { RUNTIMES, type ServerRequest } from '../../mcp/request/request.js';
 import { withExamples } from '../help.js';
 import { collect } from '../options/repeatable.js';
 import { printError, ui } from '../terminal.js';

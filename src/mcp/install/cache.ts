@@ -6,7 +6,7 @@ import { entriesOf, entryAt } from '../../base/host/paths.js';
 import { readRecord, sha256, writeRecord } from '../../base/host/records.js';
 import { cachePath, privateFolder } from '../../base/host/state.js';
 import type { Ui } from '../../base/ui.js';
-import type { MCPManifest } from '../manifest.js';
+import type { MCPManifest } from '../request/manifest.js';
 import { bareName, chooseProgram, readPackage } from './package.js';
 
 export interface Installer {

@@ -4,7 +4,7 @@ import { Failure, UsageError } from '../../base/errors.js';
 import { readText, readJsonObject } from '../../base/host/files.js';
 import { isObject } from '../../base/json.js';
 import { entriesOf, entryAt } from '../../base/host/paths.js';
-import type { MCPManifest } from '../manifest.js';
+import type { MCPManifest } from '../request/manifest.js';
 
 interface Package {
   version: string;

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { type Address, formatAddress } from '../../base/address.js';
 import { Failure, messageOf } from '../../base/errors.js';
 import { tunnelProxy } from '../../proxy/listener/tunnel-proxy.js';
-import type { ServerRequest } from '../request.js';
+import type { ServerRequest } from '../request/request.js';
 import { confineStep } from '../runtime/confine-step.js';
 import { readOnly } from '../runtime/mounts.js';
 import { finish } from './finish.js';

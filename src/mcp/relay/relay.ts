@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Pipeline, type Recorder } from '../../guard/pipeline.js';
 import { type JsonObject, isObject } from '../../base/json.js';
-import type { Guard } from '../guard-file.js';
+import type { Guard } from '../request/guard-file.js';
 import {
   CODES,
   type Id,

@@ -2,7 +2,7 @@
 import { actionMatcher } from '../../audit/glob.js';
 import type { Pipeline } from '../../guard/pipeline.js';
 import { type JsonObject, isObject } from '../../base/json.js';
-import type { Guard } from '../guard-file.js';
+import type { Guard } from '../request/guard-file.js';
 
 export class ToolList {
   /** Each listed tool, and whether the server calls it read-only. */

@@ -6,7 +6,7 @@ import { writablePaths } from '../../confine/mount-plan.js';
 import { hostPrograms, isSystem } from '../../confine/programs.js';
 import { isWithin, realPath } from '../../base/host/paths.js';
 import { privateFolder } from '../../base/host/state.js';
-import { ownFolders } from '../grants.js';
+import { ownFolders } from '../request/grants.js';
 
 export interface Step {
   command: readonly string[];

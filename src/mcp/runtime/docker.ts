@@ -10,12 +10,12 @@ import { canWithholdDelete } from '../../confine/requirements.js';
 import { isWithin } from '../../base/host/paths.js';
 import { programsNamed, runProgram, startProgram } from '../../base/host/programs.js';
 import { sha256 } from '../../base/host/records.js';
-import { type Grants, ownFolders, withRealPaths } from '../grants.js';
+import { type Grants, ownFolders, withRealPaths } from '../request/grants.js';
 import { finish } from '../install/finish.js';
 import { npmSettings } from '../install/npm.js';
 import { packageSpec } from '../install/package.js';
 import { pipSettings } from '../install/pip.js';
-import type { ServerRequest } from '../request.js';
+import type { ServerRequest } from '../request/request.js';
 import {
   type Container,
   ENTRYPOINT_VARIABLES,

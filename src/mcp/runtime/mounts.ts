@@ -4,8 +4,8 @@ import { writablePaths } from '../../confine/mount-plan.js';
 import { gitSettings, hookFolders } from '../../sandbox/folders/git.js';
 import { runsOnHost } from '../../sandbox/secret-files.js';
 import { entriesOf, isWithin, realPath } from '../../base/host/paths.js';
-import { origins } from '../manifest.js';
-import type { ServerRequest } from '../request.js';
+import { origins } from '../request/manifest.js';
+import type { ServerRequest } from '../request/request.js';
 
 export const readOnly = (path: string): Mount => ({ path, access: 'read' });
 

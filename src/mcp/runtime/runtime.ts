@@ -3,7 +3,7 @@ import { UsageError } from '../../base/errors.js';
 import type { Confined } from '../../confine/confinement.js';
 import type { Ui } from '../../base/ui.js';
 import type { Installed, Installer } from '../install/cache.js';
-import type { ServerRequest } from '../request.js';
+import type { ServerRequest } from '../request/request.js';
 
 export interface Start {
   /** Absent for a command that is already installed. */

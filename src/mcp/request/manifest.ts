@@ -1,8 +1,8 @@
 import { dirname, resolve } from 'node:path';
-import { UsageError } from '../base/errors.js';
-import { readJsonObject } from '../base/host/files.js';
-import { isObject, parseJson } from '../base/json.js';
-import { nearest } from '../base/suggest.js';
+import { UsageError } from '../../base/errors.js';
+import { readJsonObject } from '../../base/host/files.js';
+import { isObject, parseJson } from '../../base/json.js';
+import { nearest } from '../../base/suggest.js';
 import type { Permission, Registry } from './permissions.js';
 import { manifestSchema, parseWith } from './schemas.js';
 

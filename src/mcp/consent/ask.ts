@@ -1,15 +1,15 @@
 // Getting a consent: from a flag, from the terminal, or later, by a command that we print.
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { Failure, UsageError } from '../base/errors.js';
-import { writeAtomic } from '../base/host/files.js';
-import { sha256 } from '../base/host/records.js';
-import { cachePath, privateFolder } from '../base/host/state.js';
-import { shellCommand } from '../base/text.js';
-import type { Ui } from '../base/ui.js';
-import { flagsOf } from './grants.js';
-import { type MCPManifest, origins } from './manifest.js';
-import type { ServerRequest } from './request.js';
+import { Failure, UsageError } from '../../base/errors.js';
+import { writeAtomic } from '../../base/host/files.js';
+import { sha256 } from '../../base/host/records.js';
+import { cachePath, privateFolder } from '../../base/host/state.js';
+import { shellCommand } from '../../base/text.js';
+import type { Ui } from '../../base/ui.js';
+import { flagsOf } from '../request/grants.js';
+import { type MCPManifest, origins } from '../request/manifest.js';
+import type { ServerRequest } from '../request/request.js';
 import { askOnTerminal } from './terminal.js';
 
 /** A manifest that was built in code is saved, unless its relative paths would then mean other files. */

@@ -2,12 +2,12 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { type Address, formatAddress, hostAndPort, parseAddress } from '../base/address.js';
-import { UsageError } from '../base/errors.js';
-import { realLocation } from '../guard/paths.js';
-import { isWithin } from '../base/host/paths.js';
-import { cachePath, statePath } from '../base/host/state.js';
-import { isVariableName } from '../base/text.js';
+import { type Address, formatAddress, hostAndPort, parseAddress } from '../../base/address.js';
+import { UsageError } from '../../base/errors.js';
+import { realLocation } from '../../guard/paths.js';
+import { isWithin } from '../../base/host/paths.js';
+import { cachePath, statePath } from '../../base/host/state.js';
+import { isVariableName } from '../../base/text.js';
 import type { MCPManifest } from './manifest.js';
 import { Permission } from './permissions.js';
 

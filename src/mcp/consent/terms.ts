@@ -1,10 +1,10 @@
 // What a user is told before they consent.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { shellCommand } from '../base/text.js';
-import type { Grants } from './grants.js';
-import type { MCPManifest } from './manifest.js';
-import { Permission } from './permissions.js';
+import { shellCommand } from '../../base/text.js';
+import type { Grants } from '../request/grants.js';
+import type { MCPManifest } from '../request/manifest.js';
+import { Permission } from '../request/permissions.js';
 
 /** All that a consent covers. A change to any of it needs a new one. */
 export interface Terms {

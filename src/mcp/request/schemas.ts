@@ -1,8 +1,8 @@
 // The two files that users write. docs/schemas/ is made from these: `npx vitest run test/mcp/files --update`.
 import * as z from 'zod';
-import { UsageError } from '../base/errors.js';
-import { MAX_TIMEOUT_MS } from '../guard/policy.js';
-import { didYouMean } from '../base/suggest.js';
+import { UsageError } from '../../base/errors.js';
+import { MAX_TIMEOUT_MS } from '../../guard/policy.js';
+import { didYouMean } from '../../base/suggest.js';
 import { Permission, Registry } from './permissions.js';
 
 const word = z.string().min(1);

@@ -1,14 +1,14 @@
 import { dirname, isAbsolute, resolve } from 'node:path';
 import type * as z from 'zod';
-import { actionMatcher } from '../audit/glob.js';
-import { UsageError, messageOf } from '../base/errors.js';
-import { readText } from '../base/host/files.js';
-import type { Action } from '../guard/pipeline.js';
-import { type Rules, SandboxPolicy, rulesOf } from '../guard/policy.js';
-import { InputValidator, type Params, type Schema } from '../guard/validator.js';
-import { parseJson } from '../base/json.js';
-import { memoize } from '../base/memoize.js';
-import { lookalikeKey, repeatsKey } from './relay/messages.js';
+import { actionMatcher } from '../../audit/glob.js';
+import { UsageError, messageOf } from '../../base/errors.js';
+import { readText } from '../../base/host/files.js';
+import type { Action } from '../../guard/pipeline.js';
+import { type Rules, SandboxPolicy, rulesOf } from '../../guard/policy.js';
+import { InputValidator, type Params, type Schema } from '../../guard/validator.js';
+import { parseJson } from '../../base/json.js';
+import { memoize } from '../../base/memoize.js';
+import { lookalikeKey, repeatsKey } from '../relay/messages.js';
 import { guardSchema, parseWith } from './schemas.js';
 
 type GuardJson = z.infer<typeof guardSchema>;

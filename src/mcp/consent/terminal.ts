@@ -1,8 +1,8 @@
 // Standard input and output carry the protocol, so a question goes to the terminal itself.
 import { open } from 'node:fs/promises';
-import { printable } from '../base/text.js';
-import { isYes } from '../base/ui.js';
-import { runProgramSync } from '../base/host/programs.js';
+import { printable } from '../../base/text.js';
+import { isYes } from '../../base/ui.js';
+import { runProgramSync } from '../../base/host/programs.js';
 
 /** An MCP client with a full-screen interface shares its terminal with us, and would fight us for the keys. */
 function isTaken(fd: number): boolean {

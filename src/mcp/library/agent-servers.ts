@@ -2,7 +2,7 @@
 // is needed to load or to type-check this module.
 /// <reference lib="esnext.disposable" preserve="true" />
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import manifest from '../../package.json' with { type: 'json' };
+import manifest from '../../../package.json' with { type: 'json' };
 import { SandboxedMCPStdio, type SandboxedMCPStdioOptions } from './transport.js';
 
 type Json = Record<string, unknown>;

@@ -1,13 +1,13 @@
 import { PassThrough } from 'node:stream';
-import { formatAddress } from '../base/address.js';
-import { Failure } from '../base/errors.js';
-import { didYouMean } from '../base/suggest.js';
-import { printable } from '../base/text.js';
+import { formatAddress } from '../../base/address.js';
+import { Failure } from '../../base/errors.js';
+import { didYouMean } from '../../base/suggest.js';
+import { printable } from '../../base/text.js';
 import { DomainPort, EnvironmentVariable, FSAccess, type RuntimePermission } from './access.js';
-import { type GrantFlags, resolveGrants } from './grants.js';
-import type { Progress } from './launch.js';
-import { MCPManifest, type ManifestFields } from './manifest.js';
-import { readLines } from './relay/lines.js';
+import { type GrantFlags, resolveGrants } from '../request/grants.js';
+import type { Progress } from '../launch.js';
+import { MCPManifest, type ManifestFields } from '../request/manifest.js';
+import { readLines } from '../relay/lines.js';
 
 export interface SandboxedMCPStdioOptions {
   /** A manifest, its fields, or the path of its file. */
@@ -114,7 +114,7 @@ export class SandboxedMCPStdio {
       yes,
     };
 
-    const { prepare, serve } = await import('./launch.js');
+    const { prepare, serve } = await import('../launch.js');
     const input = new PassThrough();
     const output = new PassThrough();
     const session = await serve(await prepare(request, STDERR), { input, output }, STDERR);

@@ -1,10 +1,10 @@
 // The consents that a user has given. They are in the state folder, which no server can reach.
 import { rmSync } from 'node:fs';
 import { basename } from 'node:path';
-import { UsageError } from '../base/errors.js';
-import { readRecord, recordFiles, recordPath, writeRecord } from '../base/host/records.js';
-import { statePath } from '../base/host/state.js';
-import { didYouMean } from '../base/suggest.js';
+import { UsageError } from '../../base/errors.js';
+import { readRecord, recordFiles, recordPath, writeRecord } from '../../base/host/records.js';
+import { statePath } from '../../base/host/state.js';
+import { didYouMean } from '../../base/suggest.js';
 import type { Terms } from './terms.js';
 
 const KIND = 'mcp-consents';
