@@ -31,17 +31,9 @@ export function withDeadline(
     };
     const start = performance.now();
     const timer = setTimeout(expire, milliseconds);
-    work(call).then(
-      (result) => {
-        clearTimeout(timer);
-        // A handler that kept the thread busy gave the timer no chance.
-        if (performance.now() - start > milliseconds) expire();
-        else resolve(result);
-      },
-      (error: Error) => {
-        clearTimeout(timer);
-        reject(error);
-      },
-    );
+    work(call)
+      .finally(() => clearTimeout(timer))
+      // A handler that kept the thread busy gave the timer no chance.
+      .then((result) => (performance.now() - start > milliseconds ? expire() : resolve(result)), reject);
   });
 }

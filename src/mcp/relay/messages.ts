@@ -1,4 +1,5 @@
 // JSON-RPC as MCP frames it. Nothing here keeps state.
+import { unlessThrown } from '../../base/errors.js';
 import { type JsonObject, isObject } from '../../base/json.js';
 
 export type Id = string | number;
@@ -13,11 +14,7 @@ export function isId(value: unknown): value is Id {
 
 /** Gives `undefined` for what is not JSON. */
 export function parseLine(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
+  return unlessThrown((): unknown => JSON.parse(line));
 }
 
 /** A request, a notification or a response. */

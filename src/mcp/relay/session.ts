@@ -39,7 +39,7 @@ export function startSession(
   const { stdin, stdout, stderr } = server;
   if (!stdin || !stdout || !stderr) throw new Error('The server was started without pipes.');
   const later = (work: () => void): unknown => setTimeout(work, GRACE_MS).unref();
-  const outputs = [stdout, stderr];
+  const drained = Promise.allSettled([finished(stdout), finished(stderr)]);
   let problem: string | undefined;
   /** The client or the user wants the end. `forced` means that the server did not go when its input closed. */
   const ending = { wanted: false, forced: false, done: false };
@@ -93,7 +93,7 @@ export function startSession(
   async function end(): Session['ended'] {
     const code = await server.exited;
     ending.done = true;
-    await Promise.allSettled(outputs.map((stream) => finished(stream)));
+    await drained;
     const failedToStart = code !== 0 && !relay.upstream.hasSpoken;
     const exit = `${name} exited with code ${code}.${failedToStart ? ` ${START_HINT}` : ''}`;
     relay.upstream.close(exit);

@@ -2,7 +2,13 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { type Address, formatAddress, hostAndPort, parseAddress } from '../../base/address.js';
+import {
+  type Address,
+  distinctAddresses,
+  formatAddress,
+  hostAndPort,
+  parseAddress,
+} from '../../base/address.js';
 import { UsageError } from '../../base/errors.js';
 import { realLocation } from '../../guard/paths.js';
 import { isWithin } from '../../base/host/paths.js';
@@ -77,8 +83,8 @@ function variable(given: string): string {
 }
 
 function addresses(given: readonly string[] = [], flag: string): Address[] {
-  const names = new Set(given.map((text) => formatAddress(parseAddress(text, flag))));
-  return [...names].sort().map((name) => parseAddress(name, flag));
+  const distinct = distinctAddresses(given.map((text) => parseAddress(text, flag)));
+  return distinct.sort((a, b) => (formatAddress(a) < formatAddress(b) ? -1 : 1));
 }
 
 export function resolveGrants(flags: GrantFlags): Grants {
