@@ -145,5 +145,3 @@ export class Upstream implements Stage {
     for (const agent of this.#agents.values()) agent.destroy();
   }
 }
-
-export type { Outgoing };

@@ -4,8 +4,8 @@ import { dirname, join } from 'node:path';
 import { readTextIfExists } from '../../base/host/files.js';
 import { realPath } from '../../base/host/paths.js';
 import { findProgram } from '../../base/host/programs.js';
+import { trustSettings } from '../../proxy/outward/trust.js';
 import { type RegistrySettings, hostsIn, outputOf } from './registry.js';
-import { trustSettings } from './trust.js';
 
 export function findNpm(): string | undefined {
   return realPath(join(dirname(process.execPath), 'npm')) ?? findProgram('npm');

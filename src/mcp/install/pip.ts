@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { realPath } from '../../base/host/paths.js';
 import { findProgram } from '../../base/host/programs.js';
+import { trustSettings } from '../../proxy/outward/trust.js';
 import { type RegistrySettings, hostsIn, outputOf } from './registry.js';
-import { trustSettings } from './trust.js';
 
 const PIP_KEYS =
   /^(index-url|extra-index-url|no-index|find-links|trusted-host|cert|client-cert|(default-)?timeout)$/;

@@ -73,6 +73,7 @@ export async function installConfined(
   async function run(interpreter: string, command: string[], settings: RegistrySettings): Promise<void> {
     const hosts = [...settings.hosts, ...grants.installHosts];
     const refused = new Set<string>();
+    let unreachable: string | undefined;
     const note = (address: Address, allowed: boolean): void => {
       if (!allowed) refused.add(formatAddress(address));
     };
@@ -87,13 +88,13 @@ export async function installConfined(
         ...[...settings.files, ...settings.privateFiles].map(readOnly),
         { path: folder, access: 'delete' },
       ],
-      proxy: tunnelProxy(hosts, note),
+      proxy: tunnelProxy(hosts, note, (message) => (unreachable ??= message)),
     });
     await finish(step, `Installing ${spec}`, () => {
       const flags = [...refused].slice(0, 5).map((host) => `--install-host ${host}`);
       return flags.length > 0
         ? `It was refused a connection. To allow it, add ${flags.join(' ')}.`
-        : undefined;
+        : unreachable;
     });
   }
 

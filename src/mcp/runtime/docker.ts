@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { isLoopback } from '../../base/address.js';
 import { Failure, UsageError, messageOf } from '../../base/errors.js';
 import { exitCodeOf } from '../../base/host/child.js';
 import type { Confined } from '../../confine/confinement.js';
@@ -39,7 +40,7 @@ function ownImage(): string {
 function requireSuitable({ folders, variables, hosts }: Grants): void {
   const taken = variables.find((name) => ENTRYPOINT_VARIABLES.includes(name));
   if (taken) throw new UsageError(`--env: ${taken} belongs to the image's entrypoint and cannot be granted.`);
-  const loopback = hosts.find(({ host }) => /^(localhost$|127\.)|:/.test(host));
+  const loopback = hosts.find(({ host }) => isLoopback(host) || host.includes(':'));
   if (loopback) {
     throw new UsageError(
       `--allow-host: a container cannot reach ${loopback.host}.`,

@@ -2,7 +2,7 @@ import { type Address, formatAddress, isAmong } from '../../base/address.js';
 import type { Token } from '../../catalog/entry.js';
 import { addressesOf } from '../../catalog/hosts.js';
 import type { AccessPolicy } from '../../policy/model.js';
-import type { Outgoing } from '../upstream.js';
+import type { Outgoing } from '../stage.js';
 import type { Redactor } from './redactor.js';
 import { type Sealer, secretPart } from './seal.js';
 
