@@ -2,17 +2,9 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { MIB } from '../../base/host/files.js';
 import { MIN_SECRET_BYTES, spellingsOf } from '../../base/redaction.js';
 
-const CONFIGURATION_NAME = /^(dw([.-].+)?\.json(\..+|~)?|dw\.js|\.env.*|.+\.env|\.mobify.*)$/i;
-const KEY_NAME =
-  /^(.+\.(p12|pfx|jks|keystore|key|ppk)|id_(rsa|dsa|ecdsa|ed25519)|\.netrc|\.git-credentials|\.ssh)$/i;
 /** A PEM key with a body, also inside a JSON string, or a literal token as .npmrc keeps it. */
 const KEY_CONTENT =
   /PRIVATE KEY-----(?:\s|\\[rn]){1,80}(?:Proc-Type|[A-Za-z0-9+/]{40})|:_authToken ?= ?["']?[\w-]{8}/;
-
-/** What a file's name alone says about it. */
-export function kindByName(name: string): 'configuration' | 'key' | undefined {
-  return CONFIGURATION_NAME.test(name) ? 'configuration' : KEY_NAME.test(name) ? 'key' : undefined;
-}
 
 /** The part of the base64 text that does not depend on its neighbours, for each of the three alignments. */
 function base64Cores(bytes: Buffer): string[] {
