@@ -10,7 +10,12 @@ const templates = {
 const SLOWER_TIERS = {
   system: {},
   network: { testTimeout: 900_000, hookTimeout: 900_000 },
-  gateway: { testTimeout: 900_000, hookTimeout: 900_000, fileParallelism: false },
+  gateway: {
+    testTimeout: 900_000,
+    hookTimeout: 900_000,
+    fileParallelism: false,
+    globalSetup: 'test/support/gateway/global-setup.js',
+  },
 };
 const filesOf = (tier) => `test/**/*.${tier}.test.js`;
 const project = (test) => ({ extends: true, test });

@@ -12,10 +12,14 @@ import type { RunOptions } from '../embedded/plan.js';
 import { runAgent } from '../embedded/run.js';
 import { isOnPath } from '../base/host/programs.js';
 import type { Ui } from '../base/ui.js';
+import { loadInstance } from '../config/load.js';
+import { passedVariables } from '../embedded/environment.js';
+import type { BackendName } from '../sandbox/model.js';
 
 export interface CodingOptions extends RunOptions {
   agent?: string;
   mcp?: boolean;
+  backend?: BackendName;
 }
 
 function notInstalled(title: string, program: string, install: string): Failure {
@@ -25,13 +29,20 @@ function notInstalled(title: string, program: string, install: string): Failure 
   );
 }
 
-/** Runs a command in the embedded sandbox, and gives its exit code. Words that start with a flag go to the agent. */
+async function runUnderOpenShell(words: readonly string[], options: CodingOptions, ui: Ui): Promise<number> {
+  const { knownSecrets } = loadInstance(options);
+  const passed = passedVariables(options.env ?? [], knownSecrets, (message) => ui.warn(message));
+  return (await import('../openshell/run/run.js')).runInOpenShell(words, { ...options, passed }, ui);
+}
+
+/** Runs a command in a sandbox, and gives its exit code. Words that start with a flag go to the agent. */
 export function runCommand(words: readonly string[], options: CodingOptions, ui: Ui): Promise<number> {
-  if (options.agent === undefined) {
-    if (options.mcp) throw new UsageError('--mcp needs --agent, to know where to register the server.');
-    if (words.length > 0) return runAgent(words, options, ui);
+  if (options.agent === undefined && options.mcp)
+    throw new UsageError('--mcp needs --agent, to know where to register the server.');
+  if (options.agent === undefined && words.length === 0)
     throw new UsageError('The command is missing.', 'Put it after --, or start a coding agent with --agent.');
-  }
+  if (options.backend === 'openshell') return runUnderOpenShell(words, options, ui);
+  if (options.agent === undefined) return runAgent(words, options, ui);
   const agent = codingAgent(options.agent);
   const found = findLogin(agent, process.env);
   if (!found) throw missingLogin(agent);

@@ -126,10 +126,11 @@ function webSocket(server, { url, headers }, socket) {
 /**
  * Starts the stand-in, with its certificate in `folder`. `routes` maps a path to a handler of the test's own,
  * `clientCa` makes it demand a client certificate, and `jwtCert` checks client assertions. With an `instance`
- * (see instance/instance.js), writes have an effect that later reads see.
+ * (see instance/instance.js), writes have an effect that later reads see. `place` is
+ * `{address, port, host, cert, key}`, for a server that is not on loopback.
  */
-export async function startB2c(folder, { routes = {}, clientCa, jwtCert, instance } = {}) {
-  const { cert, key } = makeCertificate(folder, 'server');
+export async function startB2c(folder, { routes = {}, clientCa, jwtCert, instance, place } = {}) {
+  const { cert, key } = place ?? makeCertificate(folder, 'server');
   const tls = {
     cert: readFileSync(cert),
     key: readFileSync(key),
@@ -151,8 +152,11 @@ export async function startB2c(folder, { routes = {}, clientCa, jwtCert, instanc
     });
   });
   listener.on('upgrade', (request, socket) => webSocket(server, request, socket));
-  await once(listener.listen({ port: 0, host: '127.0.0.1', backlog: 1024 }), 'listening');
-  const host = `localhost:${listener.address().port}`;
+  await once(
+    listener.listen({ port: place?.port ?? 0, host: place?.address ?? '127.0.0.1', backlog: 1024 }),
+    'listening',
+  );
+  const host = place?.host ?? `localhost:${listener.address().port}`;
   const server = {
     host,
     url: `https://${host}`,

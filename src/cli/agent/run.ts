@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import type { CodingOptions } from '../../agent/run.js';
 import { CODING_AGENTS } from '../../catalog/agents/built-in.js';
 import { codingAgent } from '../../config/agent.js';
@@ -34,6 +34,11 @@ export function command(): Command {
     .argument('[command...]', 'the command and its arguments (default with --agent: that agent)')
     .passThroughOptions();
   withInstanceOptions(run)
+    .addOption(
+      new Option('--backend <name>', 'the embedded sandbox, or the one that "b2c setup openshell" made')
+        .choices(['embedded', 'openshell'])
+        .default('embedded'),
+    )
     .option(
       '--agent <name>',
       `${CODING_AGENTS.map(({ name }) => name).join(' or ')}: open its model to it, with a placeholder for its key`,
@@ -67,5 +72,6 @@ export function command(): Command {
     'b2c agent run --safety-level NO_DELETE --allow-host api.example.com --env CI -- npm run deploy',
     'b2c agent run --instance staging -- bash',
     'b2c agent run --safety-level NO_DELETE --agent claude --mcp',
+    'b2c agent run --backend openshell -- b2c code deploy',
   );
 }

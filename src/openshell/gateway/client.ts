@@ -1,4 +1,4 @@
-import { createInterface } from 'node:readline';
+import type { ChildProcess, SpawnOptions } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../../base/errors.js';
@@ -55,6 +55,16 @@ export class OpenShell {
 
   run(args: readonly string[], options: RunOptions = {}): Promise<Output> {
     return runProgram(openshellCommand(this.gateway, ...args), { secrets: this.secrets, ...options });
+  }
+
+  /** For a command whose streams the caller handles. */
+  start(args: readonly string[], options?: SpawnOptions): ChildProcess {
+    return startTool(openshellCommand(this.gateway, ...args), { secrets: this.secrets }, options);
+  }
+
+  /** Runs a command in a sandbox, and gives what it prints. */
+  async probe(sandbox: string, command: readonly string[], options?: RunOptions): Promise<string> {
+    return (await this.run(probeArguments(sandbox, ...command), options)).stdout;
   }
 
   async json<T>(...args: string[]): Promise<T> {
@@ -144,23 +154,23 @@ export class OpenShell {
     return (await this.allPages<{ name: string }>('providers', ...list)).map(({ name }) => name);
   }
 
-  /** All lines that the gateway still holds. With `follow`, new ones come until `signal` aborts or the stream ends. */
-  async *logs(
-    name: string,
-    { follow, signal }: { follow?: boolean; signal?: AbortSignal } = {},
-  ): AsyncGenerator<string> {
-    const args = ['logs', name, '-n', String(LOG_BUFFER_LINES)];
-    if (!follow) {
-      yield* (await this.run(args)).stdout.split('\n').filter(Boolean);
-      return;
-    }
-    const argv = openshellCommand(this.gateway, ...args, '--tail');
-    const child = startTool(argv, { secrets: this.secrets }, { signal });
+  /** All lines that the gateway still holds. */
+  async logs(name: string): Promise<string[]> {
+    const { stdout } = await this.run(['logs', name, '-n', String(LOG_BUFFER_LINES)]);
+    return stdout.split('\n').filter(Boolean);
+  }
+
+  /** The text of those lines and then of new ones, in pieces, until `signal` aborts or the stream ends. */
+  async *streamLog(name: string, signal: AbortSignal): AsyncGenerator<string> {
+    const args = ['logs', name, '-n', String(LOG_BUFFER_LINES), '--tail'];
+    // Detached, it is spared a Ctrl-C, after which the last lines are still to come.
+    const child = this.start(args, { signal, detached: true });
     const ended = outputOf(child, ['stderr']);
     try {
-      yield* createInterface({ input: child.stdout as Readable, signal });
+      yield* (child.stdout as Readable).setEncoding('utf8');
       const output = await ended;
-      if (!signal?.aborted && output.exitCode !== 0) throw new ProgramFailure(argv, output, this.secrets);
+      if (!signal.aborted && output.exitCode !== 0)
+        throw new ProgramFailure(['openshell', ...args], output, this.secrets);
     } finally {
       child.kill();
     }

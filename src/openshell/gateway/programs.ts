@@ -19,6 +19,8 @@ export interface RunOptions {
   secrets?: readonly Secret[];
   /** The variable of the one secret that this child gets. */
   reveal?: string;
+  /** For its standard input, which is empty otherwise. */
+  input?: string;
 }
 
 const INSTALL: Record<Program, string> = {
@@ -95,8 +97,9 @@ export async function runProgram(
   argv: readonly [Program, ...string[]],
   options: RunOptions = {},
 ): Promise<Output> {
-  const { timeoutSeconds = 60, secrets } = options;
-  const child = startTool(argv, options, { timeout: timeoutSeconds * 1000 });
+  const { timeoutSeconds = 60, secrets, input } = options;
+  const child = startTool(argv, options, { timeout: timeoutSeconds * 1000, stdio: 'pipe' });
+  child.stdin?.on('error', () => undefined).end(input);
   const output = await outputOf(child);
   if (child.killed)
     throw new Failure(`\`${brief(argv)}\` did not finish within ${timeoutSeconds} s.`, 'Run it again.');

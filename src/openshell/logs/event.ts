@@ -21,6 +21,11 @@ export interface Observation {
   uid?: string;
 }
 
+/** OpenShell's own channel for `exec` and uploads opens and closes. That is nothing that the sandbox did. */
+export function isOwnRelay({ kind, denied, target, detail = '' }: Observation): boolean {
+  return /^NET:(OPEN|CLOSE)$/.test(kind) && !denied && !target && /^(\[msg:)?ssh relay /.test(detail);
+}
+
 /** OpenShell shows HTTPS as `http://host:443`, so only the port tells the two apart. */
 export function schemeOf(port: number): Target['scheme'] {
   return port === 80 ? 'http' : 'https';

@@ -1,6 +1,5 @@
-// Brings OpenShell's log of a sandbox into the audit log: once, for as long as it runs, or from a saved file.
+// Brings OpenShell's log of a sandbox into the audit log: from the gateway, or from a saved file.
 import { createReadStream } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, UsageError, codeOf, messageOf } from '../../base/errors.js';
 import { count } from '../../base/text.js';
 import type { Ui } from '../../base/ui.js';
@@ -10,11 +9,9 @@ import { ProgramFailure } from '../gateway/programs.js';
 
 export type { SyncResult };
 
-interface SyncOptions extends LogTarget {
+export interface SyncOptions extends LogTarget {
   gateway?: string;
 }
-
-const RETRY_MS = { first: 1000, longest: 15_000 };
 
 export function describeSync({ added, known, diagnostics, notUnderstood }: SyncResult): string {
   return [
@@ -35,8 +32,7 @@ function warnOfUnknownLines({ notUnderstood, firstUnknown }: SyncResult, ui: Pic
 /** Stores what the gateway still holds. It warns of a possible gap, and fails if the sandbox does not exist. */
 export async function syncLog(options: SyncOptions, ui: Pick<Ui, 'warn'>): Promise<SyncResult> {
   const { name, gateway } = options;
-  const lines: string[] = [];
-  for await (const line of new OpenShell(gateway).logs(name)) lines.push(line);
+  const lines = await new OpenShell(gateway).logs(name);
   const result = emptyResult(options.log);
   await importStretch(options, [`${lines.join('\n')}\n`], result, ui);
   if (lines.length >= LOG_BUFFER_LINES && result.known === 0 && !result.gap) {
@@ -45,50 +41,6 @@ export async function syncLog(options: SyncOptions, ui: Pick<Ui, 'warn'>): Promi
   }
   warnOfUnknownLines(result, ui);
   return result;
-}
-
-/** Syncs, then stores each new line until `signal` aborts or the sandbox is deleted. It outlasts a gateway's restart. */
-export async function followLog(options: SyncOptions, signal: AbortSignal, ui: Ui): Promise<SyncResult> {
-  const { name, gateway } = options;
-  const openshell = new OpenShell(gateway);
-  const total = await syncLog(options, ui);
-  ui.step(`${describeSync(total)}. Following ${name}; press Ctrl-C to stop.`);
-  let lost: unknown;
-
-  /** Only the gateway's faults end up in `lost`. One of the audit log ends the command. */
-  async function* stream(): AsyncGenerator<string> {
-    try {
-      for await (const line of openshell.logs(name, { follow: true, signal })) yield `${line}\n`;
-    } catch (error) {
-      lost = error;
-    }
-  }
-
-  for (
-    let pause = RETRY_MS.first, told = '';
-    !signal.aborted;
-    pause = Math.min(pause * 2, RETRY_MS.longest)
-  ) {
-    // Each connection starts with the lines that the gateway holds, so most of them were counted before.
-    const stretch = emptyResult(options.log);
-    lost = undefined;
-    await importStretch(options, stream(), stretch, ui);
-    total.added += stretch.added;
-    total.gap ||= stretch.gap;
-    total.diagnostics = Math.max(total.diagnostics, stretch.diagnostics);
-    total.notUnderstood = Math.max(total.notUnderstood, stretch.notUnderstood);
-    if (stretch.added > 0) [pause, told] = [RETRY_MS.first, ''];
-    await sleep(pause, undefined, { signal }).catch(() => undefined);
-    if (signal.aborted) break;
-    if ((await openshell.sandbox(name).catch(() => 'unknown')) === undefined) {
-      ui.step(`The sandbox ${name} no longer exists.`);
-      break;
-    }
-    const news = lost ? messageOf(lost) : 'The gateway ended the stream.';
-    if (news !== told) ui.warn(`${news}\nConnecting again.`);
-    told = news;
-  }
-  return total;
 }
 
 /** Stores a saved text log or OCSF export; `-` is standard input. */

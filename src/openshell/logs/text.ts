@@ -1,7 +1,7 @@
 // One line of `openshell logs`, of the supervisor's own log, or of the OCSF export.
 import type { Target } from '../../audit/target.js';
 import { isTime } from '../../audit/time.js';
-import { type Observation, schemeOf } from './event.js';
+import { type Observation, isOwnRelay, schemeOf } from './event.js';
 import { parseJsonRecord } from './json.js';
 
 /** A line without `seen` is one of OpenShell's own diagnostics, which is no audit event. */
@@ -58,7 +58,7 @@ function parseEvent(time: number, message: string): Observation | undefined {
 }
 
 function withEvent(seen: Observation | undefined): LogLine | undefined {
-  return seen && { time: seen.time, seen };
+  return seen && { time: seen.time, seen: isOwnRelay(seen) ? undefined : seen };
 }
 
 /** Gives `undefined` for a line that is not understood. The line comes trimmed. */

@@ -1,0 +1,89 @@
+// `agent run --backend openshell`. It changes nothing of what the sandbox may do: that is setup's job.
+import { formatAddress } from '../../base/address.js';
+import { Failure, UsageError } from '../../base/errors.js';
+import { shellCommand } from '../../base/text.js';
+import type { Ui } from '../../base/ui.js';
+import type { Choices } from '../../sandbox/model.js';
+import * as edits from '../files/edited-policy.js';
+import { folderPath, readFolder } from '../files/folder.js';
+import { wantedFor } from '../files/generate.js';
+import { networkDiff, equalNetwork } from '../gateway/live-policy.js';
+import { requireOwnPolicy } from '../gateway/observe.js';
+import { describeUnloaded, storedPolicy } from '../gateway/read-policy.js';
+import { whileFollowing } from '../logs/follow.js';
+import { readAgreed } from '../records.js';
+import type { Wanted } from '../wanted.js';
+import { execute } from './exec.js';
+import { type Session, openSession } from './session.js';
+
+export interface RunChoices extends Choices {
+  mcp?: boolean;
+  /** The variables that `--env` names. */
+  passed: Record<string, string>;
+  read?: string[];
+}
+
+/** The setup command, with those flags of this run that only setup can grant. */
+function setupWith({ setup }: Session, { safetyLevel, allowHost = [], agent, mcp }: RunChoices): string {
+  const flags = [
+    ...(safetyLevel ? ['--safety-level', safetyLevel] : []),
+    ...allowHost.flatMap((host) => ['--allow-host', formatAddress(host)]),
+    ...(agent ? ['--agent', agent] : []),
+    ...(mcp ? ['--mcp'] : []),
+  ];
+  return `${setup} ${shellCommand(flags)}`.trimEnd();
+}
+
+/** Refuses a sandbox that can do more than the configuration allows now, or less than a flag asks for. */
+async function requireWantedPolicy(
+  session: Session,
+  wanted: Wanted,
+  choices: RunChoices,
+  ui: Ui,
+): Promise<void> {
+  const { client, sandbox } = session;
+  const fix = `To apply the configuration, run: ${setupWith(session, choices)}`;
+  const refusal = (problem: string): Failure =>
+    new Failure(`The sandbox ${sandbox.name} ${problem}. Nothing was run.`, fix);
+  requireOwnPolicy(sandbox);
+  const { policy, unloaded } = await storedPolicy(client, sandbox);
+  if (unloaded) throw refusal(describeUnloaded(unloaded));
+  if (!policy) throw refusal('has a policy that cannot be read');
+  if (equalNetwork(policy, wanted.policy.document)) return;
+  const { widened, narrowed } = networkDiff(policy, wanted.policy.document);
+  if (narrowed.length > 0) throw refusal(`can do more than the configuration allows at ${wanted.level}`);
+  if (widened.length === 0) return;
+  if (choices.safetyLevel ?? choices.allowHost) throw refusal('cannot do all that the flags ask for');
+  ui.warn(`The sandbox ${sandbox.name} can do less than the configuration allows. ${fix}`);
+}
+
+/** Runs a command, or the coding agent, in the sandbox that setup made. Gives its exit code. */
+export async function runInOpenShell(words: readonly string[], choices: RunChoices, ui: Ui): Promise<number> {
+  if (choices.read)
+    throw new UsageError(
+      '--read does not work with --backend openshell, which sees no file of this machine.',
+      'Copy the project in with: b2c setup openshell --upload',
+    );
+  const session = await openSession(choices, ui);
+  const { instance, client, sandbox, log } = session;
+  const { name } = sandbox;
+  const folder = readFolder(folderPath(instance.projectDirectory, name));
+  const agreed = readAgreed(instance.projectDirectory, name);
+  const installed = agreed?.options ?? folder.options;
+  if ((choices.agent && choices.agent !== installed?.agent) || (choices.mcp && !installed?.mcp)) {
+    throw new UsageError(
+      `The sandbox ${name} was not set up for that agent or MCP server.`,
+      `Rebuild it with: ${setupWith(session, choices)} --recreate`,
+    );
+  }
+  const wanted = wantedFor(instance, name, { ...choices, agent: undefined }, folder, edits);
+  await requireWantedPolicy(session, wanted, choices, ui);
+
+  const isForAgent = choices.agent && wanted.agent && (words[0]?.startsWith('-') ?? true);
+  const command = isForAgent ? [wanted.agent?.program ?? '', ...words] : words;
+  // A sandbox's own variables are fixed when it is created, and its level can change later.
+  const env = { ...choices.passed, SFCC_SAFETY_LEVEL: agreed?.input.level ?? wanted.level };
+  return whileFollowing({ gateway: client.gateway, name, log }, ui, (signal) =>
+    execute(session, { words: command, env, signal }),
+  );
+}
