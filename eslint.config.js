@@ -5,13 +5,14 @@ import tseslint from 'typescript-eslint';
 
 /** What each folder of src/ may import, besides `base`. `types` may be imported with `import type` only. */
 const SANDBOX = ['sandbox', 'config', 'policy', 'catalog'];
-const PROXY = ['proxy', 'policy', 'catalog', 'audit'];
+const PROXY = ['proxy', 'masking', 'policy', 'catalog', 'audit'];
 const LAYERS = {
   base: { folders: [] },
   catalog: { folders: [], types: ['config'], pure: true },
   config: { folders: ['catalog'] },
   policy: { folders: ['catalog'], types: ['config'], pure: true },
   audit: { folders: [] },
+  masking: { folders: ['catalog'], pure: true },
   sandbox: { folders: [...SANDBOX, 'audit'] },
   proxy: { folders: PROXY, types: ['config', 'confine'] },
   confine: { folders: [] },
