@@ -44,13 +44,13 @@ export function jobArchives(
   rules: readonly SafetyRule[],
   index: number,
 ): { methods: string[]; path: string }[] {
-  const decider = (id: string): number =>
-    rules.findIndex(
-      ({ command, job }) => command === undefined && job && matchesName(nameShapes(job).shapes, id),
-    );
+  const decides = (id: string, { command, job }: SafetyRule): boolean =>
+    command === undefined && job !== undefined && matchesName(nameShapes(job).shapes, id);
   const rule = rules[index];
   if (rule?.action !== 'allow' || rule.job === undefined || !nameShapes(rule.job).exact) return [];
-  return Object.entries(JOB_ARCHIVES).flatMap(([id, archive]) => (decider(id) === index ? archive : []));
+  return Object.entries(JOB_ARCHIVES).flatMap(([id, archive]) =>
+    decides(id, rule) && rules.findIndex((other) => decides(id, other)) === index ? archive : [],
+  );
 }
 
 function reachOf(

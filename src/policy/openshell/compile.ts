@@ -124,12 +124,10 @@ const HEADER = (level: string): string[] => [
   'If you edit this file it is kept, and flags no longer change it. `b2c policy diff` shows what an edit means.',
 ];
 
-/** The OpenShell policy that allows what `decide` allows or, where that cannot be written, less. */
-export function compilePolicy(
+function toDocument(
   policy: AccessPolicy,
   options: CompileOptions,
-): { document: PolicyDocument; yaml: string; warnings: string[] } {
-  const unreachable = reachWarnings(policy);
+): { document: PolicyDocument; comments: Comments; losses: Flattened['losses'] } {
   const losses: Flattened['losses'] = [];
   const comments: Comments = new Map();
   const network: Record<string, Required<NetworkRule>> = {};
@@ -166,6 +164,29 @@ export function compilePolicy(
       'Use fewer rules, or fewer exceptions to block rules.',
     );
   }
+  return { document, comments, losses };
+}
+
+/** Each rule is compared with all the others. Trying the first 128, 256 and so on refuses too many of them early. */
+function refuseTooManyRules(policy: AccessPolicy, options: CompileOptions): void {
+  const isRule = ({ origin }: Clause): boolean => origin === 'rule' || origin === 'guard';
+  for (let kept = 128; kept * 2 < policy.input.rules.length; kept *= 2) {
+    const addresses = policy.addresses.map((host) => {
+      const dropped = new Set(host.clauses.filter(isRule).slice(kept));
+      return { ...host, clauses: host.clauses.filter((clause) => !dropped.has(clause)) };
+    });
+    toDocument({ ...policy, addresses }, options);
+  }
+}
+
+/** The OpenShell policy that allows what `decide` allows or, where that cannot be written, less. */
+export function compilePolicy(
+  policy: AccessPolicy,
+  options: CompileOptions,
+): { document: PolicyDocument; yaml: string; warnings: string[] } {
+  const unreachable = reachWarnings(policy);
+  refuseTooManyRules(policy, options);
+  const { document, comments, losses } = toDocument(policy, options);
   return {
     document,
     yaml: toYaml(document, HEADER(policy.input.level), comments),
