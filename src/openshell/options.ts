@@ -37,6 +37,7 @@ export interface SetupFlags extends Choices {
   /** A folder, or `false` for no offer to save. */
   save?: string | false;
   yes?: boolean;
+  verbose?: boolean;
 }
 
 /** These values reach a Dockerfile, a script or an argument list, so each has a narrow form. */

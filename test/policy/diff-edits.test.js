@@ -15,7 +15,7 @@ test.each(LEVELS)('a redundant endpoint changes nothing at %s', (level) => {
     path: '/s/-/dw/data/*/sites',
     rules: [{ allow: { method: 'GET', path: '/s/-/dw/data/*/sites' } }],
   });
-  expect(diffPolicies(generated[level], edited)).toEqual({ widened: [], narrowed: [] });
+  expect(diffPolicies(generated[level], edited)).toMatchObject({ widened: [], narrowed: [] });
 });
 
 const rule = fc.record({

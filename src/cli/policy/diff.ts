@@ -1,20 +1,27 @@
 import { Command } from 'commander';
 import { EXIT } from '../../base/errors.js';
-import { diffPolicies, formatDiff } from '../../policy/openshell/diff/diff.js';
+import { formatDiff } from '../../policy/explain/changes.js';
+import { type Change, diffPolicies } from '../../policy/openshell/diff/diff.js';
 import { count, printable } from '../../base/text.js';
 import { withExamples } from '../help.js';
 import { policyFile } from './source.js';
 import { print, printJson } from '../terminal.js';
 
-async function run(oldFile: string, newFile: string, flags: { json?: boolean }): Promise<void> {
+const asJson = ({ what, request }: Change): Change => ({ what, request });
+
+async function run(
+  oldFile: string,
+  newFile: string,
+  flags: { json?: boolean; verbose?: boolean },
+): Promise<void> {
   const diff = diffPolicies(await policyFile(oldFile, { review: false }), await policyFile(newFile));
   const { widened, narrowed } = diff;
   if (widened.length > 0) process.exitCode = EXIT.verdict;
-  if (flags.json) printJson(diff);
+  if (flags.json) printJson({ widened: widened.map(asJson), narrowed: narrowed.map(asJson) });
   else if (widened.length + narrowed.length === 0) print('Both policies allow the same.');
   else
     print(
-      ...formatDiff(diff).map(printable),
+      ...formatDiff(diff, flags.verbose).map(printable),
       '',
       `${count(widened.length, 'widening')}, ${count(narrowed.length, 'narrowing')}.`,
     );
@@ -25,6 +32,7 @@ export function command(): Command {
     .description('What NEW allows that OLD did not, and the reverse. Exits with 3 if NEW allows more')
     .argument('<old>', 'an OpenShell policy file')
     .argument('<new>', 'another')
+    .option('--verbose', 'list every changed rule, with an example request')
     .option('--json', 'print {widened, narrowed} as JSON')
     .action(run);
   return withExamples(

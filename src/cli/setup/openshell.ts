@@ -82,6 +82,7 @@ export function command(): Command {
     .option('--save <folder>', "first download the sandbox's files, to a new folder in this one", folderOf)
     .option('--no-save', 'do not offer to save before --recreate')
     .option('-y, --yes', 'agree to changes that no flag asks for, and to an upload over earlier work')
+    .option('--verbose', 'list every changed rule of the policy, with an example request')
     .option('--json', 'print the result as JSON')
     .action(run);
   return withExamples(

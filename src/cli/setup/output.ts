@@ -7,6 +7,7 @@ import type { Setup } from '../../openshell/setup.js';
 import { PROJECT_INSIDE } from '../../openshell/wanted.js';
 import { summarize } from '../../policy/explain/summary.js';
 import { count, printable, shellCommand } from '../../base/text.js';
+import { wrappedCommand } from './wrapped-command.js';
 import { columns, heading, print, printError, printJson } from '../terminal.js';
 
 interface Flags {
@@ -53,7 +54,7 @@ function section(title: string, lines: string[]): string[] {
 }
 
 function commandLines(commands: string[][]): string[] {
-  return commands.map((argv) => `  ${printable(shellCommand(argv))}`);
+  return commands.flatMap((argv) => wrappedCommand(argv).map((line) => `  ${printable(line)}`));
 }
 
 function overview(setup: Setup): string[] {

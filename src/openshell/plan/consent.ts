@@ -2,7 +2,8 @@
 import { formatAddress, isAmong, parseAddress, sameAddress } from '../../base/address.js';
 import { isB2cDomain } from '../../catalog/hosts.js';
 import type { Instance } from '../../config/types.js';
-import { type PolicyDiff, diffPolicies, formatDiff } from '../../policy/openshell/diff/diff.js';
+import { formatDiff } from '../../policy/explain/changes.js';
+import { type PolicyDiff, diffPolicies } from '../../policy/openshell/diff/diff.js';
 import { parsePolicy } from '../../policy/openshell/parse/parse.js';
 import { secretBindings } from '../../policy/secrets.js';
 import { networkDiff, sameNetwork } from '../gateway/live-policy.js';
@@ -23,8 +24,8 @@ export interface Change {
 /** The options that say where secrets go, or which programs get to use them. */
 const GUARDED_OPTIONS = { gateway: 'The gateway', image: 'The image', push: 'The repository' } as const;
 
-function widenings({ widened }: PolicyDiff): string[] {
-  return widened.length > 0 ? formatDiff({ widened, narrowed: [] }) : [];
+function widenings(diff: PolicyDiff, { verbose }: SetupFlags): string[] {
+  return formatDiff({ ...diff, narrowed: [] }, verbose);
 }
 
 function changedInput({ flags, wanted, agreed }: Change): string[] {
@@ -82,7 +83,7 @@ function editedWidenings({ flags, wanted, agreed }: Change): string[] {
   const { edited, text, document } = wanted.policy;
   if (text === agreed?.policy || !(edited || (agreed?.edited && !flags.force))) return [];
   const last = agreed ? parsePolicy(agreed.policy, 'The last policy') : wanted.generated;
-  return widenings(diffPolicies(last, document));
+  return widenings(diffPolicies(last, document), flags);
 }
 
 /** For a live policy that this project did not set: what we would add to it, less all that the flags could explain. */
@@ -104,7 +105,7 @@ function liveWidenings({ instance, flags, wanted, agreed, live, applied }: Chang
           image: flags.image ? undefined : options.image,
         },
       );
-  return widenings(networkDiff(live.policy, unasked.policy.document));
+  return widenings(networkDiff(live.policy, unasked.policy.document), flags);
 }
 
 /** The lines to show before asking. None means that there is nothing to ask. */
@@ -119,7 +120,7 @@ export function needsConsent(change: Change): string[] {
 }
 
 /** How the policy of a live sandbox is about to change. */
-export function liveDifference({ wanted, live }: Change): string[] {
+export function liveDifference({ wanted, live, flags }: Change): string[] {
   if (!live?.policy || live.hasWantedPolicy) return [];
-  return formatDiff(networkDiff(live.policy, wanted.policy.document));
+  return formatDiff(networkDiff(live.policy, wanted.policy.document), flags.verbose);
 }

@@ -29,7 +29,8 @@ const STAND_INS: [RegExp, Host][] = [
 
 let built: AccessPolicy | undefined;
 
-function strictestPolicy(): AccessPolicy {
+/** Every service at READ_ONLY, on made-up hosts. */
+export function strictestPolicy(): AccessPolicy {
   return (built ??= buildPolicy({
     settings: SETTINGS,
     logins: CREDENTIALS.map(({ login }) => login),

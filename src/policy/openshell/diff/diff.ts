@@ -3,17 +3,20 @@ import { type Gain, requestGains } from './requests.js';
 import { opaqueChanges, settingGains } from './settings.js';
 import type { PolicyDocument } from '../document.js';
 import type { ProgramRequest, Verdict } from '../evaluate.js';
-import { formatRequest } from '../../explain/requests.js';
 
 export interface Change {
   what: string;
   /** A request that only the wider of the two policies allows. */
   request?: ProgramRequest;
+  /** Whether it comes from one allow or deny rule, of which a change of level has a hundred. */
+  isRule?: boolean;
 }
 
 export interface PolicyDiff {
   widened: Change[];
   narrowed: Change[];
+  before: PolicyDocument;
+  after: PolicyDocument;
 }
 
 /** Why one side lets through what the other does not, in words that suit either direction. */
@@ -37,7 +40,8 @@ function toChanges(gains: readonly Gain[], isGain: boolean): Change[] {
   const changes = new Map<string, Change>();
   for (const gain of gains) {
     const what = describe(gain, isGain);
-    if (!changes.has(what)) changes.set(what, { what, request: gain.request });
+    const isRule = gain.open.by === 'allow' && ['deny', 'default'].includes(gain.closed.by);
+    if (!changes.has(what)) changes.set(what, { what, request: gain.request, isRule });
   }
   return [...changes.values()];
 }
@@ -52,6 +56,8 @@ export function diffPolicies(before: PolicyDocument, after: PolicyDocument): Pol
     ...(isComplete ? [] : ['the rules are too complex to compare in full']),
   ];
   return {
+    before,
+    after,
     widened: [
       ...toChanges(gains, true),
       ...settingGains(before, after).map((gain) => ({ what: `now ${gain}` })),
@@ -62,14 +68,4 @@ export function diffPolicies(before: PolicyDocument, after: PolicyDocument): Pol
       ...settingGains(after, before).map((loss) => ({ what: `no longer: ${loss}` })),
     ],
   };
-}
-
-/** One line for each change, `+` for a widening and `-` for a narrowing, with its example below it. */
-export function formatDiff({ widened, narrowed }: PolicyDiff): string[] {
-  const lines = (sign: string, changes: Change[]): string[] =>
-    changes.flatMap(({ what, request }) => [
-      `${sign} ${what}`,
-      ...(request ? [`    for example ${formatRequest(request)}`] : []),
-    ]);
-  return [...lines('+', widened), ...lines('-', narrowed)];
 }
