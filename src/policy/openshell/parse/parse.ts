@@ -5,7 +5,7 @@ import { nearest } from '../../../base/suggest.js';
 import type { PolicyDocument } from '../document.js';
 import { FIELD_NAMES, policySchema } from './schema.js';
 import { type Location, type Problem, unacceptable, unreadable } from './validate.js';
-import { readYaml } from './yaml-read.js';
+import { readYaml } from '../../../base/yaml.js';
 
 const MAX_SHOWN = 10;
 /** How many values a policy may hold once its aliases are spelt out. */
