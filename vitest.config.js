@@ -6,6 +6,15 @@ const templates = {
   transform: (source, file) => (file.endsWith('.hbs') ? templateModule(source, file) : undefined),
 };
 
+/** The bundler runs a module that the source requires only when that line is reached. Here it is imported at once. */
+const lateModules = {
+  name: 'late-modules',
+  transform(source, file) {
+    const call = /\/src\/config\/.*\.ts$/.test(file) && /require\((["']\.\/\w+\.js["'])\)/.exec(source);
+    return call ? `import * as late from ${call[1]};${source.replace(call[0], 'late')}` : undefined;
+  },
+};
+
 /** A test file names its tier, as in `upload.system.test.js`. One that names none belongs to the quick tier. */
 const SLOWER_TIERS = {
   system: {},
@@ -21,7 +30,7 @@ const filesOf = (tier) => `test/**/*.${tier}.test.js`;
 const project = (test) => ({ extends: true, test });
 
 export default defineConfig({
-  plugins: [templates],
+  plugins: [templates, lateModules],
   test: {
     // Tests mostly wait for child processes, so no core is kept back.
     maxWorkers: '100%',

@@ -5,6 +5,10 @@ import { didYouMean } from './suggest.js';
 export const SAFETY_LEVELS = ['READ_ONLY', 'NO_UPDATE', 'NO_DELETE', 'NONE'] as const;
 export type SafetyLevel = (typeof SAFETY_LEVELS)[number];
 
+/** How a sandbox may see customer data, from the strictest to the loosest. */
+export const CUSTOMER_DATA_MODES = ['block', 'mask', 'allow'] as const;
+export type CustomerDataMode = (typeof CUSTOMER_DATA_MODES)[number];
+
 /** A Safety Mode rule. One kind of matcher counts, in this order: command, job, path (with method), method. */
 export interface SafetyRule {
   action: 'allow' | 'block' | 'confirm';

@@ -12,7 +12,7 @@ import {
 } from './dw-json.js';
 import { KEY_FILES, type Layer, PREFERENCES, SECRETS, SETTINGS, valueOf, valuesOf } from './fields.js';
 import { misspeltKeys } from './keys.js';
-import { disagree, merge, secretWarnings, withDerived } from './merge.js';
+import { disagree, merge, namesOfInstance, secretWarnings, withDerived } from './merge.js';
 import { hostsFrom, readPackageJson } from './package-json.js';
 import { loadSafety, refuseMisspeltSafety, safetyFileOf } from './safety/mode.js';
 import { type Sources, dwJsonFiles, findSources, privateParts } from './sources.js';
@@ -100,6 +100,8 @@ export function loadInstance(options: InstanceOptions = {}, sources = findSource
   const { projectDirectory, variables } = sources;
   if (variables.dotenv.SFCC_PROJECT_DIRECTORY ?? variables.dotenv.SFCC_WORKING_DIRECTORY)
     warnings.push(`${variables.file} cannot choose the project's folder. Use --project-directory.`);
+  if (variables.dotenv.B2C_GUARDRAILS)
+    warnings.push(`${variables.file} cannot name a guardrails file. Set B2C_GUARDRAILS in the environment.`);
 
   const overrides = overridesOf(options, variables);
   const asked = flag(options, 'instance') ?? variables.get('SFCC_INSTANCE');
@@ -112,11 +114,16 @@ export function loadInstance(options: InstanceOptions = {}, sources = findSource
   const layer = merge(overrides, [dwJson, mrtKey, storefrontNextLayer(variables), packageJson], warnings);
   warnings.push(...secretWarnings(layer));
 
+  const settings = withDerived(valuesOf(layer, SETTINGS), warnings);
+  const guardrails = sources.readGuardrails(projectDirectory);
+  warnings.push(...guardrails.warnings);
   const safetyFile = safetyFileOf(variables, warnings);
   return {
     name: name === undefined || isNamed(entry, name) ? entry?.name : name,
     projectDirectory,
-    settings: withDerived(valuesOf(layer, SETTINGS), warnings),
+    settings,
+    guardrails,
+    knownAs: namesOfInstance(settings, dwJson),
     preferences: valuesOf(layer, PREFERENCES),
     secrets: valuesOf(layer, SECRETS),
     keyFiles: valuesOf(layer, KEY_FILES),

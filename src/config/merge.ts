@@ -2,6 +2,7 @@ import { kebabCase } from '../base/text.js';
 import { CREDENTIALS } from '../catalog/entries.js';
 import { FIELDS, type Layer, SECRETS, namesOf, valueOf } from './fields.js';
 import type { Settings } from './types.js';
+import { unlessThrown } from '../base/errors.js';
 
 /** The secrets that belong to a user or client, each with the field that names it. */
 const PAIRS = [
@@ -63,4 +64,17 @@ export function withDerived(settings: Settings, warnings: string[]): Settings {
   if (!tenantId) return { ...settings, tenantId: implied };
   warnings.push(`The tenant id is ${tenantId}, but ${hostname} belongs to ${implied}. Check tenant-id.`);
   return settings;
+}
+
+/** What a flag or .env replaces in the entry still counts, so that neither takes an instance out of a limit's reach. */
+export function namesOfInstance(settings: Settings, entry: Layer): string[] {
+  const replaced = (name: 'webdavHostname' | 'tenantId'): string | undefined =>
+    unlessThrown(() => valueOf(entry, name));
+  const hosts = [settings.hostname, settings.webdavHostname, replaced('webdavHostname')];
+  const implied = settings.hostname?.match(SANDBOX_HOST)?.slice(1).join('_');
+  const tenants = [settings.tenantId, replaced('tenantId'), implied];
+  return [
+    ...hosts.flatMap((host) => (host ? [host, host.replace(/:\d+$/, '')] : [])),
+    ...tenants.flatMap((id) => (id ? [id, id.replace('_', '-'), `f_ecom_${id}`] : [])),
+  ];
 }

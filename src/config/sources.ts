@@ -17,6 +17,8 @@ import {
 import { hideFromDebug } from '../base/debug.js';
 import { distrustProject } from '../base/host/programs.js';
 import { memoize } from '../base/memoize.js';
+import { loadGuardrails } from './guardrails/load.js';
+import type { Guardrails } from './guardrails/types.js';
 
 /** Where this run's configuration is. */
 export interface Sources {
@@ -28,6 +30,7 @@ export interface Sources {
   credentialsFile?: string;
   /** Reads each file once, however many instances are loaded from it. */
   readDwJson: (file: string) => DwJson;
+  readGuardrails: (project: string) => Guardrails;
 }
 
 export function findSources(options: InstanceOptions): Sources {
@@ -42,6 +45,7 @@ export function findSources(options: InstanceOptions): Sources {
     dwJson: config ? existingPath(config) : join(projectDirectory, 'dw.json'),
     credentialsFile: credentials && existingPath(credentials),
     readDwJson: memoize((file: string) => readDwJson(file, projectDirectory)),
+    readGuardrails: memoize(loadGuardrails),
   };
 }
 

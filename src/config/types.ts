@@ -2,6 +2,7 @@ import type { SafetyLevel, SafetyRule } from '../base/levels.js';
 import type { SettingName } from '../catalog/entries.js';
 import type { Values } from '../catalog/entry.js';
 import type { KEY_FILES, PREFERENCES } from './fields.js';
+import type { Guardrails } from './guardrails/types.js';
 
 /** An instance's settings that are no secret. A host is `name` or `name:port`, in lower case. */
 export type Settings = Partial<Record<SettingName, string>>;
@@ -28,6 +29,9 @@ export interface Instance {
   /** Absolute paths. */
   keyFiles: Partial<Record<keyof typeof KEY_FILES, string>>;
   safety: Safety;
+  guardrails: Guardrails;
+  /** Its hostnames and tenants in every spelling, by which a limit can name it. */
+  knownAs: string[];
   /** Absolute paths of the existing files that hold configuration or keys, and that a sandbox must therefore not read. */
   privateFiles: string[];
   /** Hosts that only package.json named. */

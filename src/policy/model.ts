@@ -5,6 +5,7 @@ import type { Operation } from '../catalog/operation.js';
 import type { Service } from '../catalog/services.js';
 import type { Settings } from '../config/types.js';
 import type { SafetyLevel, SafetyRule } from '../base/levels.js';
+import type { Ceiling } from '../config/guardrails/types.js';
 
 /** The model API of a coding agent, which is open at every level. */
 export interface ModelAccess {
@@ -25,6 +26,10 @@ export interface PolicyInput {
   rules: SafetyRule[];
   extraHosts: Address[];
   model?: ModelAccess;
+  /** The limits on this instance. */
+  ceilings?: Ceiling[];
+  /** The limits on other instances, which an extra host or another tenant's address could reach. */
+  otherCeilings?: Ceiling[];
 }
 
 /** A place to which a secret may be sent. */

@@ -21,9 +21,9 @@ function unaskedNone(source: string | undefined): string {
   return `${cause} the sandbox may delete. Choose one with ${FLAG}, in dw.json, or with SFCC_SAFETY_LEVEL.`;
 }
 
-/** The flag's level, else the stricter of the configured one and the last one, else NONE. */
+/** The flag's level, else the strictest of the configured one, the default one and the last one, else NONE. */
 export function chooseLevel(
-  { safety }: Instance,
+  { safety, guardrails }: Instance,
   remembered: Remembered,
   { safetyLevel: flag, backend }: BackendChoices,
 ): ChosenLevel {
@@ -34,8 +34,13 @@ export function chooseLevel(
       : [];
     return { level: flag, source: FLAG, warnings };
   }
-  const found = strictest(safety.level, remembered.level);
-  const source = found && (found === safety.level ? safety.levelSource : REMEMBERED);
+  const candidates = [
+    { value: safety.level, source: safety.levelSource },
+    guardrails.defaults.level,
+    { value: remembered.level, source: REMEMBERED },
+  ];
+  const found = strictest(...candidates.map((candidate) => candidate?.value));
+  const source = found && candidates.find((candidate) => candidate?.value === found)?.source;
   const level = found ?? 'NONE';
   return { level, source, warnings: backend && level === 'NONE' ? [unaskedNone(source)] : [] };
 }

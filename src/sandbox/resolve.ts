@@ -8,6 +8,8 @@ import type { PolicyInput } from '../policy/model.js';
 import { chooseLevel } from './level.js';
 import type { BackendChoices, Remembered, Sandbox } from './model.js';
 import { unrequestedChanges } from './trust.js';
+import { appliesTo } from '../policy/limits/ceilings.js';
+import { limitedHosts, limitedLevel } from './limits.js';
 
 /** The logins for which the configuration holds a whole credential. Only our own proxy can sign with a JWT key. */
 function loginsOf(config: Instance, { backend }: BackendChoices): string[] {
@@ -17,15 +19,23 @@ function loginsOf(config: Instance, { backend }: BackendChoices): string[] {
 }
 
 export function resolveSandbox(config: Instance, remembered: Remembered, choices: BackendChoices): Sandbox {
-  const { level, source, warnings } = chooseLevel(config, remembered, choices);
+  const ceilings = config.guardrails.ceilings.filter((ceiling) => appliesTo(ceiling, config.knownAs));
+  const { level, source, warnings } = limitedLevel(
+    chooseLevel(config, remembered, choices),
+    ceilings,
+    choices,
+  );
+  const hosts = distinctAddresses([...(remembered.extraHosts ?? []), ...(choices.allowHost ?? [])]);
   const input: PolicyInput = {
     settings: config.settings,
     logins: loginsOf(config, choices),
     level,
     confirm: config.safety.confirm,
     rules: config.safety.rules,
-    extraHosts: distinctAddresses([...(remembered.extraHosts ?? []), ...(choices.allowHost ?? [])]),
+    extraHosts: limitedHosts(hosts, ceilings, choices, warnings),
     model: choices.model,
+    ceilings,
+    otherCeilings: config.guardrails.ceilings.filter((ceiling) => !ceilings.includes(ceiling)),
   };
   const policy = buildPolicy(input);
   return {

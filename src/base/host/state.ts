@@ -12,6 +12,11 @@ export function statePath(...segments: string[]): string {
   return join(xdgFolder('XDG_STATE_HOME', '.local/state'), ...segments);
 }
 
+/** A path in the folder of the user's own settings. */
+export function configPath(...segments: string[]): string {
+  return join(xdgFolder('XDG_CONFIG_HOME', '.config'), ...segments);
+}
+
 /** A path in the cache folder, which holds what can be made again. */
 export function cachePath(...segments: string[]): string {
   return join(xdgFolder('XDG_CACHE_HOME', '.cache'), ...segments);

@@ -1,0 +1,46 @@
+// Holds what a run asks for within the limits: a flag above one is an error, and anything else yields with a notice.
+import { type Address, formatAddress, isAmong } from '../base/address.js';
+import { UsageError } from '../base/errors.js';
+import { isLooser } from '../base/levels.js';
+import type { Ceiling } from '../config/guardrails/types.js';
+import { hostLimit, levelLimit } from '../policy/limits/ceilings.js';
+import type { ChosenLevel } from './level.js';
+import type { Choices } from './model.js';
+
+/** `flag` is as it was typed, and `limit` says what the limit allows. */
+export function aboveLimit(flag: string, limit: string, source: string): UsageError {
+  return new UsageError(
+    `${flag} is above a limit: ${source} allows ${limit}.`,
+    'No flag loosens a limit. Stay within it, or ask whoever keeps that file.',
+  );
+}
+
+export function limitedLevel(
+  chosen: ChosenLevel,
+  ceilings: Ceiling[],
+  { safetyLevel }: Choices,
+): ChosenLevel {
+  const limit = levelLimit(ceilings);
+  if (!limit || !isLooser(chosen.level, limit.value)) return chosen;
+  if (safetyLevel) throw aboveLimit(`--safety-level ${safetyLevel}`, `${limit.value} at most`, limit.source);
+  const from = chosen.source ? ` from ${chosen.level}` : '';
+  const notice = `The level is lowered${from} to ${limit.value}, the limit in ${limit.source}.`;
+  return { level: limit.value, source: limit.source, warnings: [notice] };
+}
+
+export function limitedHosts<Host extends Address>(
+  hosts: readonly Host[],
+  ceilings: Ceiling[],
+  { allowHost = [] }: Choices,
+  warnings: string[],
+): Host[] {
+  return hosts.filter((host) => {
+    const limit = hostLimit(ceilings, host);
+    if (!limit) return true;
+    const allowed = limit.value.length > 0 ? `only ${limit.value.join(', ')}` : 'no extra host';
+    if (isAmong(host, allowHost))
+      throw aboveLimit(`--allow-host ${formatAddress(host)}`, allowed, limit.source);
+    warnings.push(`${formatAddress(host)} stays closed: the limit in ${limit.source} allows ${allowed}.`);
+    return false;
+  });
+}
