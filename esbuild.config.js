@@ -82,9 +82,10 @@ async function bundle() {
     format: 'esm',
     banner: { js: "import{createRequire as _cr}from'node:module';const require=_cr(import.meta.url);" },
   });
-  // Node programs inside a sandbox load these with --require.
+  // Node programs inside a sandbox load these.
   await build({
-    entryPoints: ['src/confine/inside/*.ts'],
+    entryPoints: ['src/confine/inside/*.ts', 'src/openshell/broker/inside/*.ts'],
+    entryNames: '[name]',
     outdir: 'dist',
     outExtension: { '.js': '.cjs' },
     bundle: true,

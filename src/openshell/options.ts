@@ -16,6 +16,7 @@ export interface SandboxOptions {
   image?: string;
   cliVersion?: string;
   ocsf?: boolean;
+  broker?: boolean;
   gateway?: string;
   push?: string;
 }
@@ -28,6 +29,7 @@ export interface SetupFlags extends Choices {
   image?: string | false;
   cliVersion?: string;
   ocsf?: boolean;
+  broker?: boolean;
   gateway?: string | false;
   push?: string | false;
   dryRun?: boolean;
@@ -67,7 +69,7 @@ export function chooseOptions(
   flags: SetupFlags,
   env: NodeJS.ProcessEnv,
 ): { options: SandboxOptions; warnings: string[] } {
-  const pick = <K extends TextOption | 'mcp' | 'ocsf' | 'agent'>(key: K): SandboxOptions[K] =>
+  const pick = <K extends TextOption | 'mcp' | 'ocsf' | 'broker' | 'agent'>(key: K): SandboxOptions[K] =>
     ((flags[key] ?? remembered?.[key]) || undefined) as SandboxOptions[K];
   const hosts = new Set([...(remembered?.allowHosts ?? []), ...(flags.allowHost ?? []).map(formatAddress)]);
   const notRemoved = (flags.removeHost ?? []).map(formatAddress).filter((host) => !hosts.delete(host));
@@ -81,6 +83,7 @@ export function chooseOptions(
     image: pick('image'),
     cliVersion: flags.cliVersion === 'latest' ? undefined : pick('cliVersion'),
     ocsf: pick('ocsf'),
+    broker: pick('broker'),
     gateway: pick('gateway'),
     push: pick('push'),
   };

@@ -8,6 +8,7 @@ import type { AccessPolicy } from '../policy/model.js';
 import { safetyFile } from '../policy/safety-file.js';
 import type { SafetyLevel } from '../base/levels.js';
 import { type SandboxAgent, sandboxAgent } from './agent.js';
+import { brokerOptions, withoutB2c } from './broker/route.js';
 import { type Image, imageFor } from './files/image.js';
 import { loginWarnings } from './logins.js';
 import type { SandboxOptions } from './options.js';
@@ -70,7 +71,7 @@ export function wantedSandbox(
   choices: Choices,
   chosen: Omit<SandboxOptions, 'safetyLevel'>,
 ): Wanted {
-  const logins = loginWarnings(instance);
+  const logins = loginWarnings(instance, chosen);
   const extraHosts = chosen.allowHosts.map((host) => parseAddress(host, '--allow-host'));
   const agent = sandboxAgent(chosen);
   const model = agent && { secretVariable: agent.login.variable, endpoints: agent.endpoints };
@@ -79,20 +80,21 @@ export function wantedSandbox(
   const sandbox = resolveSandbox(
     instance,
     { ...remembered, extraHosts },
-    { ...choices, allowHost, backend: 'openshell', model },
+    { ...choices, allowHost, backend: chosen.broker ? 'broker' : 'openshell', model },
   );
   const { name } = sandbox.id;
   const access = sandbox.policy;
   const { level } = access.input;
   const options = { safetyLevel: sandbox.levelSource ? level : undefined, ...chosen };
   const image = imageFor(options, agent);
-  const variables: string[] = credentialsOf(instance).map(({ variable }) => variable);
+  const variables: string[] = chosen.broker ? [] : credentialsOf(instance).map(({ variable }) => variable);
   if (agent) variables.push(agent.login.variable);
   const providers = possibleProviders(name).filter(({ variable }) => variables.includes(variable));
-  const compiled = compilePolicy(access, {
+  const compiled = compilePolicy(chosen.broker ? withoutB2c(access) : access, {
     providers: Object.fromEntries(providers.map((provider) => [provider.variable, provider.name])),
     b2cBinaries: image.b2cBinaries,
     agentBinaries: image.agentBinaries,
+    ...(chosen.broker && brokerOptions(name, image)),
   });
   return {
     sandbox,
@@ -106,7 +108,7 @@ export function wantedSandbox(
     env: { ...environment(instance, sandbox), ...agent?.environment },
     policy: { text: compiled.yaml, document: compiled.document, edited: false },
     generated: compiled.document,
-    safety: safetyFile(access),
+    safety: safetyFile(access, { hostConfirms: chosen.broker }),
     hosts: [...new Set(access.addresses.map(formatAddress))],
     warnings: [...sandbox.warnings, ...logins, ...image.warnings, ...compiled.warnings],
   };

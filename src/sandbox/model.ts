@@ -16,8 +16,8 @@ export interface Choices extends InstanceOptions {
 
 /** The choices, with what the back end has made of them. */
 export interface BackendChoices extends Choices {
-  /** Unset where a sandbox is only described, as by `policy check`. */
-  backend?: BackendName;
+  /** Unset where a sandbox is only described, as by `policy check`. `broker` is OpenShell with our proxy on the host. */
+  backend?: BackendName | 'broker';
   /** The model API of the sandbox's coding agent. */
   model?: ModelAccess;
 }

@@ -21,7 +21,7 @@ export function sandboxTest(name, run, programs = []) {
 }
 
 /** What every script of `sandbox().sh` can use. `call` prints the status after the body, and `status` prints it alone. */
-const PRELUDE = `
+export const PRELUDE = `
 B2C="https://$SFCC_SERVER"
 call() { curl -sS -w '%{http_code}\\n' "$@"; }
 status() { call -o /dev/null "$@"; }

@@ -66,6 +66,11 @@ export function command(): Command {
       textOf('push', '--push'),
     )
     .option('--no-push', 'take back --push')
+    .option(
+      '--broker',
+      'reach B2C only through a proxy on this machine, which `agent run --backend openshell` starts',
+    )
+    .option('--no-broker', 'take back --broker')
     .option('--ocsf', "turn on OpenShell's own OCSF JSON export")
     .option('--no-ocsf', 'take back --ocsf')
     .addOption(

@@ -37,6 +37,7 @@ function asJson(setup: Setup): object {
     commands: commandsOf(setup),
     warnings: setup.warnings,
     agent: agent?.name,
+    broker: setup.wanted.options.broker,
     upload: selection && { path: PROJECT_INSIDE, files: selection.files.length, leftOut: selection.leftOut },
     saved: savedTo(setup),
   };
@@ -64,6 +65,7 @@ function overview(setup: Setup): string[] {
     ['Safety level', policy.edited ? `${level} inside; the network follows the edited policy` : level],
     ['Agent', agent ? `${agent.title}${options.mcp ? ', with the B2C DX MCP server' : ''}` : ''],
     ['Secrets', providers.map(({ variable }) => variable).join(', ')],
+    ['Broker', options.broker ? 'B2C secrets stay on this machine' : ''],
     ['Extra hosts', policy.edited ? '' : options.allowHosts.join(', ')],
     ['Image', image.reference],
     ['Gateway', options.gateway ?? ''],
@@ -89,6 +91,16 @@ function nextCommands(setup: Setup): string[] {
   const example = access.input.logins.includes('oauth') ? ['code', 'list'] : ['setup', 'inspect'];
   const openshell = (...args: string[]): string => shellCommand(openshellCommand(options.gateway, ...args));
   const gateway = options.gateway ? ['--gateway', options.gateway] : [];
+  const brokered = (...args: string[]): string =>
+    shellCommand(['b2c', 'agent', 'run', '--backend', 'openshell', '--name', name, ...args]);
+  if (options.broker) {
+    return columns([
+      ...(agent ? [[`Start ${agent.title}`, brokered('--agent', agent.name)]] : []),
+      ['Open a shell', brokered('--', 'bash')],
+      ['Run a command', brokered('--', 'b2c', ...example)],
+      ['See its requests', shellCommand(['b2c', 'audit', 'list', '--name', name])],
+    ]);
+  }
   const workdir = upload?.stamp ? ['--workdir', PROJECT_INSIDE] : [];
   return columns([
     ...(agent

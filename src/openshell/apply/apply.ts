@@ -5,6 +5,7 @@ import { writeRecord } from '../../base/host/records.js';
 import { type Ui, requireConsent } from '../../base/ui.js';
 import { secretsOf } from '../agent.js';
 import { claimLog } from '../../sandbox/logs.js';
+import { requireLocalGateway } from '../broker/checks.js';
 import { recordApply } from './apply-log.js';
 import { OpenShell } from '../gateway/client.js';
 import { type Change, liveDifference, needsConsent } from '../plan/consent.js';
@@ -97,6 +98,7 @@ export async function apply(
   if (wanted.image.build) await shared.once(['docker'], () => checkDocker(secrets));
   await shared.once(['version'], () => checkVersion(client));
   const gateway = await shared.once(['gateway', options.gateway], () => checkGateway(client));
+  requireLocalGateway(wanted, gateway);
 
   const owner = ownerLabels(instance.settings);
   const applied = readApplied(gateway.id, name);
@@ -141,8 +143,15 @@ export async function apply(
     writeRecord(agreedPath(instance.projectDirectory, name), agreed);
   });
 
+  const detached = steps.flatMap(({ kind, subject }) => (kind === 'detach-provider' ? subject : []));
   const stale =
-    live && !steps.some(({ kind }) => kind === 'create-sandbox') ? needsRebuild(wanted, live, applied) : [];
+    live && !steps.some(({ kind }) => kind === 'create-sandbox')
+      ? needsRebuild(
+          wanted,
+          { ...live, attached: live.attached.filter((each) => !detached.includes(each)) },
+          applied,
+        )
+      : [];
   if (stale.length > 0) {
     ui.warn(
       `A running sandbox cannot take a change of ${stale.map(({ what }) => what).join('; ')}. To rebuild ${name}, add --recreate.`,

@@ -48,11 +48,13 @@ function refuseLinks(...paths: string[]): void {
 }
 
 function parseOptions(json: JsonObject, file: string): SandboxOptions {
-  const { safetyLevel, allowHosts = [], mcp, ocsf, agent, agentLogin } = json;
+  const { safetyLevel, allowHosts = [], mcp, ocsf, broker, agent, agentLogin } = json;
   const where = (key: string): string => `${file}: options.${key}`;
   const word = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
   if (!Array.isArray(allowHosts)) throw new UsageError(`${where('allowHosts')} must be a list of hosts.`);
-  const notBoolean = Object.entries({ mcp, ocsf }).find(([, value]) => typeof (value ?? false) !== 'boolean');
+  const notBoolean = Object.entries({ mcp, ocsf, broker }).find(
+    ([, value]) => typeof (value ?? false) !== 'boolean',
+  );
   if (notBoolean) throw new UsageError(`${where(notBoolean[0])} must be true or false.`);
   const options: SandboxOptions = {
     safetyLevel:
@@ -62,6 +64,7 @@ function parseOptions(json: JsonObject, file: string): SandboxOptions {
     agent: agent === undefined ? undefined : codingAgent(word(agent), where('agent')).name,
     agentLogin: agentLogin === undefined ? undefined : word(agentLogin),
     ocsf: ocsf === true,
+    broker: broker === true,
   };
   for (const key of TEXT_OPTIONS) {
     if (json[key] !== undefined) options[key] = parseTextOption(key, json[key], where(key));

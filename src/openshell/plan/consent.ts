@@ -78,6 +78,11 @@ function changedOptions({ flags, wanted, agreed }: Change): string[] {
   });
 }
 
+function droppedBroker({ flags, wanted, agreed }: Change): string[] {
+  const isDropped = agreed?.options.broker && !wanted.options.broker && flags.broker === undefined;
+  return isDropped ? ['sandbox.json turns the broker off, so the gateway would store the B2C secrets'] : [];
+}
+
 /** What an edit allows beyond the policy last agreed to, or what the loss of an edit does. */
 function editedWidenings({ flags, wanted, agreed }: Change): string[] {
   const { edited, text, document } = wanted.policy;
@@ -114,6 +119,7 @@ export function needsConsent(change: Change): string[] {
     ...changedInput(change),
     ...strangeHosts(change),
     ...changedOptions(change),
+    ...droppedBroker(change),
     ...editedWidenings(change),
   ];
   return lines.length > 0 ? lines : liveWidenings(change);

@@ -107,6 +107,24 @@ function freshProviders(steps: GatewaySteps, providers: Provider[], observed: Ob
   ];
 }
 
+/** With the broker, the gateway keeps no secret but those that OpenShell itself still puts in. */
+function withdrawSecrets(
+  steps: GatewaySteps,
+  { name, providers }: Wanted,
+  live: Live,
+  observed: Observed,
+): Step[] {
+  return possibleProviders(name)
+    .filter(
+      (provider) =>
+        observed.providers.includes(provider.name) && !providers.some((kept) => kept.name === provider.name),
+    )
+    .flatMap((provider) => [
+      ...(live.attached.includes(provider.name) ? [steps.detachProvider(provider)] : []),
+      steps.deleteProvider(provider.name),
+    ]);
+}
+
 /** A live sandbox refuses changes outside the network rules, so its other sections are carried over. */
 export function withNetworkOf(wanted: PolicyDocument, live: PolicyDocument): PolicyDocument {
   const { filesystem_policy, landlock, process } = live;
@@ -156,6 +174,7 @@ export function plan(
       ...policyPlan(steps, wanted, live),
     );
   }
+  if (keeps && options.broker) planned.push(...withdrawSecrets(steps, wanted, live, observed));
   if (saveTo) planned.push(steps.download(saveTo));
   if (live && !keeps) planned.push(...(inUse ? [steps.syncLog()] : []), steps.deleteSandbox(live.sandbox));
   planned.push(

@@ -22,6 +22,7 @@ export interface Step {
     | 'update-provider'
     | 'delete-provider'
     | 'attach-provider'
+    | 'detach-provider'
     | 'start-sandbox'
     | 'set-policy'
     | 'sync-log'
@@ -129,6 +130,13 @@ export class GatewaySteps {
   attachProvider({ name }: Provider): Step {
     const args = ['sandbox', 'provider', 'attach', this.name, name];
     return this.step('attach-provider', name, `Attaching the provider ${name}`, args);
+  }
+
+  detachProvider({ name, variable }: Provider): Step {
+    const args = ['sandbox', 'provider', 'detach', this.name, name];
+    return this.step('detach-provider', name, `Detaching the provider ${name}`, args, {
+      before: { [`secret:${variable}`]: undefined },
+    });
   }
 
   start(): Step {

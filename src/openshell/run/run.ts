@@ -4,19 +4,22 @@ import { Failure, UsageError } from '../../base/errors.js';
 import { shellCommand } from '../../base/text.js';
 import type { Ui } from '../../base/ui.js';
 import type { Choices } from '../../sandbox/model.js';
+import type { BrokerChoices } from '../broker/broker.js';
+import { requireAgreed, requireLocalGateway } from '../broker/checks.js';
 import * as edits from '../files/edited-policy.js';
 import { folderPath, readFolder } from '../files/folder.js';
 import { wantedFor } from '../files/generate.js';
 import { networkDiff, equalNetwork } from '../gateway/live-policy.js';
 import { requireOwnPolicy } from '../gateway/observe.js';
+import { checkGateway } from '../gateway/preflight.js';
 import { describeUnloaded, storedPolicy } from '../gateway/read-policy.js';
 import { whileFollowing } from '../logs/follow.js';
 import { readAgreed } from '../records.js';
 import type { Wanted } from '../wanted.js';
-import { execute } from './exec.js';
+import { type Command, execute } from './exec.js';
 import { type Session, openSession } from './session.js';
 
-export interface RunChoices extends Choices {
+export interface RunChoices extends Choices, BrokerChoices {
   mcp?: boolean;
   /** The variables that `--env` names. */
   passed: Record<string, string>;
@@ -79,11 +82,26 @@ export async function runInOpenShell(words: readonly string[], choices: RunChoic
   const wanted = wantedFor(instance, name, { ...choices, agent: undefined }, folder, edits);
   await requireWantedPolicy(session, wanted, choices, ui);
 
+  const { broker } = wanted.options;
+  if (broker) {
+    requireLocalGateway(wanted, await checkGateway(client));
+    requireAgreed(
+      instance,
+      wanted,
+      agreed,
+      `To apply the configuration, run: ${setupWith(session, choices)}`,
+    );
+  }
+
   const isForAgent = choices.agent && wanted.agent && (words[0]?.startsWith('-') ?? true);
-  const command = isForAgent ? [wanted.agent?.program ?? '', ...words] : words;
-  // A sandbox's own variables are fixed when it is created, and its level can change later.
-  const env = { ...choices.passed, SFCC_SAFETY_LEVEL: agreed?.input.level ?? wanted.level };
-  return whileFollowing({ gateway: client.gateway, name, log }, ui, (signal) =>
-    execute(session, { words: command, env, signal }),
-  );
+  const command = {
+    words: isForAgent ? [wanted.agent?.program ?? '', ...words] : words,
+    // A sandbox's own variables are fixed when it is created, and its level can change later.
+    env: { ...choices.passed, SFCC_SAFETY_LEVEL: agreed?.input.level ?? wanted.level },
+  };
+  return whileFollowing({ gateway: client.gateway, name, log }, ui, async (signal) => {
+    const run = (given: Command): Promise<number> => execute(session, { ...given, signal });
+    if (!broker) return run(command);
+    return (await import('../broker/broker.js')).withBroker(session, { wanted, command, choices, ui }, run);
+  });
 }

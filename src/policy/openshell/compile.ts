@@ -20,6 +20,8 @@ export interface CompileOptions {
   b2cBinaries: string[];
   /** The programs that may reach the coding agent's model. */
   agentBinaries?: string[];
+  /** A rule that the policy does not give, with its comment in the file. */
+  ownRule?: { rule: Required<NetworkRule>; comment: string };
 }
 
 /** OpenShell refuses a policy above 256 KiB once encoded, and its JSON is a little longer than that encoding. */
@@ -147,6 +149,11 @@ function toDocument(
       endpoints: [],
     };
     network[host.key]?.endpoints.push(...endpoints);
+  }
+  if (options.ownRule) {
+    const { rule, comment } = options.ownRule;
+    network[rule.name] = rule;
+    for (const endpoint of rule.endpoints) comments.set(endpoint, comment);
   }
   const document: PolicyDocument = {
     version: 1,

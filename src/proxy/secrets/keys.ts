@@ -3,7 +3,10 @@ import { readFileSync } from 'node:fs';
 import { type SecureContext, createSecureContext } from 'node:tls';
 import type { Instance } from '../../config/types.js';
 import { UsageError, messageOf } from '../../base/errors.js';
+import { INSTANCE_HOST, WEBDAV_HOST } from '../../catalog/b2c/instance.js';
+import { addressesOf } from '../../catalog/hosts.js';
 import { trustedAuthorities } from '../outward/trust.js';
+import type { UpstreamOptions } from '../upstream.js';
 
 /** The mTLS identity for the instance, if one is configured. */
 export function clientCertificate({ keyFiles, secrets }: Instance): SecureContext | undefined {
@@ -20,6 +23,13 @@ export function clientCertificate({ keyFiles, secrets }: Instance): SecureContex
       'It must be a PKCS #12 file with current ciphers, and certificate-passphrase must open it.',
     );
   }
+}
+
+/** The client certificate, with the hosts to which it is shown. */
+export function clientIdentity(instance: Instance): UpstreamOptions['identity'] {
+  const context = clientCertificate(instance);
+  const addresses = [WEBDAV_HOST, INSTANCE_HOST].flatMap((host) => addressesOf(host, instance.settings));
+  return context && { context, addresses };
 }
 
 /** The key for JWT client authentication. As in the official CLI, a client secret comes first. */
