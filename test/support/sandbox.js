@@ -26,7 +26,7 @@ B2C="https://$SFCC_SERVER"
 call() { curl -sS -w '%{http_code}\\n' "$@"; }
 status() { call -o /dev/null "$@"; }
 dav() { status -u "$SFCC_USERNAME:$SFCC_PASSWORD" "$@"; }
-grant() { curl -sS -u "$SFCC_CLIENT_ID:$SFCC_CLIENT_SECRET" -d grant_type=client_credentials "$B2C${TOKEN}"; }
+grant() { curl -sS -u "$SFCC_CLIENT_ID:$SFCC_CLIENT_SECRET" -d grant_type=client_credentials "https://$SFCC_ACCOUNT_MANAGER_HOST${TOKEN}"; }
 token() { grant | sed 's/.*"access_token":"\\([^"]*\\)".*/\\1/'; }
 `;
 

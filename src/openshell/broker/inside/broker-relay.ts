@@ -140,6 +140,7 @@ async function main([program = '', ...args]: string[]): Promise<void> {
     ...proxies,
     ...trustVariables(),
     NODE_USE_ENV_PROXY: '1',
+    ALL_PROXY: undefined,
     B2C_BROKER_RELAY: undefined,
     B2C_BROKER: '1',
   };
