@@ -1,11 +1,10 @@
 // Bundles src/ into dist/. Start-up time is a feature: a module runs only when a command needs it, templates are
 // compiled here, and so is the program, as far as a dry run takes it.
 import { execFileSync } from 'node:child_process';
-import { cp, mkdtemp, readFile, readdir, rm, writeFile } from 'node:fs/promises';
+import { cp, mkdir, mkdtemp, readFile, readdir, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 import Handlebars from 'handlebars';
 
 /** The source of a module whose default export renders the template. Only HTML templates escape values. */
@@ -35,34 +34,61 @@ const SHARED = {
   logLevel: 'warning',
 };
 
-/** The command line as one function, in the form that src/cli/start.ts calls. */
+/** The parser of guardrails files is required on demand. Only as a part of its own does it stay unread until then. */
+const lateGuardrails = {
+  name: 'late-guardrails',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\/parse\.js$/ }, ({ kind, resolveDir }) =>
+      kind === 'require-call' && resolveDir.endsWith('src/config/guardrails')
+        ? { path: './guardrails.js', external: true }
+        : undefined,
+    );
+  },
+};
+
+/** The command line in parts, each as a function in the form that src/cli/start.ts calls. */
 async function bundleProgram() {
   const { outputFiles } = await build({
     ...SHARED,
-    entryPoints: ['src/cli/main.ts'],
-    format: 'cjs',
+    entryPoints: { main: 'src/cli/main.ts', guardrails: 'src/config/guardrails/parse.ts' },
+    plugins: [templates, lateGuardrails],
+    outdir: 'dist/program',
+    splitting: true,
+    format: 'esm',
     define: { 'import.meta.url': 'bundleUrl' },
     write: false,
   });
-  // A script has no `import()` of its own.
-  const code = outputFiles[0].text.replace(/\bimport\((?="(node:|@anthropic-ai\/))/g, 'importModule(');
-  await writeFile(
-    'dist/program.js',
-    `((require, importModule, bundleUrl) => { 'use strict'; const module = {}; ${code}\nreturn module.exports; })`,
-  );
+  await mkdir('dist/program');
+  const convert = async ({ path, text }) => {
+    // Every `import()` becomes a `require`, but for that of the one package that is not bundled.
+    const source = text.replaceAll(`import("${SRT}")`, `importModule("${SRT}")`);
+    const { code } = await transform(source, {
+      format: 'cjs',
+      minifyWhitespace: true,
+      target: SHARED.target,
+      supported: { 'dynamic-import': false },
+    });
+    await writeFile(path, `((module, require, importModule, bundleUrl) => { 'use strict'; ${code}\n})`);
+    await writeFile(`${path}.cache`, '');
+  };
+  await Promise.all(outputFiles.map(convert));
 }
 
-/** Runs a dry run, and keeps the code that V8 compiled for it. */
+/** What V8 compiles for these commands is kept. They need nothing but Node, and change only a temporary folder. */
+const REHEARSALS = [['setup', 'openshell', '--dry-run', '--safety-level', 'READ_ONLY']];
+
 async function cacheProgram() {
-  const [start, cache] = [pathToFileURL('dist/cli.js'), resolve('dist/program.cache')];
   const folder = await mkdtemp(join(tmpdir(), 'b2c-build-'));
-  const save = `const { script } = await import(${JSON.stringify(start)});
-    (await import('node:fs')).writeFileSync(${JSON.stringify(cache)}, script.createCachedData());`;
+  const save = `const { parts } = require(${JSON.stringify(resolve('dist/cli.cjs'))});
+    process.on('exit', () => {
+      for (const [file, { script }] of parts) fs.writeFileSync(file + '.cache', script.createCachedData());
+    });`;
   try {
-    await writeFile(cache, '');
     await cp('examples/dw.json', join(folder, 'dw.json'));
-    const args = ['--input-type=module', '--eval', save, 'b2c', 'setup', 'openshell', '--dry-run'];
-    execFileSync(process.execPath, args, { cwd: folder, env: { HOME: folder }, stdio: 'pipe' });
+    for (const args of REHEARSALS) {
+      const options = { cwd: folder, env: { HOME: folder }, stdio: 'pipe' };
+      execFileSync(process.execPath, ['--eval', save, 'b2c', ...args], options);
+    }
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
@@ -70,8 +96,10 @@ async function cacheProgram() {
 
 async function bundle() {
   const earlier = await readdir('dist').catch(() => []);
-  await Promise.all(earlier.filter((name) => name !== 'types').map((name) => rm(`dist/${name}`)));
-  await build({ ...SHARED, entryPoints: { cli: 'src/cli/start.ts' }, outdir: 'dist', format: 'esm' });
+  await Promise.all(
+    earlier.filter((name) => name !== 'types').map((name) => rm(`dist/${name}`, { recursive: true })),
+  );
+  await build({ ...SHARED, entryPoints: ['src/cli/start.ts'], outfile: 'dist/cli.cjs', format: 'cjs' });
   await bundleProgram();
   await cacheProgram();
   await build({

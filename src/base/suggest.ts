@@ -3,8 +3,9 @@ import { closest, distance } from 'fastest-levenshtein';
 /** The choice that a mistyped word most likely means, if one is within two edits. Case is ignored. */
 export function nearest(word: string, choices: readonly string[]): string | undefined {
   const lowered = choices.map((choice) => choice.toLowerCase());
-  if (lowered.length === 0) return undefined;
-  const best = closest(word.toLowerCase(), lowered);
+  const close = lowered.filter((choice) => Math.abs(choice.length - word.length) <= 2);
+  if (close.length === 0) return undefined;
+  const best = closest(word.toLowerCase(), close);
   return distance(word.toLowerCase(), best) <= 2 ? choices[lowered.indexOf(best)] : undefined;
 }
 

@@ -1,23 +1,53 @@
-// Starts the program from one script and V8's code cache for it, which the build makes. That takes a third off a
-// short command. Another Node release rejects the cache, and compiles the script as usual.
-import { createRequire } from 'node:module';
+// Loads the program, which the build has cut into parts so that a command reads only what it needs. Each part comes
+// with V8's code cache. Another Node release rejects that cache, and compiles the part as usual.
+// This file is built as CommonJS: Node's ES module loader alone would take a tenth of a short command's time.
+import { readFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { Script } from 'node:vm';
 
-// `import` would evaluate every lazy export of these modules.
-const load = createRequire(import.meta.url);
-const { readFileSync } = load('node:fs') as typeof import('node:fs');
-const { Script } = load('node:vm') as typeof import('node:vm');
+interface Module {
+  exports: object;
+}
 
-type Program = (
-  require: NodeJS.Require,
+type Part = (
+  module: Module,
+  require: (name: string) => object,
   importModule: (name: string) => Promise<unknown>,
   url: string,
-) => { main(): Promise<void> };
+) => void;
 
-const read = (name: string): Buffer => readFileSync(new URL(name, import.meta.url));
+/** Node's modules that many files name and few commands use. */
+const SLOW_MODULES = /^(node:)?(child_process|os|timers\/promises)$/;
 
-export const script = new Script(read('program.js').toString(), {
-  filename: 'program.js',
-  cachedData: read('program.cache'),
-});
+const load = (name: string): object => module.require(name) as object;
 
-await (script.runInThisContext() as Program)(load, (name) => import(name), import.meta.url).main();
+/** A module that is loaded when it is first used. */
+function deferred(name: string): object {
+  return new Proxy(
+    {},
+    {
+      get: (_, key): unknown => Reflect.get(load(name), key),
+      ownKeys: () => Object.keys(load(name)),
+      getOwnPropertyDescriptor: () => ({ enumerable: true, configurable: true }),
+    },
+  );
+}
+
+const url = pathToFileURL(__filename).href;
+/** By file. The build reads the scripts from here, to save their caches. */
+export const parts = new Map<string, Module & { script: Script }>();
+
+function requireModule(name: string): object {
+  if (!name.startsWith('./')) return SLOW_MODULES.test(name) ? deferred(name) : load(name);
+  const file = `${__dirname}/program/${name.slice(2)}`;
+  let part = parts.get(file);
+  if (!part) {
+    const cachedData = readFileSync(`${file}.cache`);
+    part = { exports: {}, script: new Script(readFileSync(file, 'utf8'), { filename: file, cachedData }) };
+    parts.set(file, part);
+    (part.script.runInThisContext() as Part)(part, requireModule, (other) => import(other), url);
+  }
+  return part.exports;
+}
+
+void (requireModule('./main.js') as typeof import('./main.js')).main();

@@ -42,8 +42,8 @@ export default async function benchmark() {
     {
       what: 'dry run against a bare Node start',
       measured: `${(dry / bare).toFixed(1)}x (${dry.toFixed(0)} ms)`,
-      target: 'at most 4x',
-      ok: dry <= 4 * bare,
+      target: 'at most 2.5x',
+      ok: dry <= 2.5 * bare,
     },
     {
       what: 'dry run, peak memory',

@@ -98,11 +98,11 @@ export async function withLock<T>(
   work: () => T | Promise<T>,
   { patienceMs = PATIENCE_MS, onWait }: { patienceMs?: number; onWait?: () => void } = {},
 ): Promise<T> {
-  const started = performance.now();
+  const started = process.uptime();
   let release = tryLock(folder);
   if (!release) onWait?.();
   while (!release) {
-    const waited = performance.now() - started;
+    const waited = (process.uptime() - started) * 1000;
     if (waited > patienceMs) {
       throw new Failure(
         `Another process has held the lock ${folder} for ${patienceMs / 1000} seconds.`,

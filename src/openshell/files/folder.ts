@@ -1,5 +1,5 @@
 // .openshell/<name>/ is part of the project, so an agent or a cloned repository may have written anything there.
-import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { formatAddress, parseAddress } from '../../base/address.js';
 import { codingAgent } from '../../config/agent.js';
@@ -134,8 +134,9 @@ export function writeFolder(
   const write = (name: string, content: string | undefined): void => {
     const [file, isScript] = [join(folder.path, name), name.endsWith('.sh')];
     if (content === undefined) rmSync(file, { force: true });
-    // A checkout can lose the script's mode, so that is always written.
-    else if (isScript || !holds(file, content)) writeAtomic(file, content, isScript ? 0o755 : 0o644);
+    else if (!holds(file, content)) writeAtomic(file, content, isScript ? 0o755 : 0o644);
+    // A checkout can lose the script's mode.
+    else if (isScript) chmodSync(file, 0o755);
   };
   const remember = (policy: PolicyOrigin): void =>
     write(OPTIONS_FILE, `${JSON.stringify({ version: VERSION, options, policy }, null, 2)}\n`);
