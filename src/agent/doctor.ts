@@ -4,7 +4,7 @@ import { CREDENTIALS } from '../catalog/entries.js';
 import { canWithholdDelete, confinementProblem } from '../confine/requirements.js';
 import { clientCertificate, jwtKey } from '../proxy/secrets/keys.js';
 import { OpenShell } from '../openshell/gateway/client.js';
-import { checkDocker, checkGateway, checkVersion } from '../openshell/gateway/preflight.js';
+import { checkEngine, checkGateway, checkVersion } from '../openshell/gateway/preflight.js';
 import { ADD_A_CREDENTIAL } from '../config/sandbox-env.js';
 import { sandboxName } from '../config/sandbox-name.js';
 import { checkGit } from './check-git.js';
@@ -18,6 +18,7 @@ import type { Inventory, ManageChoices } from '../sandbox/backend.js';
 import type { Sandbox } from '../sandbox/model.js';
 import { checkState } from './check-state.js';
 import { ofChosenInstance, readInstances, takeInventory } from './inventory.js';
+import { requireManualApproval } from '../openshell/gateway/enforcement.js';
 
 function checkConfiguration({ chosen, faults }: Inventory, sandbox: Sandbox | Failure): Check {
   if (chosen instanceof Failure) throw chosen;
@@ -79,13 +80,16 @@ async function checkOpenShell(inventory: Inventory, setUp: Known[]): Promise<Che
         fix: 'Install OpenShell first.',
       };
     return check('gateway', async () => {
-      const { remote } = await checkGateway(new OpenShell(gateway, secrets));
-      const more = remote ? ' It is on another machine, so setup needs --push or --image.' : '';
-      return `${gateway ?? 'The active gateway'} is connected.${more}`;
+      const client = new OpenShell(gateway, secrets);
+      const { remote } = await checkGateway(client);
+      const notes = [`${gateway ?? 'The active gateway'} is connected.`];
+      if (remote) notes.push('It is on another machine, so setup needs --push or --image.');
+      await requireManualApproval(client, undefined, { warn: (note) => notes.push(note) });
+      return notes.join(' ');
     });
   };
   return Promise.all([
-    check('docker', () => checkDocker(secrets).then(() => 'The engine answers.')),
+    check('docker', () => checkEngine('docker', secrets).then(() => 'The engine answers.')),
     check('openshell', async () => `${await checkVersion(new OpenShell(undefined, secrets))}.`),
     ...gateways.map(askGateway),
   ]);

@@ -33,7 +33,7 @@ test('a program that is only in the project is named as such', async () => {
   plant(p);
   const { stderr } = await p.setup([], { env: { PATH: join(p.project, 'bin') } });
   expect(stderr).toContain(
-    'docker is not on the PATH. The one in the project or in a node_modules is never run.',
+    'openshell is not on the PATH. The one in the project or in a node_modules is never run.',
   );
 });
 

@@ -15,9 +15,9 @@ import type { Generated } from '../files/generate.js';
 import { ownerLabels } from '../gateway/labels.js';
 import { observe } from '../gateway/observe.js';
 import type { SetupFlags } from '../options.js';
-import { describePhase, isUsable } from '../gateway/phases.js';
+import { isUsable } from '../gateway/phases.js';
 import { type Observed, hasWantedImage, isLeftover, plan } from '../plan/plan.js';
-import { type Gateway, checkDocker, checkGateway, checkVersion } from '../gateway/preflight.js';
+import { type Gateway, checkEngine, checkGateway, checkVersion, engineOf } from '../gateway/preflight.js';
 import { type Agreed, type Applied, agreedPath, appliedPath, readAgreed, readApplied } from '../records.js';
 import { runStep } from './run-step.js';
 import { chooseSaveFolder } from './save.js';
@@ -25,23 +25,18 @@ import type { SharedWork } from './shared-work.js';
 import type { Step } from '../plan/steps.js';
 import { type Upload, confirmUpload } from '../upload/upload.js';
 import type { Wanted } from '../wanted.js';
+import { revive } from './revive.js';
 
-/** Stops a run that could only end without a usable sandbox. */
-function requireWorkable(
+/** Stops a rebuild that would trade a usable sandbox for an image that the gateway cannot get. */
+function requireImageInReach(
   wanted: Wanted,
   { live, applied }: Observed,
   gateway: Gateway,
   flags: SetupFlags,
-  { client, ui }: { client: OpenShell; ui: Ui },
+  ui: Ui,
 ): void {
-  const { name, image } = wanted;
-  if (live && !flags.recreate && !isLeftover(live.sandbox, applied)) {
-    if (isUsable(live.sandbox)) return;
-    throw new Failure(
-      `The sandbox ${name} is in ${describePhase(live.sandbox)}.`,
-      `See why with \`${client.commandLine('logs', name)}\`. To rebuild it, add --recreate; the files inside go with it.`,
-    );
-  }
+  const { image } = wanted;
+  if (live && !flags.recreate && !isLeftover(live.sandbox, applied)) return;
   if (!gateway.remote || image.reference !== image.build?.tag) return;
   const problem = `The gateway is on another machine, which may not have the local image ${image.reference}.`;
   const fix = 'Add --push REPOSITORY, with a repository that it can pull from.';
@@ -95,16 +90,25 @@ export async function apply(
   const { name, options } = wanted;
   const secrets = secretsOf(instance, wanted.agent);
   const client = new OpenShell(options.gateway, secrets);
-  if (wanted.image.build) await shared.once(['docker'], () => checkDocker(secrets));
   await shared.once(['version'], () => checkVersion(client));
   const gateway = await shared.once(['gateway', options.gateway], () => checkGateway(client));
   requireLocalGateway(wanted, gateway);
+  const sharesImages = !gateway.remote && !options.push;
+  const engine = sharesImages ? await shared.once(['engine', gateway.id], () => engineOf(client)) : 'docker';
+  if (wanted.image.build) await shared.once([engine], () => checkEngine(engine, secrets));
 
   const owner = ownerLabels(instance.settings);
   const applied = readApplied(gateway.id, name);
-  const observed = await observe(wanted, { client, owner, applied, secrets, shared, ui });
+  const log = await claimLog({ project: instance.projectDirectory, name });
+  const runner = { client, log, secrets, ui, yes: flags.yes, upload };
+  const look = (): Promise<Observed> => observe(wanted, { client, owner, applied, secrets, engine, shared, ui });
+  let observed = await look();
+  const found = observed.live?.sandbox;
+  const isWorthReviving = found && !isUsable(found) && !isLeftover(found, applied) && (!flags.recreate || flags.save);
+  const revival = isWorthReviving ? await revive(found, runner) : [];
+  if (isWorthReviving) observed = await look();
   const { live } = observed;
-  requireWorkable(wanted, observed, gateway, flags, { client, ui });
+  requireImageInReach(wanted, observed, gateway, flags, ui);
   requireLogin(wanted, observed);
   if (live && isUsable(live.sandbox) && !live.policy)
     ui.warn(`The policy that ${name} has now cannot be read, so it is replaced without a comparison.`);
@@ -129,10 +133,9 @@ export async function apply(
   });
   const note = (facts?: Partial<Applied>): void =>
     facts && writeRecord(appliedPath(gateway.id, name), Object.assign(applied, facts));
-  const log = await claimLog({ project: instance.projectDirectory, name });
   await recordApply(log, wanted, steps, async () => {
     for (const step of steps) {
-      const run = (): Promise<void> => runStep(step, { client, log, secrets, ui, yes: flags.yes, upload });
+      const run = (): Promise<void> => runStep(step, runner);
       requireUnchanged(generated.directory, generated.files);
       note(step.before);
       const key = [step.kind, step.subject, step.sharedBy === 'gateway' ? gateway.id : undefined];
@@ -157,5 +160,5 @@ export async function apply(
       `A running sandbox cannot take a change of ${stale.map(({ what }) => what).join('; ')}. To rebuild ${name}, add --recreate.`,
     );
   }
-  return steps;
+  return [...revival, ...steps];
 }

@@ -4,7 +4,7 @@ import { Failure, messageOf } from '../../base/errors.js';
 import { privateFolder } from '../../base/host/state.js';
 import { type Ui, requireConsent } from '../../base/ui.js';
 import type { OpenShell, Sandbox } from '../gateway/client.js';
-import { requireOwnPolicy } from '../gateway/observe.js';
+import { requireOwnPolicy } from '../gateway/enforcement.js';
 import { describePhase } from '../gateway/phases.js';
 import { ProgramFailure, type Secret, knownFix, runProgram } from '../gateway/programs.js';
 import { describeUnloaded, storedPolicy } from '../gateway/read-policy.js';
@@ -13,7 +13,7 @@ import { syncLog } from '../logs/sync.js';
 import type { Upload } from '../upload/upload.js';
 import { withTemporaryFolder } from '../../base/host/ending.js';
 
-interface Runner {
+export interface Runner {
   /** The name of the sandbox's audit log. */
   log: string;
   client: OpenShell;
@@ -30,6 +30,7 @@ const DEADLINE_SECONDS: Partial<Record<Step['kind'], number>> = {
   'upload-project': 1800,
   download: 1800,
   'create-sandbox': 900,
+  'stop-sandbox': 360,
   'start-sandbox': 360,
 };
 
@@ -38,7 +39,7 @@ const HINTS: Partial<Record<Step['kind'], string>> = {
   'pull-image':
     'The sandbox was kept. If only the gateway can pull this image, run `b2c agent remove` and then this again.',
   download: 'The sandbox was kept, and the saved files may be incomplete. Run the same command again.',
-  'start-sandbox': 'Run this again. If it cannot start, --recreate rebuilds it; the files inside go with it.',
+  'start-sandbox': 'The sandbox was kept, with its files. Once the cause is mended, run this again.',
 };
 
 function hintFor({ kind }: Step, said: string): string {

@@ -1,9 +1,10 @@
 import renderDockerfile from '../../../templates/Dockerfile.hbs';
+import renderPreload from '../../../templates/login-in-form.cjs.hbs';
 import type { CodingAgent } from '../../catalog/agents/coding-agent.js';
 import { B2C_MCP_PACKAGE, B2C_MCP_SERVER, installArguments } from '../../config/agent.js';
 import { sha256 } from '../../base/host/records.js';
 import type { SandboxOptions } from '../options.js';
-import { isOlder } from '../gateway/versions.js';
+import { shellQuote } from '../../base/text.js';
 
 const PREFIX = '/opt/b2c';
 /** The copy of Node that runs the B2C CLI and MCP server, and nothing else. */
@@ -13,8 +14,6 @@ const COMMON_NODES = ['/usr/local/bin/node', '/usr/bin/node'];
 const AGENT_PREFIX = '/opt/agent';
 /** Where `npm install --global` puts packages in those images. */
 const COMMON_PREFIXES = ['/usr/local', '/usr'];
-/** Earlier releases of the B2C CLI form-encode a placeholder, which OpenShell then does not recognise. */
-const OLDEST_CLI = '1.23.2';
 
 export interface Image {
   /** What the gateway is told to run. */
@@ -68,6 +67,7 @@ export function imageFor(options: SandboxOptions, agent?: CodingAgent): Image {
     prefix: PREFIX,
     node: B2C_NODE,
     tools,
+    preload: { file: `${PREFIX}/login-in-form.cjs`, lines: renderPreload({}).trim().split('\n').map(shellQuote) },
     agent: agent && { prefix: AGENT_PREFIX, install: installArguments(agent), program: agent.program },
   });
   const digest = sha256(dockerfile).slice(0, 12);
@@ -77,10 +77,6 @@ export function imageFor(options: SandboxOptions, agent?: CodingAgent): Image {
     build: { tag, dockerfile },
     b2cBinaries: [B2C_NODE],
     agentBinaries: binariesOf(agent, [AGENT_PREFIX]),
-    warnings: isOlder(cliVersion, OLDEST_CLI)
-      ? [
-          `B2C CLI ${cliVersion} mangles the client secret's placeholder, as 1.23.1 and all older releases do, so it gets no access token. Use --cli-version latest.`,
-        ]
-      : [],
+    warnings: [],
   };
 }

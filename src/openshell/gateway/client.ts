@@ -67,8 +67,13 @@ export class OpenShell {
     return (await this.run(probeArguments(sandbox, ...command), options)).stdout;
   }
 
-  async json<T>(...args: string[]): Promise<T> {
-    const { stdout } = await this.run([...args, '-o', 'json']);
+  json<T>(...args: string[]): Promise<T> {
+    return this.ask(...args, '-o', 'json');
+  }
+
+  /** Runs a command that prints a JSON object. */
+  async ask<T>(...args: string[]): Promise<T> {
+    const { stdout } = await this.run(args);
     try {
       const answer: unknown = JSON.parse(stdout);
       if (isObject(answer)) return answer as T;
@@ -76,7 +81,7 @@ export class OpenShell {
       // Text is as useless as JSON of another shape.
     }
     throw new Failure(
-      `\`openshell ${shellCommand(args)} -o json\` did not print a JSON object.`,
+      `\`openshell ${shellCommand(args)}\` did not print a JSON object.`,
       'Upgrade OpenShell.',
     );
   }

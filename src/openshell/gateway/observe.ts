@@ -6,32 +6,26 @@ import { type Labels, requireOwner } from './labels.js';
 import { equalNetwork, sameNetwork } from './live-policy.js';
 import { isUsable } from './phases.js';
 import { type Live, type Observed, type Profile, isLeftover } from '../plan/plan.js';
-import { ProgramFailure, type Secret, runProgram } from './programs.js';
+import { type Engine, ProgramFailure, type Secret, runProgram } from './programs.js';
 import { possibleProviders } from '../files/providers.js';
 import { storedPolicy } from './read-policy.js';
 import { type Applied, fingerprintsOf } from '../records.js';
 import type { SharedWork } from '../apply/shared-work.js';
 import type { Wanted } from '../wanted.js';
+import { requireManualApproval, requireOwnPolicy } from './enforcement.js';
 
 interface Observer {
   client: OpenShell;
   owner: Labels;
   applied: Applied;
   secrets: readonly Secret[];
+  engine: Engine;
   shared: SharedWork;
   ui: Ui;
 }
 
 const CHANGING_PHASES = ['Provisioning', 'Starting', 'Stopping', 'Deleting'];
 const SETTLE_SECONDS = 300;
-
-export function requireOwnPolicy({ name, policy_source }: Sandbox): void {
-  if (policy_source !== 'global') return;
-  throw new Failure(
-    `The gateway enforces a global policy on ${name}, in place of ours. The safety level is not enforced.`,
-    "Ask the gateway's administrator to remove the global policy, or use another gateway with --gateway.",
-  );
-}
 
 /** The providers and the policy of a sandbox that exists. */
 export async function observeLive(
@@ -69,9 +63,9 @@ async function settledSandbox(
 }
 
 /** The user's own image needs no Docker here, so any failure only means that it is not known to exist. */
-async function hasImage({ image }: Wanted, secrets: readonly Secret[]): Promise<boolean> {
+async function hasImage({ image }: Wanted, { engine, secrets }: Observer): Promise<boolean> {
   try {
-    await runProgram(['docker', 'image', 'inspect', image.build?.tag ?? image.reference], { secrets });
+    await runProgram([engine, 'image', 'inspect', image.build?.tag ?? image.reference], { secrets });
     return true;
   } catch (error) {
     if (error instanceof ProgramFailure || (!image.build && error instanceof Failure)) return false;
@@ -83,6 +77,9 @@ export async function observe(wanted: Wanted, observer: Observer): Promise<Obser
   const { client, applied, secrets, shared } = observer;
   const sandbox = await settledSandbox(wanted.name, observer);
   if (sandbox) requireOwnPolicy(sandbox);
+  await shared.once(['approval', client.gateway, sandbox?.name], () =>
+    requireManualApproval(client, sandbox?.name, observer.ui),
+  );
   const profiles: Observed['profiles'] = {};
   for (const { profile } of wanted.providers) {
     profiles[profile] = await shared.once(['profile', client.gateway, profile], () =>
@@ -93,7 +90,8 @@ export async function observe(wanted: Wanted, observer: Observer): Promise<Obser
   const { build, reference } = wanted.image;
   return {
     hasImage:
-      (!!build || !!sandbox) && (await shared.once(['image', reference], () => hasImage(wanted, secrets))),
+      (!!build || !!sandbox) && (await shared.once(['image', observer.engine, reference], () => hasImage(wanted, observer))),
+    engine: observer.engine,
     profiles,
     providers: possibleProviders(wanted.name).flatMap(({ name }) => (existing.includes(name) ? name : [])),
     live: sandbox && (await observeLive(client, sandbox, wanted, applied)),

@@ -2,7 +2,7 @@
 import { isLoopback } from '../../base/address.js';
 import { Failure } from '../../base/errors.js';
 import type { OpenShell } from './client.js';
-import { ProgramFailure, type Secret, knownFix, runProgram } from './programs.js';
+import { type Engine, ProgramFailure, type Secret, knownFix, runProgram } from './programs.js';
 import { isOlder } from './versions.js';
 
 const OLDEST_OPENSHELL = '0.1.2';
@@ -15,16 +15,25 @@ export interface Gateway {
   remote: boolean;
 }
 
-export async function checkDocker(secrets?: readonly Secret[]): Promise<void> {
+export async function checkEngine(engine: Engine, secrets?: readonly Secret[]): Promise<void> {
   try {
-    await runProgram(['docker', 'info'], { secrets });
+    await runProgram([engine, 'info'], { secrets });
   } catch (error) {
     if (!(error instanceof ProgramFailure)) throw error;
+    const title = engine === 'docker' ? 'Docker' : 'Podman';
     throw new Failure(
-      `Docker is not available. ${error.message}`,
-      'Start Docker, and check it with: docker info',
+      `${title} is not available. ${error.message}`,
+      `Start ${title}, and check it with: ${engine} info`,
     );
   }
+}
+
+/** Whose images a gateway on this machine sees. It prefers Podman to Docker, and tells only an administrator. */
+export async function engineOf(client: OpenShell): Promise<Engine> {
+  const info = await client
+    .json<{ compute_drivers?: { name?: string }[] }>('gateway', 'info')
+    .catch(() => undefined);
+  return info?.compute_drivers?.[0]?.name === 'podman' ? 'podman' : 'docker';
 }
 
 /** Gives the version. */

@@ -5,7 +5,9 @@ import { redactAll, spellingsOf } from '../../base/redaction.js';
 import { shellCommand } from '../../base/text.js';
 import { type Output, outputOf, requireProgram, startProgram } from '../../base/host/programs.js';
 
-export type Program = 'docker' | 'openshell';
+/** What builds and holds images. */
+export type Engine = 'docker' | 'podman';
+export type Program = Engine | 'openshell';
 
 export interface Secret {
   variable: string;
@@ -25,6 +27,7 @@ export interface RunOptions {
 
 const INSTALL: Record<Program, string> = {
   docker: 'Install Docker (https://docs.docker.com/get-started/get-docker/), or use --image or --dry-run.',
+  podman: 'The gateway runs its sandboxes with Podman. Install its command, or add --push REPOSITORY.',
   openshell: 'Install OpenShell 0.1.2 or later: https://github.com/NVIDIA/OpenShell',
 };
 const CONFIGURATION_VARIABLE = /^(SFCC_|MRT_|COMMERCE_API_)/;
@@ -38,8 +41,12 @@ const DOCKER_DESKTOP_FIX = [
   'and then run: brew services restart openshell',
 ].join('\n');
 
+const ROLE_FIX =
+  'Only an admin of a workspace can store secrets and set policies in it. Ask for that role, or use another --workspace.';
+
 /** The fix for a message of OpenShell's, if we know one. */
 export function knownFix(said: string): string | undefined {
+  if (/workspace role 'admin' required/.test(said)) return ROLE_FIX;
   return /failed to connect to OpenShell server/i.test(said) ? DOCKER_DESKTOP_FIX : undefined;
 }
 

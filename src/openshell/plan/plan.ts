@@ -10,6 +10,7 @@ import type { StoredPolicy } from '../gateway/read-policy.js';
 import type { Applied } from '../records.js';
 import { GatewaySteps, type Step, buildImage, pullImage, pushImage } from './steps.js';
 import type { Wanted } from '../wanted.js';
+import type { Engine } from '../gateway/programs.js';
 
 export interface Profile {
   credentials?: { env_vars?: string[] }[];
@@ -27,6 +28,7 @@ export interface Live extends StoredPolicy {
 }
 
 export interface Observed {
+  engine: Engine;
   hasImage: boolean;
   profiles: Record<string, Profile | undefined>;
   /** Which of the sandbox's possible providers exist. */
@@ -49,6 +51,7 @@ interface PlanOptions {
 }
 
 export const EMPTY_GATEWAY: Observed = {
+  engine: 'docker',
   hasImage: false,
   profiles: {},
   providers: [],
@@ -69,15 +72,15 @@ export function hasWantedImage(wanted: Wanted, { labels }: Sandbox): boolean {
   return labels?.[LABEL.image] === imageLabel(wanted.image.reference);
 }
 
-function imagePlan(wanted: Wanted, { hasImage, live }: Observed, folder: string): Step[] {
+function imagePlan(wanted: Wanted, { engine, hasImage, live }: Observed, folder: string): Step[] {
   const { build, reference } = wanted.image;
   if (build) {
     const pushing = reference === build.tag ? [] : pushImage(build.tag, reference);
-    return [...(hasImage ? [] : [buildImage(build.tag, folder)]), ...pushing];
+    return [...(hasImage ? [] : [buildImage(engine, build.tag, folder)]), ...pushing];
   }
   // A working sandbox goes only once the image that replaces it is known to exist.
   const unproven = live && isUsable(live.sandbox) && !hasImage && !hasWantedImage(wanted, live.sandbox);
-  return unproven ? [pullImage(reference)] : [];
+  return unproven ? [pullImage(engine, reference)] : [];
 }
 
 /** Profiles are shared by all sandboxes, so one that serves is left alone, whoever imported it. */
@@ -189,7 +192,7 @@ export function plan(
       ...unused.flatMap((other) =>
         observed.providers.includes(other.name) ? steps.deleteProvider(other.name) : [],
       ),
-      steps.createSandbox(wanted, labels),
+      steps.createSandbox(wanted, labels, observed.engine),
     );
   }
   if (applied.safety !== sha256(wanted.safety)) planned.push(steps.uploadSafety(wanted.safety));

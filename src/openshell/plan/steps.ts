@@ -5,7 +5,7 @@ import type { SandboxAgent } from '../agent.js';
 import { type Sandbox, openshellCommand } from '../gateway/client.js';
 import { POLICY_FILE } from '../files/folder.js';
 import type { Labels } from '../gateway/labels.js';
-import type { Program } from '../gateway/programs.js';
+import type { Engine, Program } from '../gateway/programs.js';
 import { type Provider, profileFile } from '../files/providers.js';
 import type { Applied } from '../records.js';
 import { HOME_INSIDE, PROJECT_INSIDE, SAFETY_FILE_INSIDE, type Wanted } from '../wanted.js';
@@ -23,6 +23,7 @@ export interface Step {
     | 'delete-provider'
     | 'attach-provider'
     | 'detach-provider'
+    | 'stop-sandbox'
     | 'start-sandbox'
     | 'set-policy'
     | 'sync-log'
@@ -55,23 +56,23 @@ export const DRAFT = '<draft>';
 /** Stands for the temporary copy of the files that `--upload` selects. */
 export const PROJECT_COPY = '<filtered copy>/project';
 
-function dockerStep(kind: Step['kind'], subject: string, title: string, args: string[]): Step {
-  return { kind, subject, title, argv: ['docker', ...args], sharedBy: 'docker' };
+function imageStep(kind: Step['kind'], subject: string, title: string, argv: Step['argv']): Step {
+  return { kind, subject, title, argv, sharedBy: 'docker' };
 }
 
-export function buildImage(tag: string, folder: string): Step {
+export function buildImage(engine: Engine, tag: string, folder: string): Step {
   const title = `Building the image ${tag}, which can take a few minutes`;
-  return dockerStep('build-image', tag, title, ['build', '-t', tag, folder]);
+  return imageStep('build-image', tag, title, [engine, 'build', '-t', tag, folder]);
 }
 
-export function pullImage(image: string): Step {
-  return dockerStep('pull-image', image, `Pulling ${image}`, ['pull', image]);
+export function pullImage(engine: Engine, image: string): Step {
+  return imageStep('pull-image', image, `Pulling ${image}`, [engine, 'pull', image]);
 }
 
 export function pushImage(tag: string, image: string): Step[] {
   return [
-    dockerStep('tag-image', image, `Tagging ${image}`, ['tag', tag, image]),
-    dockerStep('push-image', image, `Pushing ${image}`, ['push', image]),
+    imageStep('tag-image', image, `Tagging ${image}`, ['docker', 'tag', tag, image]),
+    imageStep('push-image', image, `Pushing ${image}`, ['docker', 'push', image]),
   ];
 }
 
@@ -139,6 +140,10 @@ export class GatewaySteps {
     });
   }
 
+  stop(): Step {
+    return this.step('stop-sandbox', this.name, `Stopping ${this.name}`, ['sandbox', 'stop', this.name]);
+  }
+
   start(): Step {
     return this.step('start-sandbox', this.name, `Starting ${this.name}`, ['sandbox', 'start', this.name]);
   }
@@ -167,11 +172,13 @@ export class GatewaySteps {
     return this.step('delete-sandbox', this.name, title, ['sandbox', 'delete', this.name], { sandboxId: id });
   }
 
-  createSandbox({ image, providers, env, policy }: Wanted, labels: Labels): Step {
+  createSandbox({ image, providers, env, policy }: Wanted, labels: Labels, engine: Engine): Step {
+    // Podman files what it builds under this name.
+    const from = engine === 'podman' && image.build ? `localhost/${image.reference}` : image.reference;
     const pairs = (flag: string, values: Labels): string[] =>
       Object.entries(values).flatMap(([key, value]) => [flag, `${key}=${value}`]);
     const args = [
-      ...['sandbox', 'create', '--name', this.name, '--from', image.reference],
+      ...['sandbox', 'create', '--name', this.name, '--from', from],
       ...['--policy', join(this.folder, POLICY_FILE)],
       ...providers.flatMap(({ name }) => ['--provider', name]),
       ...pairs('--env', env),

@@ -10,8 +10,8 @@ import * as edits from '../files/edited-policy.js';
 import { folderPath, readFolder } from '../files/folder.js';
 import { wantedFor } from '../files/generate.js';
 import { networkDiff, equalNetwork } from '../gateway/live-policy.js';
-import { requireOwnPolicy } from '../gateway/observe.js';
 import { checkGateway } from '../gateway/preflight.js';
+import { requireManualApproval, requireOwnPolicy } from '../gateway/enforcement.js';
 import { describeUnloaded, storedPolicy } from '../gateway/read-policy.js';
 import { whileFollowing } from '../logs/follow.js';
 import { readAgreed } from '../records.js';
@@ -49,6 +49,7 @@ async function requireWantedPolicy(
   const refusal = (problem: string): Failure =>
     new Failure(`The sandbox ${sandbox.name} ${problem}. Nothing was run.`, fix);
   requireOwnPolicy(sandbox);
+  await requireManualApproval(client, sandbox.name, ui);
   const { policy, unloaded } = await storedPolicy(client, sandbox);
   if (unloaded) throw refusal(describeUnloaded(unloaded));
   if (!policy) throw refusal('has a policy that cannot be read');

@@ -8,12 +8,11 @@ import { loadInstance } from '../../config/load.js';
 import { claimLog } from '../../sandbox/logs.js';
 import type { Choices } from '../../sandbox/model.js';
 import { secretsOf } from '../agent.js';
-import { runStep } from '../apply/run-step.js';
+import { revive } from '../apply/revive.js';
 import { withSandboxLock } from '../apply/sandbox-lock.js';
 import { OpenShell, type Sandbox } from '../gateway/client.js';
 import { ownerLabels, requireOwner } from '../gateway/labels.js';
 import { checkGateway } from '../gateway/preflight.js';
-import { GatewaySteps } from '../plan/steps.js';
 import { listAgreed } from '../records.js';
 import { knownOf } from '../status/known.js';
 
@@ -71,7 +70,7 @@ export async function openSession(choices: Choices, ui: Ui): Promise<Session> {
     const found = await ours();
     if (found.phase === 'Ready') return found;
     if (found.phase === 'Deleting') throw new Failure(`The sandbox ${name} is being deleted.`);
-    await runStep(new GatewaySteps(name, client.gateway).start(), { client, log, secrets, ui });
+    await revive(found, { client, log, secrets, ui });
     return ours();
   });
   return { instance, client, gatewayId, sandbox, log, setup };

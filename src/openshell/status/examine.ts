@@ -2,15 +2,15 @@ import { existsSync } from 'node:fs';
 import { formatAddress } from '../../base/address.js';
 import { credentialsOf } from '../../config/sandbox-env.js';
 import type { Instance } from '../../config/types.js';
-import { Failure, attempt } from '../../base/errors.js';
+import { Failure, asFailure } from '../../base/errors.js';
 import { agentKeys } from '../agent.js';
 import type { Sandbox } from '../gateway/client.js';
 import * as edits from '../files/edited-policy.js';
 import { folderPath, readFolder } from '../files/folder.js';
 import { wantedFor } from '../files/generate.js';
 import { LABEL, instanceLabel } from '../gateway/labels.js';
-import { observeLive, requireOwnPolicy } from '../gateway/observe.js';
-import { describePhase, isStopped } from '../gateway/phases.js';
+import { observeLive } from '../gateway/observe.js';
+import { describePhase } from '../gateway/phases.js';
 import { describeUnloaded } from '../gateway/read-policy.js';
 import { type Agreed, appliedPath, fingerprintsOf, readApplied } from '../records.js';
 import { shellCommand } from '../../base/text.js';
@@ -22,6 +22,7 @@ import type { Inventory, ManageChoices, SandboxStatus } from '../../sandbox/back
 import { sameNetwork } from '../gateway/live-policy.js';
 import { type Connection, meantFor, notOurs } from './gateways.js';
 import type { Known } from './known.js';
+import { requireManualApproval, requireOwnPolicy } from '../gateway/enforcement.js';
 
 const BROKEN_PHASES = ['Error', 'Completed'];
 
@@ -136,11 +137,15 @@ export async function examine(
     status.drift.push({
       kind: 'state',
       what: `It is in ${describePhase(sandbox)}, and cannot be used.`,
-      fix: isStopped(sandbox) ? setup : `${setup} --recreate`,
+      fix: setup,
     });
-  const global = attempt(() => requireOwnPolicy(sandbox));
-  if (global instanceof Failure)
-    status.drift.push({ kind: 'policy', what: global.message, fix: global.hint ?? '' });
+  try {
+    requireOwnPolicy(sandbox);
+    await requireManualApproval(connection.client, name, { warn: (note) => status.notes.push(note) });
+  } catch (error) {
+    const { message, hint = '' } = asFailure(error);
+    status.drift.push({ kind: 'policy', what: message, fix: hint });
+  }
 
   const madeFor = labels?.[LABEL.instance];
   if (instance && instanceLabel(instance.settings) === madeFor)

@@ -140,9 +140,19 @@ export function sandboxCommands(store) {
       operands: [1, 1],
       run({ operands: [name] }) {
         const { conditions, ...sandbox } = sandboxOf(store, name);
-        if (sandbox.phase === 'Error' && conditions?.[0]?.reason !== 'MainProcessFailed')
+        const shellFailed = conditions?.[0]?.reason === 'MainProcessFailed';
+        if (!['Ready', 'Stopped', 'Completed'].includes(sandbox.phase) && !shellFailed)
           throw precondition('this sandbox cannot be started');
         save({ ...sandbox, phase: 'Ready' });
+      },
+    },
+    'sandbox stop': {
+      changes: true,
+      operands: [1, 1],
+      run({ operands: [name] }) {
+        const sandbox = sandboxOf(store, name);
+        if (sandbox.neverRan || store.config().dockerDown) throw precondition('this sandbox cannot be stopped');
+        save({ ...sandbox, conditions: undefined, phase: 'Stopped' });
       },
     },
     'sandbox delete': {
@@ -208,6 +218,18 @@ export function sandboxCommands(store) {
           policy_source,
         };
         print(flags.base || flags.full ? { ...header, policy } : header);
+      },
+    },
+    // The gateway's value beats the sandbox's.
+    'settings get': {
+      options: { global: flag, json: flag },
+      operands: [0, 1],
+      run({ flags, operands: [name] }) {
+        const { settings: global = {} } = store.config();
+        if (flags.global) return print({ scope: 'global', settings: global });
+        const scoped = (values, scope) => Object.entries(values).map(([key, value]) => [key, { scope, value }]);
+        const all = [...scoped(sandboxOf(store, name).settings, 'sandbox'), ...scoped(global, 'global')];
+        print({ sandbox: name, settings: Object.fromEntries(all) });
       },
     },
     'settings set': {

@@ -26,6 +26,10 @@ const commands = {
       console.log(flags.output ? JSON.stringify(answer, null, 2) : `Status: ${word}`);
     },
   },
+  'gateway info': {
+    options: { output: { ...text, short: 'o' } },
+    run: () => console.log(JSON.stringify({ compute_drivers: [{ name: config.driver ?? 'docker' }] })),
+  },
   ...providerCommands(store),
   ...sandboxCommands(store),
   ...sessionCommands(store),
