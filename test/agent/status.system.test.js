@@ -64,7 +64,9 @@ test('what happened on the gateway is drift too', async () => {
   );
 
   space.change({ policy, phase: 'Error' });
-  expect((await space.agent(3, 'status')).stdout).toMatch(/phase Error.*\n.*--recreate/);
+  expect((await space.agent(3, 'status')).stdout).toMatch(
+    /phase Error.*\n.*b2c setup openshell(?!.*--recreate)/,
+  );
   space.change({ phase: 'Ready' });
   space.gateway.configure({ globalPolicy: true });
   expect((await space.agent(3, 'status')).stdout).toContain('global policy');

@@ -77,7 +77,7 @@ test('the key reaches one command, is rotated, and need not be set again', async
   expect(
     JSON.stringify([first.stdout, first.stderr, first.changes, filesIn(p.folder), filesIn(p.state)]),
   ).not.toContain('s3cr3t');
-  expect(first.stdout).toContain(`openshell sandbox exec -n ${NAME} --tty -- claude`);
+  expect(first.stdout).toContain(`b2c agent run --backend openshell --name ${NAME} --agent claude`);
   expect(existsSync(inside(p, '.claude.json'))).toBe(true);
 
   p.env.CLAUDE_CODE_OAUTH_TOKEN = `${KEY}-2`;

@@ -15,10 +15,8 @@ test('a dry run, a real run and a rebuild after a rotation, on a multi-instance 
   const first = await p.succeed(...flags);
   expect(first.changes).toEqual(commands.map((argv) => argv.join(' ')));
   for (const hint of [
-    'sandbox connect b2c-dev',
-    'sandbox exec -n b2c-dev',
-    'logs b2c-dev',
-    'audit sync --name b2c-dev --follow',
+    'b2c agent run --backend openshell --name b2c-dev -- bash',
+    'b2c audit list --name b2c-dev',
   ]) {
     expect(first.stdout).toContain(hint);
   }
@@ -67,7 +65,7 @@ describe('a second run', () => {
     const p = await applied(WEBDAV_ONLY, '--safety-level', 'READ_ONLY');
     const { changes, stderr } = await p.succeed('--safety-level', 'NO_DELETE', '--mcp');
     expect(verbs(changes)).toEqual(['policy set', 'sandbox upload']);
-    expect(stderr).toMatch(/The policy of b2c-abcd-001 changes:[^]*PUT[^]*Setting the policy/);
+    expect(stderr).toMatch(/The policy of b2c-abcd-001 changes:[^]*deploy code/);
     expect(stderr).toMatch(/the image.*the environment \(SFCC_SAFETY_LEVEL\).*--recreate/);
     expect(await p.succeed()).toMatchObject({ changes: [], stderr: expect.stringContaining('--recreate') });
   });
@@ -116,13 +114,12 @@ describe('a second run', () => {
     expect(await p.refuse(2)).toContain('developer.salesforce.com');
   });
 
-  test('starts a stopped sandbox, and leaves the files of a broken one to --recreate', async () => {
+  test('starts a stopped sandbox, and keeps the files of a broken one', async () => {
     const p = await applied(WEBDAV_ONLY);
     p.change({ phase: 'Stopped' });
     expect(verbs((await p.succeed()).changes)).toEqual(['sandbox start']);
     p.change({ phase: 'Error' });
-    expect(await p.refuse(1)).toContain('--recreate');
-    await p.succeed('--recreate');
+    expect(verbs((await p.succeed()).changes)).toEqual(['sandbox stop', 'sandbox start']);
     expect(p.sandbox().phase).toBe('Ready');
   });
 });

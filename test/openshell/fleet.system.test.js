@@ -12,7 +12,7 @@ const REMOTE = ['--gateway', 'team', '--push', 'registry.example.com/team/b2c'];
 test('--gateway goes with every call, and --push puts the image where that gateway pulls it', async () => {
   const p = project(WEBDAV_ONLY);
   p.gateway.configure({ gateways: ['openshell', 'team'], remote: true });
-  expect((await p.succeed(...REMOTE)).stdout).toContain('openshell --gateway team sandbox connect');
+  expect((await p.succeed(...REMOTE)).stdout).toMatch(/Gateway +team/);
   expect(p.sandbox().image).toMatch(/^registry\.example\.com\/team\/b2c:[0-9a-f]{12}$/);
   await p.succeed('--recreate');
   const calls = p.gateway.calls().map(({ argv }) => argv.join(' '));

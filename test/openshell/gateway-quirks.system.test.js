@@ -1,4 +1,6 @@
 import { writeFileSync } from 'node:fs';
+import { renameSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeFiles } from '../support/cli.js';
 import { NAME, WEBDAV_ONLY, applied, project, verbs } from './project.js';
@@ -49,7 +51,7 @@ test('defaults that a gateway spells out are no change, and a policy that cannot
 test('a new sandbox may be unknown at first, and one that fails after its creation says why', async () => {
   const p = project(WEBDAV_ONLY);
   const conditions = [{ status: 'False', message: 'failed to connect to OpenShell server' }];
-  p.gateway.configure({ created: { phase: 'Error', conditions } });
+  p.gateway.configure({ created: { phase: 'Error', conditions, neverRan: true } });
   expect((await p.setup()).stderr).toMatch(/phase Error \(failed to connect[^]*grpc_endpoint/);
   p.gateway.configure({ created: { unseenPolls: 2 } });
   await p.succeed();
@@ -89,8 +91,8 @@ test('a command in an error names the gateway, as the active one may have a sand
   const advice = () => p.refuse(1, '--gateway', 'team');
   p.gateway.configure({ gateways: ['openshell', 'team'] });
   await p.succeed('--gateway', 'team');
-  p.change({ phase: 'Error' });
-  expect(await advice()).toContain(`openshell --gateway team logs ${NAME}`);
+  p.change({ phase: 'Suspended' });
+  expect((await p.setup()).stderr).toContain(`openshell --gateway team logs ${NAME}`);
   p.change({ labels: {} });
   expect(await advice()).toContain(`openshell --gateway team sandbox delete ${NAME}`);
   p.gateway.configure({ authentication: 'failed' });
@@ -107,4 +109,47 @@ test('a log that cannot be saved stops a rebuild, unless --yes gives it up', asy
     expect.stringContaining('rebuilt'),
     expect.stringContaining('was not saved'),
   ]);
+});
+
+test('automatic approval stops setup, setup.sh and a run, and shows in status and doctor', async () => {
+  const p = project(WEBDAV_ONLY);
+  const settings = { proposal_approval_mode: 'auto' };
+  p.gateway.configure({ settings });
+  expect(await p.refuse(1)).toContain('settings set --global --key proposal_approval_mode --value manual');
+  expect((await p.script()).stderr).toContain('proposal_approval_mode is auto');
+  expect((await p.b2c(['agent', 'doctor'])).stdout).toContain('proposal_approval_mode is auto');
+
+  p.gateway.configure({ settings: {} });
+  await p.succeed();
+  p.change({ settings });
+  const fix = `settings set ${NAME} --key proposal_approval_mode --value manual`;
+  expect(await p.refuse(1)).toContain(fix);
+  expect((await p.script()).stderr).toContain('proposal_approval_mode is auto');
+  expect(await status(p)).toMatchObject({ exitCode: 3, stdout: expect.stringContaining(fix) });
+  expect((await p.b2c(['agent', 'run', '--backend', 'openshell', 'true'])).stderr).toContain(fix);
+  p.gateway.configure({ settings: { proposal_approval_mode: 'manual' } });
+  await p.succeed();
+});
+
+test('a sandbox in Error can be saved, and no unknown phase draws advice to delete it', async () => {
+  const p = project(WEBDAV_ONLY);
+  await p.succeed();
+  const { id } = p.sandbox();
+  p.change({ phase: 'Suspended' });
+  const { stderr } = await p.setup();
+  expect(stderr).toContain('It was kept, with its files');
+  expect(stderr).not.toMatch(/--recreate|sandbox delete|agent remove/);
+  p.change({ phase: 'Error' });
+  expect((await p.succeed('--save', '../saved')).stdout).toContain('Saved work');
+  expect(p.sandbox()).toMatchObject({ id, phase: 'Ready' });
+});
+
+test('for a gateway that runs on Podman, the image is built there', async () => {
+  const p = project(WEBDAV_ONLY);
+  const { image } = JSON.parse((await p.succeed('--dry-run', '--json')).stdout);
+  const bin = join(p.gateway.store.folder, 'bin');
+  renameSync(join(bin, 'docker'), join(bin, 'podman'));
+  p.gateway.configure({ driver: 'podman', publicImages: [`localhost/${image}`] });
+  expect(JSON.parse((await p.succeed('--json')).stdout).commands[0].slice(0, 2)).toEqual(['podman', 'build']);
+  expect(p.sandbox().image).toBe(`localhost/${image}`);
 });

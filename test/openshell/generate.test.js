@@ -27,7 +27,7 @@ describe('a dry run', () => {
     expect(statSync(join(p.folder, 'setup.sh')).mode & 0o100).toBeTruthy();
     expect(stdout).toMatch(/Safety level +READ_ONLY/);
     expect(stdout).toContain('What it could do');
-    expect(stdout).toMatch(/openshell sandbox create --name b2c-abcd-001 .* --no-auto-providers --detach/);
+    expect(stdout).toMatch(/openshell sandbox create --name b2c-abcd-001 [^]* --no-auto-providers --detach/);
     expect(existsSync(p.state)).toBe(false);
   });
 
@@ -105,10 +105,6 @@ describe('the image', () => {
     expect(existsSync(join(p.folder, 'Dockerfile'))).toBe(false);
     expect((await dry(p)).image).toBe(image);
     expect((await dry(p, '--no-image')).image).toMatch(/^b2c-openshell:/);
-  });
-
-  test('draws a warning for a CLI that mangles placeholders', async () => {
-    expect((await dry(project(), '--cli-version', '1.23.1')).warnings.join()).toContain('mangles');
   });
 });
 

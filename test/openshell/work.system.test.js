@@ -24,7 +24,8 @@ test('--upload copies what holds no secret, and asks before it overwrites work',
   expect(p.read('setup.sh')).not.toContain('/project');
 
   const { stderr } = await p.succeed('--upload');
-  expect(filesIn(p.inside)).toEqual({ '.gitignore': 'build\n', 'src/app.js': 'one' });
+  const copied = Object.entries(filesIn(p.inside)).filter(([path]) => !path.startsWith('.git/'));
+  expect(Object.fromEntries(copied)).toEqual({ '.gitignore': 'build\n', 'src/app.js': 'one' });
   for (const name of ['dw.json', '.env', 'notes.txt', 'model.txt', 'build']) expect(stderr).toContain(name);
 
   writeFiles(p.inside, { 'src/app.js': 'the agent', 'new.js': 'new' });

@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { EXIT } from '../../base/errors.js';
-import { openshellCommand } from '../../openshell/gateway/client.js';
 import type { FleetResult } from '../../openshell/fleet.js';
 import { POLICY_FILE } from '../../openshell/files/folder.js';
 import type { Setup } from '../../openshell/setup.js';
@@ -85,54 +84,18 @@ function abilities({ wanted, folder }: Setup): string[] {
   ]);
 }
 
-function nextCommands(setup: Setup): string[] {
-  const { upload } = setup;
-  const { name, options, access, agent } = setup.wanted;
+function nextCommands({ upload, wanted }: Setup): string[] {
+  const { name, access, agent } = wanted;
   const example = access.input.logins.includes('oauth') ? ['code', 'list'] : ['setup', 'inspect'];
-  const openshell = (...args: string[]): string => shellCommand(openshellCommand(options.gateway, ...args));
-  const gateway = options.gateway ? ['--gateway', options.gateway] : [];
-  const brokered = (...args: string[]): string =>
-    shellCommand(['b2c', 'agent', 'run', '--backend', 'openshell', '--name', name, ...args]);
-  if (options.broker) {
-    return columns([
-      ...(agent ? [[`Start ${agent.title}`, brokered('--agent', agent.name)]] : []),
-      ['Open a shell', brokered('--', 'bash')],
-      ['Run a command', brokered('--', 'b2c', ...example)],
-      ['See its requests', shellCommand(['b2c', 'audit', 'list', '--name', name])],
-    ]);
-  }
-  const workdir = upload?.stamp ? ['--workdir', PROJECT_INSIDE] : [];
+  const b2c = (...words: string[]): string => shellCommand(['b2c', ...words, '--name', name]);
+  const run = (...words: string[]): string =>
+    `${b2c('agent', 'run', '--backend', 'openshell')} ${shellCommand(words)}`;
   return columns([
-    ...(agent
-      ? [
-          [
-            `Start ${agent.title}`,
-            openshell('sandbox', 'exec', '-n', name, '--tty', ...workdir, '--', agent.program),
-          ],
-        ]
-      : []),
-    ['Open a shell', openshell('sandbox', 'exec', '-n', name, '--tty', ...workdir, '--', 'bash', '-l')],
-    [
-      'Join its main shell',
-      `${openshell('sandbox', 'connect', name)}   # leave with Ctrl-P Ctrl-Q; exit stops it`,
-    ],
-    ['Run a command', openshell('sandbox', 'exec', '-n', name, '--', 'b2c', ...example)],
-    ...(upload?.stamp
-      ? [
-          [
-            'Get the work back',
-            openshell(
-              'sandbox',
-              'download',
-              name,
-              PROJECT_INSIDE,
-              join(setup.directory, '../../..', `${name}-work`),
-            ),
-          ],
-        ]
-      : []),
-    ['See its requests', openshell('logs', name, '--tail')],
-    ['Keep them for good', shellCommand(['b2c', 'audit', 'sync', '--name', name, ...gateway, '--follow'])],
+    ...(agent ? [[`Start ${agent.title}`, run('--agent', agent.name)]] : []),
+    ['Open a shell', run('--', 'bash')],
+    ['Run a command', run('--', 'b2c', ...example)],
+    ...(upload?.stamp ? [['Get the work back', b2c('agent', 'pull')]] : []),
+    ['See its requests', b2c('audit', 'list')],
   ]);
 }
 

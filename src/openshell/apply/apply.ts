@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { missingLogin } from '../../config/agent.js';
 import type { Instance } from '../../config/types.js';
 import { Failure, UsageError } from '../../base/errors.js';
@@ -26,6 +27,7 @@ import type { Step } from '../plan/steps.js';
 import { type Upload, confirmUpload } from '../upload/upload.js';
 import type { Wanted } from '../wanted.js';
 import { revive } from './revive.js';
+import { baselineFolder } from '../work/baseline.js';
 
 /** Stops a rebuild that would trade a usable sandbox for an image that the gateway cannot get. */
 function requireImageInReach(
@@ -100,11 +102,21 @@ export async function apply(
   const owner = ownerLabels(instance.settings);
   const applied = readApplied(gateway.id, name);
   const log = await claimLog({ project: instance.projectDirectory, name });
-  const runner = { client, log, secrets, ui, yes: flags.yes, upload };
-  const look = (): Promise<Observed> => observe(wanted, { client, owner, applied, secrets, engine, shared, ui });
+  const baseline = baselineFolder(gateway.id, name);
+  const runner = {
+    client,
+    log,
+    secrets,
+    ui,
+    yes: flags.yes,
+    upload: upload && { ...upload, name, baseline },
+  };
+  const look = (): Promise<Observed> =>
+    observe(wanted, { client, owner, applied, secrets, engine, shared, ui });
   let observed = await look();
   const found = observed.live?.sandbox;
-  const isWorthReviving = found && !isUsable(found) && !isLeftover(found, applied) && (!flags.recreate || flags.save);
+  const isWorthReviving =
+    found && !isUsable(found) && !isLeftover(found, applied) && (!flags.recreate || flags.save);
   const revival = isWorthReviving ? await revive(found, runner) : [];
   if (isWorthReviving) observed = await look();
   const { live } = observed;
@@ -122,7 +134,12 @@ export async function apply(
     upload?.stamp &&
     (!inUse ||
       flags.recreate ||
-      (await confirmUpload(upload, inUse, { client, ui, last: applied.project, yes: flags.yes })));
+      (await confirmUpload(upload, inUse, {
+        client,
+        ui,
+        last: existsSync(baseline) ? applied.project : undefined,
+        yes: flags.yes,
+      })));
 
   const steps = plan(wanted, observed, {
     folder,

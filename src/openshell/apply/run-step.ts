@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure, messageOf } from '../../base/errors.js';
 import { privateFolder } from '../../base/host/state.js';
-import { type Ui, requireConsent } from '../../base/ui.js';
+import { type Ui, requireConsent, withProgress } from '../../base/ui.js';
 import type { OpenShell, Sandbox } from '../gateway/client.js';
 import { requireOwnPolicy } from '../gateway/enforcement.js';
 import { describePhase } from '../gateway/phases.js';
@@ -12,6 +12,7 @@ import { DRAFT, PROJECT_COPY, type Step } from '../plan/steps.js';
 import { syncLog } from '../logs/sync.js';
 import type { Upload } from '../upload/upload.js';
 import { withTemporaryFolder } from '../../base/host/ending.js';
+import { commitUpload } from '../upload/repository.js';
 
 export interface Runner {
   /** The name of the sandbox's audit log. */
@@ -20,7 +21,8 @@ export interface Runner {
   secrets: readonly Secret[];
   ui: Ui;
   yes?: boolean;
-  upload?: Upload;
+  /** With the sandbox's name, and the folder that keeps a copy of what it got. */
+  upload?: Upload & { name: string; baseline: string };
 }
 
 const DEADLINE_SECONDS: Partial<Record<Step['kind'], number>> = {
@@ -50,15 +52,18 @@ function hintFor({ kind }: Step, said: string): string {
 }
 
 /** Runs a step's command. `files` gives the real path for each placeholder among its words. */
-async function runCommand(step: Step, { secrets }: Runner, files = new Map<string, string>()): Promise<void> {
+async function runCommand(
+  step: Step,
+  { secrets, ui }: Runner,
+  files = new Map<string, string>(),
+): Promise<void> {
   if (!step.argv) return;
   const [program, ...args] = step.argv;
   try {
-    await runProgram([program, ...args.map((word) => files.get(word) ?? word)], {
-      secrets,
-      reveal: step.secret,
-      timeoutSeconds: DEADLINE_SECONDS[step.kind] ?? 120,
-    });
+    const options = { secrets, reveal: step.secret, timeoutSeconds: DEADLINE_SECONDS[step.kind] ?? 120 };
+    await withProgress(ui, (onLine) =>
+      runProgram([program, ...args.map((word) => files.get(word) ?? word)], { ...options, onLine }),
+    );
   } catch (error) {
     // Someone who brings an image may have no Docker at all.
     if (step.kind === 'pull-image') throw new Failure(messageOf(error), HINTS[step.kind]);
@@ -112,7 +117,7 @@ async function requireLoaded(name: string, client: OpenShell): Promise<void> {
 
 /** Runs one step of a plan, and waits until its effect is there. */
 export async function runStep(step: Step, runner: Runner): Promise<void> {
-  const { client, ui } = runner;
+  const { client, ui, upload } = runner;
   const { kind, subject, sandboxId } = step;
   ui.step(step.title);
   if (kind === 'sync-log') return saveLog(subject, runner);
@@ -122,8 +127,15 @@ export async function runStep(step: Step, runner: Runner): Promise<void> {
       'Run this again.',
     );
   }
-  if (kind === 'upload-project')
-    return runner.upload?.withCopy((copy) => runCommand(step, runner, new Map([[PROJECT_COPY, copy]])));
+  if (kind === 'upload-project' && upload) {
+    return upload.withCopy(async (copy) => {
+      await runCommand(step, runner, new Map([[PROJECT_COPY, copy]]));
+      await withProgress(ui, (report) => {
+        report('Making it a git repository');
+        return commitUpload(upload.name, { copy, baseline: upload.baseline }, client, ui);
+      });
+    });
+  }
   if (kind === 'download') privateFolder(subject);
   await (step.draft === undefined ? runCommand(step, runner) : runWithDraft(step, step.draft, runner));
   if (kind === 'delete-sandbox') await client.waitUntilGone({ name: subject, id: sandboxId });

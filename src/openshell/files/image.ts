@@ -67,7 +67,10 @@ export function imageFor(options: SandboxOptions, agent?: CodingAgent): Image {
     prefix: PREFIX,
     node: B2C_NODE,
     tools,
-    preload: { file: `${PREFIX}/login-in-form.cjs`, lines: renderPreload({}).trim().split('\n').map(shellQuote) },
+    preload: {
+      file: `${PREFIX}/login-in-form.cjs`,
+      lines: renderPreload({}).trim().split('\n').map(shellQuote),
+    },
     agent: agent && { prefix: AGENT_PREFIX, install: installArguments(agent), program: agent.program },
   });
   const digest = sha256(dockerfile).slice(0, 12);

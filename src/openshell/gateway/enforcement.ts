@@ -27,7 +27,9 @@ export async function requireManualApproval(
   const { settings } = await client
     .ask<Settings>('settings', 'get', name ?? '--global', '--json')
     .catch((error: unknown): Settings => {
-      ui.warn(`It is not known whether the gateway approves blocked connections by itself. ${messageOf(error)}`);
+      ui.warn(
+        `It is not known whether the gateway approves blocked connections by itself. ${messageOf(error)}`,
+      );
       return {};
     });
   const setting = settings?.[APPROVAL];

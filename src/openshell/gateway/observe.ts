@@ -90,7 +90,8 @@ export async function observe(wanted: Wanted, observer: Observer): Promise<Obser
   const { build, reference } = wanted.image;
   return {
     hasImage:
-      (!!build || !!sandbox) && (await shared.once(['image', observer.engine, reference], () => hasImage(wanted, observer))),
+      (!!build || !!sandbox) &&
+      (await shared.once(['image', observer.engine, reference], () => hasImage(wanted, observer))),
     engine: observer.engine,
     profiles,
     providers: possibleProviders(wanted.name).flatMap(({ name }) => (existing.includes(name) ? name : [])),

@@ -4,6 +4,7 @@ import { Failure } from '../../base/errors.js';
 import { redactAll, spellingsOf } from '../../base/redaction.js';
 import { shellCommand } from '../../base/text.js';
 import { type Output, outputOf, requireProgram, startProgram } from '../../base/host/programs.js';
+import { MIB } from '../../base/host/files.js';
 
 /** What builds and holds images. */
 export type Engine = 'docker' | 'podman';
@@ -23,6 +24,10 @@ export interface RunOptions {
   reveal?: string;
   /** For its standard input, which is empty otherwise. */
   input?: string;
+  /** In characters. A command in a sandbox could print without end. */
+  maxOutput?: number;
+  /** Gets the last line of each piece of output. */
+  onLine?: (line: string) => void;
 }
 
 const INSTALL: Record<Program, string> = {
@@ -104,10 +109,26 @@ export async function runProgram(
   argv: readonly [Program, ...string[]],
   options: RunOptions = {},
 ): Promise<Output> {
-  const { timeoutSeconds = 60, secrets, input } = options;
+  const { timeoutSeconds = 60, maxOutput = 64 * MIB, secrets = [], input, onLine } = options;
   const child = startTool(argv, options, { timeout: timeoutSeconds * 1000, stdio: 'pipe' });
   child.stdin?.on('error', () => undefined).end(input);
-  const output = await outputOf(child);
+  const ended = outputOf(child);
+  let printed = 0;
+  const watch = (text: string): void => {
+    printed += text.length;
+    if (printed > maxOutput) child.kill('SIGKILL');
+    const line =
+      onLine &&
+      redact(text, secrets)
+        .trim()
+        .split(/[\r\n]/)
+        .at(-1);
+    if (line) onLine?.(line);
+  };
+  for (const stream of [child.stdout, child.stderr]) stream?.on('data', watch);
+  const output = await ended;
+  if (printed > maxOutput)
+    throw new Failure(`\`${brief(argv)}\` printed more than the limit of ${maxOutput / MIB} MiB.`);
   if (child.killed)
     throw new Failure(`\`${brief(argv)}\` did not finish within ${timeoutSeconds} s.`, 'Run it again.');
   if (output.exitCode === null)

@@ -13,6 +13,7 @@ import type { Ui } from '../../base/ui.js';
 import type { Inventory, RemovalStep } from '../../sandbox/backend.js';
 import { type Connection, connect, hasOpenShell, needsGateway, notOurs, secretsIn } from './gateways.js';
 import { type Known, knownOf } from './known.js';
+import { baselineFolder, dropBaseline } from '../work/baseline.js';
 
 interface OnGateway extends Connection {
   /** Ours, if it is there. */
@@ -41,6 +42,7 @@ function forgetStep({ name, gateway, agreed }: Known, gatewayId: string, project
     if (agreed && (gateway === agreed.options.gateway || !agreed.options.gateway))
       writeRecord<Agreed>(agreedPath(project, name), { ...agreed, removed: true });
     rmSync(appliedPath(gatewayId, name), { force: true });
+    dropBaseline(baselineFolder(gatewayId, name));
   };
   return { kind: 'forget-fingerprints', subject: name, what: "Forget the secrets' fingerprints", run };
 }

@@ -6,7 +6,7 @@ import { sha256 } from '../../base/host/records.js';
 import { count } from '../../base/text.js';
 import { type Ui, requireConsent } from '../../base/ui.js';
 import { agentKeys } from '../agent.js';
-import { type OpenShell, type Sandbox, probeArguments } from '../gateway/client.js';
+import { type OpenShell, type Sandbox } from '../gateway/client.js';
 import { type UploadSelection, describeLeftOut, selectUpload } from './selection.js';
 import { withStagedUpload } from './staging.js';
 import { PROJECT_INSIDE } from '../wanted.js';
@@ -41,8 +41,8 @@ export async function prepareUpload(instance: Instance, ui: Ui): Promise<Upload>
 
 async function mayHoldProject(client: OpenShell, { name, phase }: Sandbox): Promise<boolean> {
   if (phase !== 'Ready') return true;
-  const { stdout } = await client.run(probeArguments(name, 'ls', '-A', posix.dirname(PROJECT_INSIDE)));
-  return stdout.split('\n').includes(posix.basename(PROJECT_INSIDE));
+  const listed = await client.probe(name, ['ls', '-A', posix.dirname(PROJECT_INSIDE)]);
+  return listed.split('\n').includes(posix.basename(PROJECT_INSIDE));
 }
 
 /** Whether to upload into a sandbox that someone may have worked in. `last` is the stamp of what it got before. */
@@ -57,6 +57,7 @@ export async function confirmUpload(
     return false;
   }
   const files = count(selection.files.length, 'file');
+  if (!yes) ui.step(`To keep the work in ${sandbox.name}, first run: b2c agent pull --name ${sandbox.name}`);
   await requireConsent(
     ui,
     `Write ${files} over ${PROJECT_INSIDE} in ${sandbox.name}, and lose what was changed in them there?`,

@@ -160,7 +160,7 @@ function toDocument(
     filesystem_policy: {
       include_workdir: true,
       read_only: [...BASELINE.read_only, '/opt'],
-      read_write: ['/sandbox', ...BASELINE.read_write],
+      read_write: ['/sandbox', ...BASELINE.read_write, '/dev/shm'],
     },
     landlock: { compatibility: 'best_effort' },
     network_policies: network,

@@ -151,7 +151,8 @@ export function sandboxCommands(store) {
       operands: [1, 1],
       run({ operands: [name] }) {
         const sandbox = sandboxOf(store, name);
-        if (sandbox.neverRan || store.config().dockerDown) throw precondition('this sandbox cannot be stopped');
+        if (sandbox.neverRan || store.config().dockerDown)
+          throw precondition('this sandbox cannot be stopped');
         save({ ...sandbox, conditions: undefined, phase: 'Stopped' });
       },
     },
@@ -227,7 +228,8 @@ export function sandboxCommands(store) {
       run({ flags, operands: [name] }) {
         const { settings: global = {} } = store.config();
         if (flags.global) return print({ scope: 'global', settings: global });
-        const scoped = (values, scope) => Object.entries(values).map(([key, value]) => [key, { scope, value }]);
+        const scoped = (values, scope) =>
+          Object.entries(values).map(([key, value]) => [key, { scope, value }]);
         const all = [...scoped(sandboxOf(store, name).settings, 'sandbox'), ...scoped(global, 'global')];
         print({ sandbox: name, settings: Object.fromEntries(all) });
       },
