@@ -7,6 +7,8 @@ import { confineOnLinux } from './linux.js';
 import { proxyFiles } from './proxy-env.js';
 import { unsupportedPlatform } from './requirements.js';
 
+const MOST_CONNECTIONS = 2048;
+
 /** A Unix socket's path has room for about 100 bytes. */
 function stagingFolder(): string {
   const base = realpathSync(tmpdir());
@@ -23,8 +25,8 @@ export async function confine(spec: Confinement): Promise<Confined> {
   if (!isLinux && process.platform !== 'darwin') throw unsupportedPlatform();
   const start = isLinux ? confineOnLinux : (await import('./macos.js')).confineOnMacos;
   const staging = stagingFolder();
-  const listener =
-    proxy && createServer({ allowHalfOpen: true, noDelay: true }, (socket) => proxy.accept(socket));
+  const listener = proxy && createServer({ allowHalfOpen: true, noDelay: true });
+  if (listener) listener.maxConnections = MOST_CONNECTIONS;
   const removeStaging = (): void => rmSync(staging, { recursive: true, force: true });
   const cleanUp = (): void => {
     listener?.close();

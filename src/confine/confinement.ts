@@ -8,6 +8,8 @@ export interface Mount {
   path: string;
   /** `write` without `delete` needs Landlock (see `canWithholdDelete`); elsewhere the two are the same. */
   access: 'read' | 'write' | 'delete';
+  /** Linux only: the host path to show in the place of `path`. */
+  source?: string;
 }
 
 /** A file or folder that the command cannot read, change or move, even inside a mount. */
@@ -16,7 +18,17 @@ export interface Hidden {
   path: string;
   /** What a file appears to hold on Linux. By default, nothing. */
   content?: string;
+  /** When that file appears to have changed, in seconds. */
+  modified?: number;
 }
+
+/** A change to what a Linux sandbox finds at a path. The host's file stays as it is. */
+export type Cover =
+  | ({ action: 'hide' } & Hidden)
+  /** `protect` makes it read-only. `restore` takes the last cover away. */
+  | { action: 'protect' | 'restore'; path: string }
+  /** A file becomes a link to `source`, or a folder is replaced by it. `source` is a path in the sandbox. */
+  | { action: 'link' | 'replace'; path: string; source: string };
 
 /** The one way out of a sandbox: an HTTP proxy on the host. */
 export interface Proxy {
@@ -36,6 +48,10 @@ export interface Confinement {
   files?: Record<string, string>;
   mounts: readonly Mount[];
   hidden?: readonly Hidden[];
+  /** Laid before the command starts, where the system can. With this key, `Confined.cover` lays more later. */
+  covers?: readonly Cover[];
+  /** Ports of the command's own servers that the host's loopback leads to. It needs `proxy`. */
+  publish?: readonly number[];
   /** Without one there is no network. It is closed when the command ends. */
   proxy?: Proxy;
   /** With `inherit` on a terminal, the command gets a terminal of its own. */
@@ -47,4 +63,6 @@ export interface Confined extends Pick<ChildProcess, 'stdin' | 'stdout' | 'stder
   exited: Promise<number>;
   /** Signals the command's process group. SIGKILL ends everything in the sandbox. */
   kill(signal: NodeJS.Signals): void;
+  /** Whether the path is now as the cover asks. */
+  cover(cover: Cover): Promise<boolean>;
 }

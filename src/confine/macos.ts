@@ -7,7 +7,7 @@ import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { isWithin } from '../base/host/paths.js';
 import { shellCommand, shellQuote } from '../base/text.js';
 import { exitCodeOf, signalGroup } from '../base/host/child.js';
-import type { Confined, Confinement } from './confinement.js';
+import type { Confined, Confinement, Cover } from './confinement.js';
 import { writablePaths } from './mount-plan.js';
 import { proxyEnvironment } from './proxy-env.js';
 import { startProgram } from '../base/host/programs.js';
@@ -48,6 +48,7 @@ export async function confineOnMacos(
   const port = (listener?.address() as AddressInfo | undefined)?.port;
   const given = typeof spec.env === 'function' ? spec.env(staging) : spec.env;
   const { proxy } = spec;
+  listener?.on('connection', (socket) => proxy?.accept(socket));
   const env = {
     TMPDIR: join(staging, 'tmp'),
     ...(proxy && port ? proxyEnvironment(given, { proxy, port, filesFolder: staging }) : given),
@@ -91,5 +92,8 @@ export async function confineOnMacos(
     if (detached) signalGroup(Number(child.pid), signal);
     else if (signal !== 'SIGINT' && signal !== 'SIGQUIT') child.kill(signal);
   };
-  return { stdin: child.stdin, stdout: child.stdout, stderr: child.stderr, exited, kill };
+  // Seatbelt's rules go by name, so they hold for a file that was replaced. No rule can be added later.
+  const ruled = new Set([...spec.mounts, ...(spec.hidden ?? [])].map(({ path }) => path));
+  const cover = ({ path }: Cover): Promise<boolean> => Promise.resolve(ruled.has(path));
+  return { stdin: child.stdin, stdout: child.stdout, stderr: child.stderr, exited, kill, cover };
 }

@@ -41,12 +41,12 @@ export function mountArguments(mounts: readonly Mount[], masks: readonly Mask[])
   const args: string[] = [];
   const sealed: string[] = [];
   for (const { layer } of layers) {
-    const { path } = layer;
+    const { path, source = path } = layer;
     if (layer.access === 'none' && layer.source) args.push('--ro-bind', layer.source, path);
     else if (layer.access === 'none') {
       args.push('--tmpfs', path);
       sealed.push('--remount-ro', path);
-    } else if (layer.access === 'read') args.push('--ro-bind', path, path);
+    } else if (layer.access === 'read') args.push('--ro-bind', source, path);
     else {
       // A folder that only holds a protected path could be renamed and replaced, but a mount point cannot.
       // These pins are covered again at once: they still hold, and files can still be renamed across them.
@@ -55,7 +55,7 @@ export function mountArguments(mounts: readonly Mount[], masks: readonly Mask[])
         ...new Set(guarded.flatMap((other) => [...foldersBetween(path, other.layer.path)])),
       ].sort();
       if (pins.length > 0) args.push('--bind', path, path, ...pins.flatMap((pin) => ['--bind', pin, pin]));
-      args.push('--bind', path, path);
+      args.push('--bind', source, path);
     }
   }
   return [...args, ...sealed];
