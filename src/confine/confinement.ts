@@ -64,5 +64,5 @@ export interface Confined extends Pick<ChildProcess, 'stdin' | 'stdout' | 'stder
   /** Signals the command's process group. SIGKILL ends everything in the sandbox. */
   kill(signal: NodeJS.Signals): void;
   /** Whether the path is now as the cover asks. */
-  cover(cover: Cover): Promise<boolean>;
+  cover?(cover: Cover): Promise<boolean>;
 }

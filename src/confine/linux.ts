@@ -1,12 +1,13 @@
 import type { ChildProcess, StdioOptions } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, openSync, readFileSync } from 'node:fs';
 import type { Server } from 'node:net';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isatty } from 'node:tty';
-import { Failure, UsageError } from '../base/errors.js';
+import { Failure, UsageError, unlessThrown } from '../base/errors.js';
 import { exitCodeOf, saveTerminal, signalGroup } from '../base/host/child.js';
 import { entryAt, isWithin } from '../base/host/paths.js';
 import { startProgram } from '../base/host/programs.js';
@@ -23,6 +24,7 @@ import { NAMESPACE_HINT, type SystemProgram, canWithholdDelete, requirePrograms 
 const MOST_MASKS = 200;
 /** bubblewrap takes 9,000. */
 const MOST_ARGUMENTS = 8900;
+const EMPTYING_MS = 2000;
 
 function tooManyFiles({ hidden = [] }: Confinement): Failure {
   return new Failure(
@@ -87,6 +89,14 @@ async function standing(child: ChildProcess): Promise<{ leader: number; begin(th
   return { leader, begin: () => void readyPipe.end('\n') };
 }
 
+/** Ends what the command has left running, and waits for that: afterwards, nothing writes to the project. */
+async function emptySandbox(leader: number): Promise<void> {
+  const children = (): string | undefined =>
+    unlessThrown(() => readFileSync(`/proc/${leader}/task/${leader}/children`, 'latin1'));
+  // The first process dies with bubblewrap, and takes all others with it.
+  for (let waited = 0; children() && waited < EMPTYING_MS; waited++) await sleep(1);
+}
+
 /** Starts the command under bubblewrap. Once this resolves, `staging` is no longer needed. */
 export async function confineOnLinux(
   spec: Confinement,
@@ -130,7 +140,7 @@ export async function confineOnLinux(
       if (bwrap.exitCode === null && bwrap.signalCode === null) signalGroup(leader, signal);
     };
     const { stdin, stdout, stderr } = bwrap;
-    return { stdin, stdout, stderr, exited: exited.finally(cleanUp), kill, cover };
+    return { stdin, stdout, stderr, exited: exited.finally(() => emptySandbox(leader)).finally(cleanUp), kill, cover };
   } catch (error) {
     child?.kill('SIGKILL');
     cleanUp();

@@ -1,8 +1,7 @@
 // The embedded sandbox between its runs: it is a home, a key, and what it last ran with.
-import { chmodSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { Failure, attempt } from '../base/errors.js';
-import { entriesOf, entryAt, realPath } from '../base/host/paths.js';
+import { removeFolder } from '../base/host/folders.js';
+import { entryAt, realPath } from '../base/host/paths.js';
 import type { Instance, Settings } from '../config/types.js';
 import {
   type Backend,
@@ -56,28 +55,17 @@ function status(names: string[], inventory: Inventory): SandboxStatus[] {
   }));
 }
 
-/** Go's module cache, for one, has folders that are read-only. Links are not followed. */
-function makeWritable(folder: string): void {
-  if (!entryAt(folder)?.isDirectory()) return;
-  chmodSync(folder, 0o700);
-  for (const entry of entriesOf(folder)) if (entry.isDirectory()) makeWritable(join(folder, entry.name));
-}
-
 function removal(name: string, inventory: Inventory): RemovalStep[] {
   if (inventory.choices.forget) return [];
   const project = realPath(inventory.project) ?? inventory.project;
   const home = homePath(project, name);
   const steps: RemovalStep[] = [];
   if (entryAt(home)) {
-    const run = (): void => {
-      makeWritable(home);
-      rmSync(home, { recursive: true, force: true });
-    };
     steps.push({
       kind: 'delete-home',
       subject: home,
       what: `Delete the embedded sandbox's home, ${home}`,
-      run,
+      run: () => removeFolder(home),
     });
   }
   if (existing(inventory, [name]).length > 0) {

@@ -19,6 +19,7 @@ import { resolveSandbox } from '../sandbox/resolve.js';
 export interface RunOptions extends Choices {
   env?: string[];
   read?: string[];
+  publish?: number[];
   yes?: boolean;
   /** In seconds. */
   confirmTimeout?: number;

@@ -11,7 +11,7 @@ import { rememberRun } from '../sandbox/last-run.js';
 import { type RunOptions, planRun } from './plan.js';
 import { hostPrograms } from '../confine/programs.js';
 import { runInProject } from './project/guarded-run.js';
-import { protectionOf } from './project/protection.js';
+import { workArea } from './project/work-area.js';
 
 /** Runs a command in the embedded sandbox, and gives its exit code. */
 export async function runAgent(command: readonly string[], options: RunOptions, ui: Ui): Promise<number> {
@@ -24,13 +24,9 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
     await requireConsent(ui, 'Run with these changes?', options.yes);
   }
 
+  const searchingArea = workArea(project, ui);
   const home = privateHome(project, name);
   const log = await openLog(await claimLog({ project, name }));
-  const protection = protectionOf(project, {
-    privateFiles: instance.privateFiles,
-    privateFolders: [homesFolder()],
-    readable,
-  });
   const proxy = createProxy({
     sandbox: { name, project },
     policy,
@@ -44,8 +40,9 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
   });
   const { listener, certificate } = await proxy.listen();
 
+  const area = await searchingArea;
   const cwd = isWithin(process.cwd(), project) ? process.cwd() : project;
-  const programs = hostPrograms(command, { cwd, writable: [project, home] });
+  const programs = hostPrograms(command, { cwd, writable: [...area.writable, home] });
   const own = {
     ...options.model?.environment,
     ...sandboxEnvironment(instance, level),
@@ -54,7 +51,7 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
     PATH: programs.path,
   };
   const shown = readable
-    .filter((path) => !isWithin(path, project))
+    .filter((path) => !isWithin(path, area.root))
     .map((path) => ({ path, access: 'read' as const }));
   const running = runInProject(
     {
@@ -64,9 +61,16 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
       files: { 'ca.pem': certificate, 'safety.json': safetyFile(policy, { hostConfirms: true }) },
       mounts: [...programs.mounts, ...shown, { path: home, access: 'delete' }],
       proxy: listener,
+      publish: options.publish,
       stdio: 'inherit',
     },
-    protection,
+    {
+      area,
+      privateFiles: instance.privateFiles,
+      privateFolders: [homesFolder()],
+      readable,
+      secrets: [...instance.knownSecrets, ...Object.values(plan.secrets.values)],
+    },
     ui,
   );
   let exitCode: number | undefined;

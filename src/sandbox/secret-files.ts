@@ -44,22 +44,24 @@ export function kindByName(name: string): 'configuration' | 'key' | undefined {
   return undefined;
 }
 
-/** Such files are hidden like the rest, but belong in git. */
+/** Such files belong in git, and are shown as git has them. */
 export function isSample(name: string): boolean {
   return /\.(example|sample|template|default|dist)\b|^\.envrc$/i.test(name);
 }
 
 /** What an editor, an agent or a shell acts on when it opens the project. A sandbox cannot even create these. */
-export const RESERVED = '.vscode .idea .zed .cursor .claude .codex .gemini .mcp.json .envrc .openshell'.split(
-  ' ',
-);
+export const RESERVED_FOLDERS = '.vscode .idea .zed .cursor .claude .codex .gemini .openshell'.split(' ');
+/** The same as files. Nothing harmless can hold their place, so a new one is set aside. */
+export const RESERVED_FILES = ['.mcp.json', '.envrc'];
 
 const HOOK_SETTINGS =
   '.husky .githooks .pre-commit-config.yaml lefthook.yml .devcontainer .windsurf opencode.json'.split(' ');
 
+const SETTINGS = [...RESERVED_FOLDERS, ...RESERVED_FILES, ...HOOK_SETTINGS].join('|').replaceAll('.', '\\.');
+const RUNS_ON_HOST = new RegExp(`^(${SETTINGS})$|\\.code-workspace$`, 'i');
+
 export function runsOnHost(name: string): boolean {
-  const lower = name.toLowerCase();
-  return RESERVED.includes(lower) || HOOK_SETTINGS.includes(lower) || lower.endsWith('.code-workspace');
+  return RUNS_ON_HOST.test(name);
 }
 
 /** For a project that holds the user's home: folders that a sandbox cannot create, and files that it must not. */

@@ -19,6 +19,12 @@ function seconds(flag: string): (text: string) => number {
   };
 }
 
+function collectPorts(text: string, earlier: number[] = []): number[] {
+  const port = /^\s*\d+\s*$/.test(text) ? Number(text) : 0;
+  if (port >= 1 && port <= 65_535) return [...earlier, port];
+  throw new UsageError(`--publish: "${text}" is not a port.`, 'Give one number from 1 to 65535, such as 3000.');
+}
+
 /** While the command runs, the terminal may be raw, and then a line's end does not return to the margin. */
 function warn(message: string): void {
   ui.warn(message);
@@ -51,6 +57,7 @@ export function command(): Command {
     )
     .option('--env <name>', 'pass this variable of yours to the command (repeatable)', collect)
     .option('--read <path>', 'also show this folder or file, read-only (repeatable)', collect)
+    .option('--publish <port>', "open this port of the command on your machine's loopback (repeatable)", collectPorts)
     .option('-y, --yes', "agree to what the project's files have changed since the last run")
     .option(
       '--confirm-timeout <seconds>',
@@ -71,6 +78,7 @@ export function command(): Command {
     'b2c agent run --safety-level READ_ONLY -- b2c code list',
     'b2c agent run --safety-level NO_DELETE --allow-host api.example.com --env CI -- npm run deploy',
     'b2c agent run --instance staging -- bash',
+    'b2c agent run --publish 3000 -- npm start',
     'b2c agent run --safety-level NO_DELETE --agent claude --mcp',
     'b2c agent run --backend openshell -- b2c code deploy',
   );

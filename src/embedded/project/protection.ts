@@ -1,30 +1,42 @@
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { UsageError } from '../../base/errors.js';
-import { entriesOf, entryAt, isWithin, realHome, realPath } from '../../base/host/paths.js';
+import { entriesOf, entryAt, foldersAbove, isWithin, realHome, realPath } from '../../base/host/paths.js';
 import { cachePath, statePath } from '../../base/host/state.js';
 import type { Hidden } from '../../confine/confinement.js';
-import { REDIRECTIONS, gitSettings, hookFolders } from '../../sandbox/folders/git.js';
-import { RESERVED, RESERVED_IN_HOME, START_UP_FILES } from '../../sandbox/secret-files.js';
+import { REDIRECTIONS, gitSettings, hookFolders, workTreeOf } from '../../sandbox/folders/git.js';
 import { secretsIn } from '../../sandbox/folders/hiding.js';
 import { type Scan, scanProject } from '../../sandbox/folders/scan.js';
+import { RESERVED_FILES, RESERVED_FOLDERS, RESERVED_IN_HOME, START_UP_FILES } from '../../sandbox/secret-files.js';
+import type { WorkArea } from './work-area.js';
 
-/** What a sandbox that can write to the project must still be kept from. */
+/** What a sandbox that can write to its work area must still be kept from. */
 export interface Protection {
-  project: string;
   hidden: Hidden[];
   /** Those of the hidden paths that hold configuration or keys. */
   secretFiles: string[];
   readOnly: string[];
   /** Read-only too, but absent or empty: on Linux each needs an empty folder to mount. */
   reserved: string[];
-  /** Absent files that must stay so. */
+  /** Absent files that tools on the host would act on. One that appears is set aside, unless git vouches for it. */
+  reservedFiles: string[];
+  /** Absent files that would take effect at once. One that appears ends the run. */
   forbidden: string[];
   /** Links to protected paths. No mount can keep a link in place, so they are watched. */
   links: string[];
-  /** What was found, and what was not searched, to compare with after the run. */
-  scan: Scan;
-  skipped: string[];
+  /** What was found in each writable folder, to compare with after the run. */
+  scans: Scan[];
+}
+
+export interface Survey {
+  /** The configuration's own files. */
+  privateFiles: readonly string[];
+  /** Folders of ours, beside the state folder. */
+  privateFolders: readonly string[];
+  /** The other folders that the user shows to the sandbox. */
+  readable: readonly string[];
+  /** What a hidden file shows in place of nothing, by its real path. */
+  standIns?: Record<string, string>;
 }
 
 const existing = (paths: readonly (string | undefined)[]): string[] => [
@@ -59,78 +71,76 @@ function outermostAbsent(path: string): string {
   return entryAt(dirname(path)) ? path : outermostAbsent(dirname(path));
 }
 
-/**
- * Surveys the project. `privateFiles` are the configuration's, `privateFolders` more of our own,
- * and `readable` the other folders that the user shows to the sandbox.
- */
-export function protectionOf(
-  project: string,
-  {
-    privateFiles,
-    privateFolders,
-    readable,
-  }: Record<'privateFiles' | 'privateFolders' | 'readable', readonly string[]>,
-): Protection {
-  const home = realHome();
-  const shown = [project, ...readable];
+/** Searches what the sandbox is shown. It refuses a folder of ours. */
+function search(area: WorkArea, { privateFolders, readable }: Survey): Record<'scans' | 'beside', Scan[]> {
+  const shown = [...area.writable, ...readable];
   const ours = existing([statePath(), ...privateFolders]);
-  const clash = project === '/' ? project : shown.find((folder) => ours.some((own) => isWithin(folder, own)));
+  const clash = area.root === '/' ? '/' : shown.find((folder) => ours.some((own) => isWithin(folder, own)));
   if (clash) {
     throw new UsageError(
       `A sandbox cannot be given ${clash}.`,
       'Run this in your project, or name it with --project-directory.',
     );
   }
-  const skipped = [...userPlaces(home, shown), ...ours];
-  const scan = scanProject(project, skipped);
-  const beside = readable
-    .filter((folder) => entryAt(folder)?.isDirectory())
-    .map((folder) => scanProject(folder, skipped));
-  const secrets = secretsIn([scan, ...beside], privateFiles);
+  const skipped = [...userPlaces(realHome(), shown), ...ours];
+  const scanAll = (folders: readonly string[]): Scan[] =>
+    folders.filter((folder) => entryAt(folder)?.isDirectory()).map((folder) => scanProject(folder, skipped));
+  return { scans: scanAll(area.writable), beside: scanAll(readable) };
+}
 
-  const inProject = (path: string): boolean => path !== project && isWithin(path, project);
-  const isAbsent = (path: string): boolean =>
-    inProject(path) && !entryAt(path) && realPath(dirname(path)) === dirname(path);
-  const inHome = (names: string[]): string[] => names.map((name) => join(home, name));
-  const hooks = scan.gitFolders.flatMap(hookFolders);
-  const guarded = [
-    ...scan.settings,
-    ...scan.gitPointers,
-    ...hooks,
-    ...scan.gitFolders.flatMap(gitSettings),
-    ...ownCode(project),
+/** Whether a folder is empty. It may be another run's, and gone before this one starts. */
+function isEmptyFolder(path: string): boolean {
+  return realPath(path) === path && Boolean(entryAt(path)?.isDirectory()) && entriesOf(path).length === 0;
+}
+
+export function protectionOf(area: WorkArea, survey: Survey): Protection {
+  const { scans, beside } = search(area, survey);
+  const secrets = secretsIn([...scans, ...beside], survey.privateFiles);
+  const hidden: Hidden[] = [
+    ...secrets.hidden.map(({ path, content }) => ({ path, content: survey.standIns?.[path] ?? content })),
+    ...(scans[0]?.skipped ?? []).map((path) => ({ path })),
   ];
-  const hidden = [...secrets.hidden, ...skipped.map((path) => ({ path }))];
-  const isHidden = (path: string): boolean =>
-    hidden.some((other) => isWithin(path, other.path) && inProject(other.path));
-  const redirections = scan.gitFolders.flatMap((folder) =>
-    [...REDIRECTIONS, 'config'].map((name) => join(folder, name)),
+
+  const inArea = (path: string): boolean =>
+    area.writable.some((folder) => path !== folder && isWithin(path, folder));
+  const isAbsent = (path: string): boolean =>
+    inArea(path) && !entryAt(path) && realPath(dirname(path)) === dirname(path);
+  const inEach = (folders: readonly string[], names: readonly string[]): string[] =>
+    [...new Set(folders)].flatMap((folder) => names.map((name) => join(folder, name)));
+  const hiddenPaths = new Set(hidden.map(({ path }) => path).filter(inArea));
+  const isHidden = (path: string): boolean => [path, ...foldersAbove(path)].some((at) => hiddenPaths.has(at));
+
+  const tops = [area.project, area.root];
+  const gitFolders = scans.flatMap((scan) => scan.gitFolders);
+  const hooks = gitFolders.flatMap(hookFolders);
+  const usersHooks = area.git.settings.get('core.hookspath')?.at(-1);
+  if (usersHooks && !usersHooks.startsWith('~')) hooks.push(resolve(area.root, usersHooks));
+  // Git would take a worktree that it cannot see for deleted, and prune it.
+  const otherWorktrees = gitFolders.filter(
+    (folder) => entryAt(join(folder, 'gitdir')) && !isWithin(workTreeOf(folder), area.root),
   );
-  // An empty one may be another run's, and gone before this one starts.
-  const isVacant = (path: string): boolean =>
-    isAbsent(path) ||
-    (inProject(path) &&
-      realPath(path) === path &&
-      Boolean(entryAt(path)?.isDirectory()) &&
-      entriesOf(path).length === 0);
+  const guarded = [
+    ...scans.flatMap(({ settings, gitPointers }) => [...settings, ...gitPointers]),
+    ...[...hooks, ...gitFolders.flatMap(gitSettings), ...otherWorktrees],
+    ...tops.flatMap(ownCode),
+  ];
+  const startUpFiles = inEach([realHome()], START_UP_FILES);
   const reserved = [
-    ...RESERVED.map((name) => join(project, name)),
-    ...hooks.map(outermostAbsent),
-    ...inHome(RESERVED_IN_HOME),
-  ].filter(isVacant);
+    ...inEach(tops, RESERVED_FOLDERS),
+    ...new Set(hooks.map(outermostAbsent)),
+    ...inEach([realHome()], RESERVED_IN_HOME),
+  ].filter((path) => isAbsent(path) || (inArea(path) && isEmptyFolder(path)));
   return {
-    project,
     hidden,
     secretFiles: secrets.files,
-    readOnly: existing(guarded).filter(
-      (path) => inProject(path) && !isHidden(path) && !reserved.includes(path),
-    ),
+    readOnly: existing(guarded).filter((path) => inArea(path) && !isHidden(path) && !reserved.includes(path)),
     reserved,
-    forbidden: [...redirections, ...inHome(START_UP_FILES)].filter(isAbsent),
-    links: [...privateFiles, ...scan.secrets, ...guarded, ...inHome(START_UP_FILES)].filter(
-      (path) => inProject(path) && entryAt(path)?.isSymbolicLink(),
-    ),
-    scan,
-    skipped,
+    reservedFiles: inEach(tops, RESERVED_FILES).filter(isAbsent),
+    forbidden: [...inEach(gitFolders, [...REDIRECTIONS, 'config']), ...startUpFiles].filter(isAbsent),
+    links: [
+      ...[...survey.privateFiles, ...scans.flatMap((scan) => scan.secrets)],
+      ...[...guarded, ...startUpFiles],
+    ].filter((path) => inArea(path) && entryAt(path)?.isSymbolicLink()),
+    scans,
   };
 }

@@ -1,7 +1,8 @@
-// Linux can make a path read-only only if it exists, so reserved names get an empty folder, which git ignores.
+// Linux can make a path read-only only if it exists, so reserved folder names get an empty folder, which git ignores.
 // Runs in one project share these. Each lists the ones it relies on, and the last to end removes them.
 import { mkdirSync, rmSync, rmdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { removeFolder } from '../../base/host/folders.js';
 import { withLock } from '../../base/host/lock.js';
 import { entriesOf, entryAt } from '../../base/host/paths.js';
 import { readRecord, recordFiles, sha256, writeRecord } from '../../base/host/records.js';
@@ -15,14 +16,13 @@ interface Run {
 }
 
 export interface Stubs {
-  /** Those of the wanted paths that now exist. */
-  held: string[];
   /** Removes the folders that are still empty, unless another run relies on them. */
   release(): Promise<void>;
 }
 
 /** Does what `release` does if its input ends early, as when we are killed. The sandbox gets time to die first. */
-const JANITOR = 'read -r _ && exit; sleep 0.2; rm -f -- "$0"; rmdir -- "${0%/*}" && rmdir -- "$@"';
+const JANITOR = `read -r _ && exit; sleep 0.2; rm -rf -- "$0" "$1"; shift
+  rmdir -- "\${0%/*}" && rmdir -- "$@"`;
 
 function succeeds(change: (path: string) => void, path: string): boolean {
   try {
@@ -37,14 +37,15 @@ function runsFolder(project: string): string {
   return statePath('runs', sha256(project).slice(0, 32));
 }
 
-/** The ids of the processes that have a command running in the project. Only Linux keeps this list. */
+/** The ids of the processes that have a command running in the project. */
 export function runningIn(project: string): number[] {
   return entriesOf(runsFolder(project))
     .map(({ name }) => parseInt(name))
     .filter(isAlive);
 }
 
-export async function holdStubs(project: string, paths: readonly string[]): Promise<Stubs> {
+/** `scratch` is the run's own folder, which goes when the run ends. */
+export async function holdStubs(project: string, paths: readonly string[], scratch: string): Promise<Stubs> {
   const lock = statePath('runs', 'lock');
   const runs = runsFolder(project);
   const own = join(runs, `${process.pid}.json`);
@@ -56,17 +57,18 @@ export async function holdStubs(project: string, paths: readonly string[]): Prom
     for (const file of others) if (!isAlive(parseInt(basename(file)))) rmSync(file, { force: true });
     return all;
   });
-  const janitor = startProgram('/bin/sh', ['-c', JANITOR, own, ...stubs], {
+  const janitor = startProgram('/bin/sh', ['-c', JANITOR, own, scratch, ...stubs], {
     env: { PATH: '/usr/bin:/bin' },
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,
   });
+  for (const path of paths) succeeds(mkdirSync, path);
   return {
-    held: paths.filter((path) => succeeds(mkdirSync, path) || entryAt(path)),
     release: () =>
       withLock(lock, () => {
         janitor.stdin?.on('error', () => undefined).end('\n');
         rmSync(own, { force: true });
+        removeFolder(scratch);
         if (succeeds(rmdirSync, runs)) for (const stub of stubs) succeeds(rmdirSync, stub);
       }),
   };

@@ -1,12 +1,13 @@
-// What a mount cannot prevent is put right after the run. Nothing is deleted, as it may be the user's own work.
+// What a mount cannot prevent is put right afterwards. Nothing is deleted, as it may be the user's own work.
 import { chmodSync, renameSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { messageOf } from '../../base/errors.js';
 import { writeAtomic } from '../../base/host/files.js';
-import { entriesOf, entryAt, realPath } from '../../base/host/paths.js';
-import { harmlessConfig, readSettings } from '../../sandbox/folders/git.js';
+import { entriesOf, entryAt } from '../../base/host/paths.js';
+import { someOf } from '../../base/text.js';
+import { harmlessConfig, readSettings, targetOf } from '../../sandbox/folders/git.js';
+import { type Findings, scanAgain } from '../../sandbox/folders/scan.js';
 import type { Protection } from './protection.js';
-import { type Scan, scanProject } from '../../sandbox/folders/scan.js';
 
 const OWNER_CAN_LIST = 0o500;
 
@@ -18,18 +19,13 @@ function setAside(path: string): string {
   return aside;
 }
 
-/** Whether a `.git` or `commondir` file leads anywhere but to a repository that the scan has seen. */
-function leadsAstray(pointer: string, { gitFolders }: Scan): boolean {
-  const target = readSettings(pointer)
-    .replace(/^gitdir: /, '')
-    .replace(/\n$/, '');
-  // The kernel resolves the path, as it would for git: `resolve` would shorten `link/..` wrongly.
-  const path = resolve(target) === target ? target : `${dirname(pointer)}/${target}`;
-  return entryAt(pointer) !== undefined && (target === '' || !gitFolders.includes(realPath(path) ?? ''));
+/** Whether a `.git` or `commondir` file leads anywhere but to one of these repositories. */
+function leadsAstray(pointer: string, gitFolders: readonly string[]): boolean {
+  return entryAt(pointer) !== undefined && !gitFolders.includes(targetOf(pointer) ?? '');
 }
 
 /** What could run a program in a repository that was made during the run. */
-function armedParts(gitFolder: string, scan: Scan): string[] {
+function armedParts(gitFolder: string, gitFolders: readonly string[]): string[] {
   const hooks = join(gitFolder, 'hooks');
   const config = join(gitFolder, 'config');
   const commondir = join(gitFolder, 'commondir');
@@ -40,44 +36,43 @@ function armedParts(gitFolder: string, scan: Scan): string[] {
   return [
     (isLinkOrLocked || entriesOf(hooks).some(({ name }) => !name.endsWith('.sample'))) && hooks,
     entryAt(config) && (text === '' || harmlessConfig(text) !== text) && config,
-    leadsAstray(commondir, scan) && commondir,
+    leadsAstray(commondir, gitFolders) && commondir,
     entryAt(worktreeConfig) && worktreeConfig,
   ].filter((path) => typeof path === 'string');
 }
 
-/** Disarms what would run on the host unasked, and gives warnings. `changed` are the watched paths that changed. */
-export function sweep(protection: Protection, changed: readonly string[]): string[] {
-  const { project, scan: before, skipped, forbidden, links, reserved } = protection;
-  const after = scanProject(project, skipped);
-  const added = (kind: 'gitFolders' | 'gitPointers' | 'settings' | 'secrets'): string[] =>
-    after[kind].filter((path) => !before[kind].includes(path) && !reserved.includes(path));
-  const name = (path: string): string => relative(project, path);
-  const isConfiguration = (path: string): boolean => before.secrets.includes(path);
+/** Renames what would run on the host unasked, and gives the warning for it. */
+export function disarm(path: string, project: string): string {
+  const appeared = `${relative(project, path)} appeared during the run and could run programs on the host.`;
+  try {
+    const harmless = basename(path) === 'config' ? harmlessConfig(readSettings(path)) : '';
+    const aside = setAside(path);
+    if (harmless) writeAtomic(path, harmless);
+    return `${appeared} It is now ${relative(project, aside)}: review it.`;
+  } catch (error) {
+    return `${appeared} Remove it; that failed here: ${messageOf(error)}`;
+  }
+}
+
+/** Disarms the repositories that are new, and gives warnings. `secrets` are all secret files that there are now. */
+export function sweep(protection: Protection, project: string): { warnings: string[]; secrets: string[] } {
+  const after = protection.scans.map(scanAgain);
+  const now = (kind: keyof Findings): string[] => after.flatMap((scan) => scan[kind]);
+  const added = (kind: keyof Findings): string[] => {
+    const before = protection.scans.flatMap((scan) => scan[kind]);
+    const expected = new Set([...before, ...protection.reserved, ...protection.reservedFiles]);
+    return now(kind).filter((path) => !expected.has(path));
+  };
   const armed = [
-    ...changed.filter(
-      (path) => (forbidden.includes(path) || links.includes(path)) && !isConfiguration(path) && entryAt(path),
-    ),
-    ...added('gitFolders').flatMap((folder) => armedParts(folder, after)),
-    ...added('gitPointers').filter((pointer) => leadsAstray(pointer, after)),
+    ...added('gitFolders').flatMap((folder) => armedParts(folder, now('gitFolders'))),
+    ...added('gitPointers').filter((pointer) => leadsAstray(pointer, now('gitFolders'))),
   ];
-  const warnings = armed.map((path) => {
-    try {
-      const harmless = basename(path) === 'config' ? harmlessConfig(readSettings(path)) : '';
-      const aside = setAside(path);
-      if (harmless) writeAtomic(path, harmless);
-      return `${name(path)} appeared during the run and could run programs on the host. It is now ${name(aside)}: review it.`;
-    } catch (error) {
-      return `${name(path)} appeared during the run and could run programs on the host. Remove it; that failed here: ${messageOf(error)}`;
-    }
-  });
+  const warnings = armed.map((path) => disarm(path, project));
   const fresh = [
     ...added('settings'),
     ...added('secrets').filter((path) => /^(dw\.json|\.env)$/.test(basename(path))),
-  ].map(name);
-  const more = fresh.length > 5 ? ` and ${fresh.length - 5} more` : '';
+  ].map((path) => relative(project, path));
   if (fresh.length > 0)
-    warnings.push(
-      `New settings, which tools on the host would trust: ${fresh.slice(0, 5).join(', ')}${more}. Review them.`,
-    );
-  return warnings;
+    warnings.push(`New settings, which tools on the host would trust: ${someOf(fresh)}. Review them.`);
+  return { warnings, secrets: now('secrets') };
 }

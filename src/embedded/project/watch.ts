@@ -1,54 +1,33 @@
-import { type FSWatcher, watch } from 'node:fs';
-import { dirname } from 'node:path';
+import { watch } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { unlessThrown } from '../../base/errors.js';
 import { entryAt } from '../../base/host/paths.js';
 
 /** For where the kernel sends no events: a network drive, or a user who is out of watches. */
 const POLL_MS = 200;
 
-function identity(path: string): string {
+/** Changes when a path is replaced, removed or created, but not when it is written to. */
+export function identityOf(path: string): string {
   const entry = entryAt(path);
-  // A mount keeps a file's number from being used again, but nothing does so for a link.
-  return entry ? `${entry.dev} ${entry.ino} ${entry.isSymbolicLink() ? entry.ctimeMs : ''}` : '';
+  if (!entry) return '';
+  // A file's number is soon used again.
+  return `${entry.dev} ${entry.ino} ${entry.birthtimeMs} ${entry.isSymbolicLink() ? entry.ctimeMs : ''}`;
 }
 
-/**
- * Notices when one of these paths is replaced, removed or created. A mount protects a file, not its name:
- * an editor that saves by renaming takes the protection away.
- */
-export class PathWatch {
-  readonly #known: Map<string, string>;
-  #watchers: FSWatcher[] = [];
-  #timer?: NodeJS.Timeout;
-
-  constructor(paths: readonly string[]) {
-    this.#known = new Map(paths.map((path) => [path, identity(path)]));
-  }
-
-  changed(): string[] {
-    return [...this.#known].filter(([path, before]) => identity(path) !== before).map(([path]) => path);
-  }
-
-  /** Calls back once, also for what has changed since construction. */
-  start(onChange: (path: string) => void): void {
-    const check = (): void => {
-      const [path] = this.changed();
-      if (path === undefined) return;
-      onChange(path);
-      this.stop();
-    };
-    this.#timer = setInterval(check, POLL_MS);
-    this.#watchers = [...new Set([...this.#known.keys()].map((path) => dirname(path)))].flatMap((folder) => {
-      try {
-        return [watch(folder, (event) => event === 'rename' && check()).on('error', check)];
-      } catch {
-        return [];
-      }
-    });
-    check();
-  }
-
-  stop(): void {
-    clearInterval(this.#timer);
-    for (const watcher of this.#watchers) watcher.close();
-  }
+/** Reports what happens to these paths and to their neighbours. Gives the function that stops. */
+export function watchAround(
+  paths: readonly string[],
+  onEvent: (path: string, event: 'rename' | 'change') => void,
+  onPoll: () => void,
+): () => void {
+  const timer = setInterval(onPoll, POLL_MS);
+  const watchers = [...new Set(paths.map((path) => dirname(path)))].map((folder) =>
+    unlessThrown(() =>
+      watch(folder, (event, name) => name && onEvent(join(folder, name), event)).on('error', onPoll),
+    ),
+  );
+  return () => {
+    clearInterval(timer);
+    for (const watcher of watchers) watcher?.close();
+  };
 }

@@ -1,7 +1,8 @@
-import { readFileSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { unlessThrown } from '../../base/errors.js';
 import { MIB } from '../../base/host/files.js';
-import { entriesOf, entryAt } from '../../base/host/paths.js';
+import { entriesOf, entryAt, realPath } from '../../base/host/paths.js';
 import { findProgram } from '../../base/host/programs.js';
 import { isSample } from '../secret-files.js';
 import { runGit } from '../../base/host/git.js';
@@ -9,13 +10,16 @@ import { runGit } from '../../base/host/git.js';
 /** Files that make git read its settings from elsewhere. Unlike a folder, they have no harmless stand-in. */
 export const REDIRECTIONS = ['commondir', 'config.worktree'];
 
-/** A small file that the sandbox may have written, byte for byte. Anything else reads as empty. */
-export function readSettings(file: string): string {
-  const entry = entryAt(file);
+/** A small file that a sandbox may be writing to. Anything else, such as a link or a pipe, reads as empty. */
+export function readSettings(file: string, limit = MIB): string {
+  const flags = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+  const descriptor = entryAt(file)?.isFile() ? unlessThrown(() => openSync(file, flags)) : undefined;
+  if (descriptor === undefined) return '';
   try {
-    return entry?.isFile() && entry.size <= MIB ? readFileSync(file, 'utf8') : '';
-  } catch {
-    return '';
+    const entry = fstatSync(descriptor);
+    return entry.isFile() && entry.size <= limit ? readFileSync(descriptor, 'utf8') : '';
+  } finally {
+    closeSync(descriptor);
   }
 }
 
@@ -25,14 +29,27 @@ function valuesOf(config: string, key: string): string[] {
   );
 }
 
+/** Where a file such as `.git` or `commondir` leads. */
+export function targetOf(pointer: string): string | undefined {
+  const target = readSettings(pointer).replace(/^gitdir: |\r?\n$/g, '');
+  // The kernel resolves the path, as it would for git: `resolve` would shorten `link/..` wrongly.
+  return target ? realPath(isAbsolute(target) ? target : `${dirname(pointer)}/${target}`) : undefined;
+}
+
+/** The folder whose files a git folder tracks: the one beside it, or the one that a worktree or submodule names. */
+export function workTreeOf(gitFolder: string): string {
+  const pointer = targetOf(join(gitFolder, 'gitdir'));
+  if (pointer) return dirname(pointer);
+  const [named = '..'] = valuesOf(readSettings(join(gitFolder, 'config')), 'worktree');
+  return resolve(gitFolder, named);
+}
+
 /** The folders whose hooks git runs for this repository, whether they exist or not. */
 export function hookFolders(gitFolder: string): string[] {
-  const configured = valuesOf(readSettings(join(gitFolder, 'config')), 'hooksPath');
-  const isWorktree = entryAt(join(gitFolder, 'commondir')) !== undefined;
-  return [
-    ...(isWorktree ? [] : [join(gitFolder, 'hooks')]),
-    ...configured.map((path) => resolve(dirname(gitFolder), path)),
-  ];
+  const common = targetOf(join(gitFolder, 'commondir')) ?? gitFolder;
+  const configs = [join(common, 'config'), join(gitFolder, 'config.worktree')];
+  const configured = configs.flatMap((file) => valuesOf(readSettings(file), 'hooksPath'));
+  return [join(common, 'hooks'), ...configured.map((path) => resolve(workTreeOf(gitFolder), path))];
 }
 
 /** The other paths that decide what git runs: settings, what they include, and hooks that are links. */
@@ -48,7 +65,7 @@ export function gitSettings(gitFolder: string): string[] {
 const HARMLESS: Record<string, RegExp> = {
   core: /^(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|worktree)$/i,
   remote: /^(url|fetch|tagopt|promisor|partialclonefilter)$/i,
-  branch: /^(remote|merge|rebase|vscode-merge-base)$/i,
+  branch: /^(remote|pushremote|merge|rebase|description|vscode-merge-base)$/i,
   submodule: /^(url|active)$/i,
   user: /^(name|email)$/i,
   extensions: /^(objectformat|refstorage)$/i,

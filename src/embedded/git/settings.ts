@@ -1,0 +1,99 @@
+// Git's settings as data. Git itself reads and writes the files.
+import { isAbsolute, resolve } from 'node:path';
+import { runGit } from '../../base/host/git.js';
+import { realPath } from '../../base/host/paths.js';
+
+/** The values of each key. In a list of changes, no values means that the key was removed. */
+export type Settings = Map<string, string[]>;
+
+const BRANCH_OPTIONS = 'merge|rebase|description|vscode-merge-base|gh-merge-base';
+/** Keys that hold no secret, name no program and lead nowhere. */
+const PREFERENCE = new RegExp(
+  `^(${[
+    '(user|author|committer)\\.(name|email|useconfigonly)',
+    'core\\.(autocrlf|eol|safecrlf|filemode|ignorecase|quotepath|whitespace|commentchar|abbrev)',
+    `branch\\.(sort|autosetup(merge|rebase)|.+\\.(${BRANCH_OPTIONS}))`,
+    'remote\\..+\\.(fetch|tagopt|prune)',
+    'submodule\\.(recurse|active|.+\\.(active|branch|ignore))',
+    'init\\.defaultbranch|tag\\.sort|commit\\.(verbose|cleanup)|pull\\.(rebase|ff)|fetch\\.prune(tags)?',
+    'push\\.(default|autosetupremote|followtags)|merge\\.(conflictstyle|ff|autostash|log)',
+    'diff\\.(algorithm|renames|colormoved|context|mnemonicprefix|noprefix)',
+    '(color|advice|rebase|rerere|status|stash|column)\\..+|log\\.(date|decorate|follow)',
+  ].join('|')})$`,
+);
+const NAMES_A_REMOTE = /^(branch\..+\.(push)?remote|remote\.pushdefault)$/;
+const NAMES_A_URL = /^(remote\..+\.(push)?url|submodule\..+\.url)$/;
+const NETWORK_URL = /^((https?|ssh|git):\/\/\w|([\w.-]+@)?\w[\w.-]*:[^:])\S*$/;
+
+export const isPreference = (key: string): boolean => PREFERENCE.test(key);
+export const isUrl = (key: string): boolean => NAMES_A_URL.test(key);
+
+/** What tells a harmless remote from one that is not. */
+export interface Surroundings {
+  settings: Settings;
+  workTree: string;
+  /** Repositories whose hooks are out of the command's reach. A push to any other folder could run its hooks. */
+  gitFolders: readonly string[];
+}
+
+/** Whether git on the host would start no program for this setting. */
+export function isHarmless(key: string, value: string, { settings, workTree, gitFolders }: Surroundings): boolean {
+  const isSafeUrl = (): boolean => {
+    const path = resolve(workTree, value);
+    const isPlainPath = (isAbsolute(value) || value.startsWith('./')) && !value.includes('..');
+    return NETWORK_URL.test(value) || (isPlainPath && realPath(path) === path && gitFolders.includes(path));
+  };
+  // Git takes the name of a remote that it does not know for a folder.
+  if (NAMES_A_REMOTE.test(key)) return value === '.' || settings.has(`remote.${value}.url`) || isSafeUrl();
+  return isUrl(key) ? isSafeUrl() : isPreference(key);
+}
+
+function collect(entries: readonly string[]): Settings {
+  const settings: Settings = new Map();
+  for (const entry of entries.filter(Boolean)) {
+    const [key = '', ...lines] = entry.split('\n');
+    settings.set(key, [...(settings.get(key) ?? []), lines.length > 0 ? lines.join('\n') : 'true']);
+  }
+  return settings;
+}
+
+/** The settings in a text, without what it includes. `undefined` if git cannot read it. */
+export async function settingsIn(text: string): Promise<Settings | undefined> {
+  const { exitCode, stdout } = await runGit('/', ['config', '--file', '-', '--list', '-z'], { input: text });
+  return exitCode === 0 ? collect(stdout.split('\0')) : undefined;
+}
+
+/** The user's and the system's settings, with what they include for this folder. */
+export async function usersSettings(folder: string): Promise<Settings> {
+  const fields = (await runGit(folder, ['config', '--list', '-z', '--show-scope'])).stdout.split('\0');
+  return collect(fields.filter((_, index) => index % 2 === 1 && !/^(local|worktree|command)$/.test(fields[index - 1] ?? '')));
+}
+
+export function changesBetween(before: Settings, after: Settings): Settings {
+  const keys = [...new Set([...before.keys(), ...after.keys()])];
+  const differs = (key: string): boolean => JSON.stringify(before.get(key)) !== JSON.stringify(after.get(key));
+  return new Map(keys.filter(differs).map((key) => [key, after.get(key) ?? []]));
+}
+
+/** Gives the keys that git could not write. */
+export async function applyChanges(file: string, changes: Settings): Promise<string[]> {
+  const failed: string[] = [];
+  for (const [key, values] of changes) {
+    const edit = (action: string, ...value: string[]): ReturnType<typeof runGit> =>
+      runGit('/', ['config', '--file', file, action, '--', key, ...value]);
+    if (values.length === 0) await edit('--unset-all');
+    for (const [index, value] of values.entries())
+      if ((await edit(index === 0 ? '--replace-all' : '--add', value)).exitCode !== 0) failed.push(key);
+  }
+  return failed;
+}
+
+export function settingsText(settings: Settings): string {
+  const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+  const lines = [...settings].flatMap(([key, values]) => {
+    const [, section, subsection, name] = /^([^.]+)\.(?:(.*)\.)?([^.]+)$/s.exec(key) ?? [];
+    const heading = subsection === undefined ? `[${section}]` : `[${section} ${quoted(subsection)}]`;
+    return [heading, ...values.map((value) => `\t${name} = ${quoted(value)}`)];
+  });
+  return `${lines.join('\n')}\n`;
+}
