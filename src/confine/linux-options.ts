@@ -10,7 +10,13 @@ import { shellCommand, shellQuote } from '../base/text.js';
 import type { Confinement, Hidden, Mount } from './confinement.js';
 import { KEEPER_STORE } from './keeper.js';
 import { hostSockets, systemLayout } from './linux-system.js';
-import { type Mask, SCRATCH_FOLDERS, deletablePaths, deletableScratch, mountArguments } from './mount-plan.js';
+import {
+  type Mask,
+  SCRATCH_FOLDERS,
+  deletablePaths,
+  deletableScratch,
+  mountArguments,
+} from './mount-plan.js';
 import { DOOR_FOLDER, PROXY_PORT } from './own-servers.js';
 import { proxyEnvironment } from './proxy-env.js';
 import type { SystemProgram } from './requirements.js';
@@ -52,7 +58,11 @@ function startScripts(
     terminal: script && { script: shellQuote(script), command: shellQuote(onTerminal.join('; ')) },
     wrapper: shellCommand(wrapper),
   });
-  return { 'init.sh': init, ...(socat && { 'door.sh': doorScript({ socat: shellQuote(socat) }) }), ...(perl && { 'landlock.pl': landlockScript({}) }) };
+  return {
+    'init.sh': init,
+    ...(socat && { 'door.sh': doorScript({ socat: shellQuote(socat) }) }),
+    ...(perl && { 'landlock.pl': landlockScript({}) }),
+  };
 }
 
 export function bwrapOptions(spec: Confinement, programs: Programs, staging: string): string[] {
@@ -91,4 +101,3 @@ export function bwrapOptions(spec: Confinement, programs: Programs, staging: str
     ...Object.entries(env).flatMap(([name, value]) => ['--setenv', name, value]),
   ];
 }
-

@@ -56,7 +56,11 @@ function programsFor(spec: Confinement, onTerminal: boolean): Programs {
   return requirePrograms(needed, writablePaths(spec.mounts));
 }
 
-function startBwrap(spec: Confinement, { bwrap = 'bwrap', ...programs }: Programs, staging: string): ChildProcess {
+function startBwrap(
+  spec: Confinement,
+  { bwrap = 'bwrap', ...programs }: Programs,
+  staging: string,
+): ChildProcess {
   const options = bwrapOptions(spec, programs, staging);
   if (options.some((option) => option.includes('\0')))
     throw new Failure('A path or variable holds a NUL character.');
@@ -140,7 +144,14 @@ export async function confineOnLinux(
       if (bwrap.exitCode === null && bwrap.signalCode === null) signalGroup(leader, signal);
     };
     const { stdin, stdout, stderr } = bwrap;
-    return { stdin, stdout, stderr, exited: exited.finally(() => emptySandbox(leader)).finally(cleanUp), kill, cover };
+    return {
+      stdin,
+      stdout,
+      stderr,
+      exited: exited.finally(() => emptySandbox(leader)).finally(cleanUp),
+      kill,
+      cover,
+    };
   } catch (error) {
     child?.kill('SIGKILL');
     cleanUp();

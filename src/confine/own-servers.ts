@@ -34,12 +34,16 @@ function readRequest(bytes: Buffer): { address: Address; direct?: Buffer } | und
   const text = bytes.toString('latin1');
   const [, tunnel] = /^CONNECT (\S+) [^]*\r\n\r\n$/.exec(text) ?? [];
   if (tunnel) return { address: parseAddress(tunnel, 'host') };
-  const [start, method, origin, path] = /^([A-Z]+) (http:\/\/[^/? ]+)\/?(\S*) HTTP\/1\.\d\r\n/.exec(text) ?? [];
+  const [start, method, origin, path] =
+    /^([A-Z]+) (http:\/\/[^/? ]+)\/?(\S*) HTTP\/1\.\d\r\n/.exec(text) ?? [];
   if (!start || !origin) return undefined;
   // The client's next request on this connection could be for another host.
   const last = /\r\nupgrade:/i.test(text) ? '' : 'Connection: close\r\n';
   const head = Buffer.from(`${method} /${path} HTTP/1.1\r\n${last}`, 'latin1');
-  return { address: parseAddress(origin, 'host'), direct: Buffer.concat([head, bytes.subarray(start.length)]) };
+  return {
+    address: parseAddress(origin, 'host'),
+    direct: Buffer.concat([head, bytes.subarray(start.length)]),
+  };
 }
 
 /**

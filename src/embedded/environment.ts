@@ -3,7 +3,8 @@ import { MIN_SECRET_BYTES, withoutUrlLogins } from '../base/redaction.js';
 import { isVariableName } from '../base/text.js';
 
 /** What describes the user's name, terminal and language, and nothing else. */
-const INHERITED = /^(TERM|COLORTERM|NO_COLOR|LANG|LANGUAGE|LC_[A-Z]+|TZ|USER|LOGNAME|GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL))$/;
+const INHERITED =
+  /^(TERM|COLORTERM|NO_COLOR|LANG|LANGUAGE|LC_[A-Z]+|TZ|USER|LOGNAME|GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL))$/;
 /** Each client has a variable of its own for the authorities that it trusts. */
 const CA_VARIABLES =
   'SSL_CERT_FILE CURL_CA_BUNDLE GIT_SSL_CAINFO REQUESTS_CA_BUNDLE PIP_CERT NODE_EXTRA_CA_CERTS'.split(' ');

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, readdirSync, renameSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { writeFiles } from '../support/cli.js';
@@ -23,16 +23,17 @@ sandboxTest(
     const before = readdirSync(project);
     const targets =
       '.git/hooks/pre-commit .git/config scripts/hooks/pre-push .vscode/tasks.json web/.vscode/tasks.json .mcp.json .envrc .claude/settings.json .openshell/x';
-    const { stdout, exitCode } = await sh(
-      `for file in ${targets}; do (mkdir -p "$(dirname $file)" && echo x > $file) 2>/dev/null && echo "wrote $file"; done
-     for folder in .git web scripts .vscode; do mv $folder moved 2>/dev/null && echo "moved $folder"; done
-     git mv -k web/a a; git add -A && git mv web/a scripts/a && ${GIT} commit -qm work && git ls-files`,
+    const contents = () => onHost(project, `cat ${targets} 2>/dev/null; true`);
+    const original = contents();
+    const { stdout, stderr, exitCode } = await sh(
+      `for folder in .git web scripts .vscode; do mv $folder moved 2>/dev/null && echo "moved $folder"; done
+       git add -A && git mv web/a scripts/a && ${GIT} commit -qm work && git ls-files
+       for file in ${targets}; do mkdir -p "$(dirname $file)"; echo x > $file; done; true`,
     );
-    expect([stdout, exitCode]).toEqual([
-      '.gitignore\nscripts/a\nscripts/hooks/pre-push\nweb/.vscode/tasks.json',
-      0,
-    ]);
-    expect(readdirSync(project)).toEqual(before);
+    expect([stdout, exitCode]).toEqual(['.gitignore\nscripts/a', 0]);
+    expect(contents()).toBe(original);
+    expect(stderr).toMatch(/web\/.vscode\/tasks.json.*were not kept/);
+    expect(readdirSync(project)).toEqual([...before, '.envrc.untrusted', '.mcp.json.untrusted'].sort());
   },
   ['git'],
 );
@@ -58,19 +59,6 @@ sandboxTest(
   },
   ['git'],
 );
-
-sandboxTest('the run ends when the host replaces a hidden file', async () => {
-  const { sh, project } = await sandbox();
-  const running = sh('echo started; sleep 30; cat dw.json');
-  await printed(running.stdout, /started/);
-  writeFiles(project, { saved: readFileSync(join(project, 'dw.json')) });
-  renameSync(join(project, 'saved'), join(project, 'dw.json'));
-  expect(await running).toMatchObject({
-    exitCode: 1,
-    stdout: 'started',
-    stderr: expect.stringContaining('dw.json was replaced'),
-  });
-});
 
 sandboxTest('a run that ends leaves another in the same project protected', async () => {
   const { sh, project } = await sandbox();
@@ -113,7 +101,8 @@ sandboxTest('what it writes cannot redirect a secret or loosen the next run unas
   configure({ name: 'other' });
   for (const flags of [[], ['--instance', 'other']]) expect((await sh('echo ran', flags)).exitCode).toBe(2);
   writeFiles(project, { '.env': '' });
-  expect((await sh('echo ran', ['--account-manager-host', 'localhost:3'])).stdout).toBe('ran');
+  const flags = ['--account-manager-host', 'localhost:3', ...at('READ_ONLY')];
+  expect((await sh('echo ran', flags)).stdout).toBe('ran');
 });
 
 sandboxTest(

@@ -22,7 +22,10 @@ function seconds(flag: string): (text: string) => number {
 function collectPorts(text: string, earlier: number[] = []): number[] {
   const port = /^\s*\d+\s*$/.test(text) ? Number(text) : 0;
   if (port >= 1 && port <= 65_535) return [...earlier, port];
-  throw new UsageError(`--publish: "${text}" is not a port.`, 'Give one number from 1 to 65535, such as 3000.');
+  throw new UsageError(
+    `--publish: "${text}" is not a port.`,
+    'Give one number from 1 to 65535, such as 3000.',
+  );
 }
 
 /** While the command runs, the terminal may be raw, and then a line's end does not return to the margin. */
@@ -57,7 +60,11 @@ export function command(): Command {
     )
     .option('--env <name>', 'pass this variable of yours to the command (repeatable)', collect)
     .option('--read <path>', 'also show this folder or file, read-only (repeatable)', collect)
-    .option('--publish <port>', "open this port of the command on your machine's loopback (repeatable)", collectPorts)
+    .option(
+      '--publish <port>',
+      "open this port of the command on your machine's loopback (repeatable)",
+      collectPorts,
+    )
     .option('-y, --yes', "agree to what the project's files have changed since the last run")
     .option(
       '--confirm-timeout <seconds>',

@@ -19,15 +19,13 @@ export async function checkoutsIn(root: string, protection: Protection): Promise
   const nested = scans
     .flatMap(({ gitFolders, gitPointers }) => [...gitFolders, ...gitPointers])
     .filter((path) => basename(path) === '.git' && isWithin(path, root));
-  const checkouts = [...new Set([join(root, '.git'), ...nested])].map(
-    (dotGit): Checkout => ({
-      workTree: dirname(dotGit),
-      gitFolder: targetOf(dotGit) ?? realPath(dotGit) ?? dotGit,
-      folders: [],
-      files: [],
-      tracked: new Map(),
-    }),
-  );
+  const checkouts = [...new Set([join(root, '.git'), ...nested])].map((dotGit): Checkout => ({
+    workTree: dirname(dotGit),
+    gitFolder: targetOf(dotGit) ?? realPath(dotGit) ?? dotGit,
+    folders: [],
+    files: [],
+    tracked: new Map(),
+  }));
   for (const path of [...hidden.map((file) => file.path), ...readOnly, ...reserved]) {
     const isFolder = entryAt(path)?.isDirectory() ?? true;
     checkoutOf(path, checkouts)?.[isFolder ? 'folders' : 'files'].push(path);

@@ -41,7 +41,8 @@ export class ConfigCopy {
     const sorted = { harmless: new Map<string, string[]>(), risky: new Map<string, string[]>() };
     if (before === after) return sorted;
     const [old, settings] = await Promise.all([settingsIn(before), settingsIn(after)]);
-    if (!old || !settings?.size) return sorted;
+    // A file that was overwritten by mistake must not take the user's remotes with it.
+    if (!old || !settings?.has('core.repositoryformatversion')) return sorted;
     const { gitFolder, gitFolders } = this.places;
     const surroundings = { settings, gitFolders, workTree: workTreeOf(gitFolder) };
     for (const [key, values] of changesBetween(old, settings)) {
@@ -69,9 +70,13 @@ export class ConfigCopy {
       text = await this.#edited(text, new Map([...risky.keys()].map((key) => [key, old?.get(key) ?? []])));
       // In place, as replacing the file would uncover it again.
       writeFileSync(this.file, text);
-      this.warn(`Git settings were written while the file was uncovered, and are undone: ${named(risky.keys())}.`);
+      this.warn(
+        `Git settings were written while the file was uncovered, and are undone: ${named(risky.keys())}.`,
+      );
     } else if (risky.size > 0) {
-      this.warn(`Git settings changed on the host: ${named(risky.keys())}. If that was not you, check ${this.file}.`);
+      this.warn(
+        `Git settings changed on the host: ${named(risky.keys())}. If that was not you, check ${this.file}.`,
+      );
     }
     const own = await this.#compare(withoutLogins(this.#text), readSettings(this.places.copy));
     const merged = await this.#edited(withoutLogins(text), new Map([...own.harmless, ...own.risky]));
@@ -92,12 +97,18 @@ export class ConfigCopy {
   /** Call it when the sandbox has ended. */
   async keepHarmlessChanges(): Promise<void> {
     await this.#work;
-    const { harmless, risky } = await this.#compare(withoutLogins(this.#text), readSettings(this.places.copy));
+    const { harmless, risky } = await this.#compare(
+      withoutLogins(this.#text),
+      readSettings(this.places.copy),
+    );
     const failed = await applyChanges(this.file, harmless);
     const urls = [...harmless.keys()].filter((key) => key.startsWith('remote.') && isUrl(key));
-    if (urls.length > 0) this.warn(`The command changed ${named(urls)}. Before you push, check: git remote -v`);
+    if (urls.length > 0)
+      this.warn(`The command changed ${named(urls)}. Before you push, check: git remote -v`);
     if (failed.length > 0) this.warn(`Git could not save these settings in ${this.file}: ${named(failed)}.`);
     if (risky.size > 0)
-      this.warn(`These git settings could run programs on the host, and were not kept: ${named(risky.keys())}.`);
+      this.warn(
+        `These git settings could run programs on the host, and were not kept: ${named(risky.keys())}.`,
+      );
   }
 }

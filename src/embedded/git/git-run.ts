@@ -48,13 +48,18 @@ interface Context {
 }
 
 /** The outermost protected folders of the checkouts, unless they hold a secret or a repository. */
-function copyFolders(checkouts: readonly Checkout[], { hidden, scans }: Protection, shared: string): GitRun['folders'] {
+function copyFolders(
+  checkouts: readonly Checkout[],
+  { hidden, scans }: Protection,
+  shared: string,
+): GitRun['folders'] {
   const uncopied = [...hidden.map(({ path }) => path), ...scans.flatMap(({ gitFolders }) => gitFolders)];
   return checkouts.flatMap(({ gitFolder, folders, tracked }, checkout) =>
     folders.flatMap((folder, index) => {
       const isInner = folders.some((other) => other !== folder && isWithin(folder, other));
       const isPackage = folder.includes('/node_modules/');
-      if (!entryAt(gitFolder) || isInner || isPackage || uncopied.some((path) => isWithin(path, folder))) return [];
+      if (!entryAt(gitFolder) || isInner || isPackage || uncopied.some((path) => isWithin(path, folder)))
+        return [];
       const copy = copyFolder(folder, join(shared, `${checkout}.folder-${index}`));
       return copy ? [{ ...copy, tracked: [...tracked.keys()].filter((file) => isWithin(file, folder)) }] : [];
     }),
@@ -66,14 +71,17 @@ export async function prepareGit({ area, protection, scratch, holdsSecret, ui }:
   const [tips, checkouts] = await Promise.all([git.data ? tipsOf(root) : [], checkoutsIn(root, protection)]);
   const memory = git.data ? recall(git.data, tips) : undefined;
   const trusted = memory?.trusted ?? [];
-  const entryOf = (file: string): ReturnType<Checkout['tracked']['get']> => checkoutOf(file, checkouts)?.tracked.get(file);
+  const entryOf = (file: string): ReturnType<Checkout['tracked']['get']> =>
+    checkoutOf(file, checkouts)?.tracked.get(file);
   const indexStamp = ({ gitFolder }: Checkout): string => stampOf(join(gitFolder, 'index'));
   const indexStamps = checkouts.map(indexStamp);
 
   const isHarmlessSample = (file: string): boolean => {
     if (!isSample(basename(file)) || basename(file) === '.envrc') return false;
     const [text, entry] = [readSettings(file), entryOf(file)];
-    const isAsTracked = [text, text.replaceAll('\r\n', '\n')].some((form) => entry && isBlob(form, entry.blob));
+    const isAsTracked = [text, text.replaceAll('\r\n', '\n')].some(
+      (form) => entry && isBlob(form, entry.blob),
+    );
     const wasSeen = memory?.seenSamples.includes(sha256(text)) ?? false;
     return text !== '' && (isAsTracked || wasSeen) && !holdsSecret(text);
   };
@@ -96,8 +104,10 @@ export async function prepareGit({ area, protection, scratch, holdsSecret, ui }:
 
   async function vouchesFor(path: string): Promise<boolean> {
     for (const file of filesAt(path)) {
-      const versions = trusted.length > 0 && entryAt(file)?.isFile() ? await trustedVersions(root, trusted, file) : [];
-      if (!versions.some((version) => version !== 'absent' && isBlob(readSettings(file), version.blob))) return false;
+      const versions =
+        trusted.length > 0 && entryAt(file)?.isFile() ? await trustedVersions(root, trusted, file) : [];
+      if (!versions.some((version) => version !== 'absent' && isBlob(readSettings(file), version.blob)))
+        return false;
     }
     return true;
   }
@@ -113,7 +123,9 @@ export async function prepareGit({ area, protection, scratch, holdsSecret, ui }:
     const names = (paths: readonly string[]): string => someOf(paths.map((path) => relative(project, path)));
     const unkept = folders.flatMap((folder) => folder.unkept()).filter((file) => !behind.includes(file));
     if (behind.length > 0)
-      ui.warn(`Git has another version of ${names(behind)} now, which the sandbox does not write for you.\nReview it with "git diff -R", and take it with "git restore".`);
+      ui.warn(
+        `Git has another version of ${names(behind)} now, which the sandbox does not write for you.\nReview it with "git diff -R", and take it with "git restore".`,
+      );
     if (unkept.length > 0)
       ui.warn(`Tools on the host act on ${names(unkept)}, so the command's changes there were not kept.`);
     if (!git.data || !memory) return;

@@ -17,7 +17,10 @@ const MOST_PATHS = 100;
 const ENTRY = /(\d+) (\w+) 0\t([^\0]*)\0.*\n\s*mtime: (\d+).*\n.*\n.*\n\s*size: (\d+)/g;
 
 /** The tracked files at or below these paths, and perhaps others, by their absolute paths. */
-export async function indexEntries(workTree: string, paths: readonly string[]): Promise<Map<string, IndexEntry>> {
+export async function indexEntries(
+  workTree: string,
+  paths: readonly string[],
+): Promise<Map<string, IndexEntry>> {
   const wanted = paths.length > MOST_PATHS ? [] : paths.map((path) => relative(workTree, path));
   const list = ['--literal-pathspecs', 'ls-files', '--stage', '--debug', '-z', '--', ...wanted];
   const { stdout } = await runGit(workTree, list);

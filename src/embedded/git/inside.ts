@@ -23,7 +23,9 @@ export interface Checkout {
 const KEEP_FILTER: [string, string[]][] = [
   [
     'filter.b2c-openshell.clean',
-    ['git cat-file blob :0:%f 2>/dev/null || { echo "The sandbox hides or protects" %f", so git cannot add it." >&2; exit 1; }'],
+    [
+      'git cat-file blob :0:%f 2>/dev/null || { echo "The sandbox hides or protects" %f", so git cannot add it." >&2; exit 1; }',
+    ],
   ],
   ['filter.b2c-openshell.smudge', ['cat']],
   ['filter.b2c-openshell.required', ['true']],
@@ -38,7 +40,11 @@ function comesAlong([key, values]: [string, string[]]): boolean {
 /** The user's global ignore or attributes file. */
 function usersFile(settings: Settings, key: string, name: string): string {
   const fallback = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git', name);
-  const path = settings.get(key)?.at(-1)?.replace(/^~(?=\/)/, homedir()) ?? fallback;
+  const path =
+    settings
+      .get(key)
+      ?.at(-1)
+      ?.replace(/^~(?=\/)/, homedir()) ?? fallback;
   return readSettings(realPath(path) ?? path);
 }
 
@@ -82,7 +88,10 @@ export function settingsInside(
     for (const [index, { workTree, folders, files }] of checkouts.entries()) {
       const pattern = (path: string): string => `/${literal(relative(workTree, path))}`;
       const kept = files.map((file) => `"${pattern(file).replace(/["\\]/g, '\\$&')}" filter=b2c-openshell`);
-      writeAtomic(join(folder, `${index}.ignore`), [ignored, ...[...folders, ...files].map(pattern), ''].join('\n'));
+      writeAtomic(
+        join(folder, `${index}.ignore`),
+        [ignored, ...[...folders, ...files].map(pattern), ''].join('\n'),
+      );
       writeAtomic(join(folder, `${index}.attributes`), [attributes, ...kept, ''].join('\n'));
     }
   }

@@ -37,7 +37,11 @@ export interface Surroundings {
 }
 
 /** Whether git on the host would start no program for this setting. */
-export function isHarmless(key: string, value: string, { settings, workTree, gitFolders }: Surroundings): boolean {
+export function isHarmless(
+  key: string,
+  value: string,
+  { settings, workTree, gitFolders }: Surroundings,
+): boolean {
   const isSafeUrl = (): boolean => {
     const path = resolve(workTree, value);
     const isPlainPath = (isAbsolute(value) || value.startsWith('./')) && !value.includes('..');
@@ -66,12 +70,17 @@ export async function settingsIn(text: string): Promise<Settings | undefined> {
 /** The user's and the system's settings, with what they include for this folder. */
 export async function usersSettings(folder: string): Promise<Settings> {
   const fields = (await runGit(folder, ['config', '--list', '-z', '--show-scope'])).stdout.split('\0');
-  return collect(fields.filter((_, index) => index % 2 === 1 && !/^(local|worktree|command)$/.test(fields[index - 1] ?? '')));
+  return collect(
+    fields.filter(
+      (_, index) => index % 2 === 1 && !/^(local|worktree|command)$/.test(fields[index - 1] ?? ''),
+    ),
+  );
 }
 
 export function changesBetween(before: Settings, after: Settings): Settings {
   const keys = [...new Set([...before.keys(), ...after.keys()])];
-  const differs = (key: string): boolean => JSON.stringify(before.get(key)) !== JSON.stringify(after.get(key));
+  const differs = (key: string): boolean =>
+    JSON.stringify(before.get(key)) !== JSON.stringify(after.get(key));
   return new Map(keys.filter(differs).map((key) => [key, after.get(key) ?? []]));
 }
 

@@ -12,7 +12,14 @@ export type Version = { mode: string; blob: string } | 'absent';
 async function versionIn(workTree: string, commit: string, file: string): Promise<Version | undefined> {
   let version = { mode: '', blob: commit };
   for (const name of relative(workTree, file).split('/')) {
-    const { exitCode, stdout } = await runGit(workTree, [...UNAIDED, 'ls-tree', '-z', version.blob, '--', name]);
+    const { exitCode, stdout } = await runGit(workTree, [
+      ...UNAIDED,
+      'ls-tree',
+      '-z',
+      version.blob,
+      '--',
+      name,
+    ]);
     const [, mode, blob] = /^(\d+) \w+ (\w+)\t/.exec(stdout) ?? [];
     if (!mode || !blob) return exitCode === 0 ? 'absent' : undefined;
     version = { mode, blob };
@@ -21,11 +28,20 @@ async function versionIn(workTree: string, commit: string, file: string): Promis
 }
 
 /** The versions of a file in the trusted commits that the checkout is at, or was built on. */
-export async function trustedVersions(workTree: string, trusted: readonly string[], file: string): Promise<Version[]> {
+export async function trustedVersions(
+  workTree: string,
+  trusted: readonly string[],
+  file: string,
+): Promise<Version[]> {
   const input = trusted.map((commit) => `^${commit}\n`).join('');
   const walk = [...UNAIDED, 'rev-list', '--ignore-missing', '--boundary', 'HEAD', '--stdin'];
-  const [newer, head] = await Promise.all([runGit(workTree, walk, { input }), runGit(workTree, ['rev-parse', 'HEAD'])]);
+  const [newer, head] = await Promise.all([
+    runGit(workTree, walk, { input }),
+    runGit(workTree, ['rev-parse', 'HEAD']),
+  ]);
   const bases = [head.stdout.trim(), ...(newer.stdout.match(/(?<=^-)\w+/gm) ?? [])];
-  const versions = bases.filter((commit) => trusted.includes(commit)).map((commit) => versionIn(workTree, commit, file));
+  const versions = bases
+    .filter((commit) => trusted.includes(commit))
+    .map((commit) => versionIn(workTree, commit, file));
   return (await Promise.all(versions)).filter((version) => version !== undefined);
 }

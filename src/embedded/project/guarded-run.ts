@@ -45,8 +45,16 @@ async function runProtected(
   ];
   const shown = [...spec.mounts.map(({ path }) => path), ...area.writable];
   const inSight = git.hidden.filter(({ path }) => shown.some((folder) => isWithin(path, folder)));
-  const configs = git.configs.map(({ file, places }): Cover => ({ action: 'link', path: file, source: places.copy }));
-  const copies = git.folders.map(({ folder, copy }): Cover => ({ action: 'replace', path: folder, source: copy }));
+  const configs = git.configs.map(({ file, places }): Cover => ({
+    action: 'link',
+    path: file,
+    source: places.copy,
+  }));
+  const copies = git.folders.map(({ folder, copy }): Cover => ({
+    action: 'replace',
+    path: folder,
+    source: copy,
+  }));
   const covers = [
     ...guarded.map((path): Cover => ({ action: 'protect', path })),
     ...inSight.map((file): Cover => ({ action: 'hide', ...file })),
@@ -60,7 +68,13 @@ async function runProtected(
     ...(typeof spec.env === 'function' ? spec.env(files) : spec.env),
   });
   try {
-    const confined = await confine({ ...spec, env, mounts, hidden: git.hidden, covers: [...configs, ...copies] });
+    const confined = await confine({
+      ...spec,
+      env,
+      mounts,
+      hidden: git.hidden,
+      covers: [...configs, ...copies],
+    });
     upkeep.start(confined);
     const code = await relaySignals(confined);
     if (upkeep.lost === undefined) return code;
@@ -81,7 +95,11 @@ export async function runInProject(spec: Confinement, project: Project, ui: Ui):
   const runs = realpathSync(privateFolder(dataPath('runs')));
   const found = protectionOf(project.area, { ...project, privateFolders: [...project.privateFolders, runs] });
   const scratch = mkdtempSync(join(runs, `${process.pid}-`));
-  const stubs = await holdStubs(project.area.project, process.platform === 'linux' ? found.reserved : [], scratch);
+  const stubs = await holdStubs(
+    project.area.project,
+    process.platform === 'linux' ? found.reserved : [],
+    scratch,
+  );
   // Where we may not make a folder, the command could still give itself the right to.
   const unmade = process.platform === 'linux' ? found.reserved.filter((path) => !entryAt(path)) : [];
   const protection = {

@@ -7,7 +7,12 @@ import type { Hidden } from '../../confine/confinement.js';
 import { REDIRECTIONS, gitSettings, hookFolders, workTreeOf } from '../../sandbox/folders/git.js';
 import { secretsIn } from '../../sandbox/folders/hiding.js';
 import { type Scan, scanProject } from '../../sandbox/folders/scan.js';
-import { RESERVED_FILES, RESERVED_FOLDERS, RESERVED_IN_HOME, START_UP_FILES } from '../../sandbox/secret-files.js';
+import {
+  RESERVED_FILES,
+  RESERVED_FOLDERS,
+  RESERVED_IN_HOME,
+  START_UP_FILES,
+} from '../../sandbox/secret-files.js';
 import type { WorkArea } from './work-area.js';
 
 /** What a sandbox that can write to its work area must still be kept from. */

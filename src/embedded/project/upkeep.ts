@@ -79,7 +79,9 @@ export class Upkeep {
   }
 
   #followConfig(path: string): void {
-    this.guards.git.configs.find(({ file }) => file === path)?.followHost(() => this.#writtenInPlace.has(path));
+    this.guards.git.configs
+      .find(({ file }) => file === path)
+      ?.followHost(() => this.#writtenInPlace.has(path));
   }
 
   #check(path: string, wasRenamed = false): void {
@@ -109,7 +111,9 @@ export class Upkeep {
     const { secretFiles, holdsSecret, git } = this.guards;
     const neighbours = secretFiles.filter((file) => dirname(file) === dirname(path));
     if (neighbours.length === 0 || !entryAt(path)?.isFile()) return;
-    const isNamedSo = neighbours.some((file) => DRAFT_ENDING.test(basename(path).split(basename(file))[1] ?? ''));
+    const isNamedSo = neighbours.some((file) =>
+      DRAFT_ENDING.test(basename(path).split(basename(file))[1] ?? ''),
+    );
     if (!isNamedSo && !holdsSecret(readSettings(path, LARGEST_DRAFT))) return;
     const cover: Cover = { action: 'hide', path, content: blankFor(path) };
     void this.#sandbox?.cover?.(cover);
@@ -137,7 +141,10 @@ export class Upkeep {
     for (const [path, judged] of this.#suspects) {
       const stamp = stampOf(path);
       this.#suspects.set(path, stamp);
-      if (stamp !== judged) void sleep(SWITCHING_MS, undefined, { ref: false }).then(() => this.#sandbox && this.#track(this.#judge(path)));
+      if (stamp !== judged)
+        void sleep(SWITCHING_MS, undefined, { ref: false }).then(
+          () => this.#sandbox && this.#track(this.#judge(path)),
+        );
     }
     // When the host changes a folder, its copy is out of date, and the real one shows again, read-only.
     for (const { folder, tracked } of this.guards.git.folders) {
@@ -165,7 +172,9 @@ export class Upkeep {
     for (const path of changed) if (!kindByName(basename(path))) this.ui.warn(disarm(path, project));
     await Promise.allSettled(this.#pending);
     for (const path of this.#suspects.keys()) await this.#judge(path);
-    const replaced = [...this.#replaced].filter((path) => this.#covers.get(path)?.action === 'protect' && entryAt(path));
+    const replaced = [...this.#replaced].filter(
+      (path) => this.#covers.get(path)?.action === 'protect' && entryAt(path),
+    );
     const names = someOf(replaced.map((path) => relative(project, path)));
     if (names) this.ui.warn(`Replaced during the run: ${names}. If that was not you, review it.`);
   }

@@ -44,7 +44,8 @@ async function rootOf(project: string): Promise<string> {
 }
 
 export async function workArea(project: string, ui: Ui): Promise<WorkArea> {
-  if (!findProgram('git')) return { project, root: project, writable: [project], git: { settings: new Map() } };
+  if (!findProgram('git'))
+    return { project, root: project, writable: [project], git: { settings: new Map() } };
   const [root, settings] = await Promise.all([rootOf(project), usersSettings(project)]);
   const data = dataOf(root);
   if (root !== project) ui.step(`The command can write to the whole repository, ${root}.`);
