@@ -5,13 +5,14 @@ import tseslint from 'typescript-eslint';
 
 /** What each folder of src/ may import, besides `base`. `types` may be imported with `import type` only. */
 const SANDBOX = ['sandbox', 'config', 'policy', 'catalog'];
-const PROXY = ['proxy', 'masking', 'policy', 'catalog', 'audit'];
+const PROXY = ['proxy', 'masking', 'journal', 'policy', 'catalog', 'audit'];
 const LAYERS = {
   base: { folders: [] },
   catalog: { folders: [], types: ['config'], pure: true },
   config: { folders: ['catalog'] },
   policy: { folders: ['catalog'], types: ['config'], pure: true },
   audit: { folders: [] },
+  journal: { folders: ['catalog'] },
   masking: { folders: ['catalog'], pure: true },
   sandbox: { folders: [...SANDBOX, 'audit'] },
   proxy: { folders: PROXY, types: ['config', 'confine'] },
@@ -20,7 +21,7 @@ const LAYERS = {
   openshell: { folders: [...SANDBOX, ...PROXY] },
   guard: { folders: ['audit'] },
   mcp: { folders: ['guard', 'confine', 'sandbox', ...PROXY] },
-  report: { folders: ['audit', 'policy', 'catalog'] },
+  report: { folders: ['audit', 'journal', 'policy', 'catalog'] },
   agent: { folders: ['embedded', 'openshell', 'mcp', 'guard', 'report', 'confine', ...SANDBOX, ...PROXY] },
 };
 const FOLDERS = ['cli', ...Object.keys(LAYERS)];

@@ -95,8 +95,10 @@ export function existingLog(log: string): LogFiles {
 }
 
 /** The chosen log, after a sync if the command has `--no-sync`, it was not given, and the sandbox is up. */
-export async function chooseLog(flags: SyncFlags, ui: Ui): Promise<LogFiles> {
+export async function chooseLog(flags: SyncFlags & { run?: string }, ui: Ui): Promise<LogFiles> {
   const log = await chooseName(flags, 'read', ui);
+  // The flags go on to serve as the filter, which needs the run's id.
+  if (flags.run === 'last') flags.run = (await import('./undo/journal.js')).lastRunOf(log);
   await recordKilledWork(log);
   const name = withoutTag(log);
   if (flags.sync && isSandboxName(name) && (flags.gateway || findProgram('openshell'))) {

@@ -39,7 +39,8 @@ export function seal(key: Buffer, previous: Link, event: AuditEvent): Link & { l
   const { timestamp_ms, source, actor, action, params_json, duration_ms, outcome, outcome_detail } = event;
   const seq = previous.seq + 1;
   const fields = { timestamp_ms, source, actor, action, params_json, duration_ms, outcome, outcome_detail };
-  const body = lineStart(seq) + JSON.stringify(fields).slice(1, -1);
+  const body =
+    lineStart(seq) + JSON.stringify({ ...fields, run: event.run, person: event.person }).slice(1, -1);
   const mac = sign(key, previous.mac + body);
   return { seq, mac, line: `${body}${MAC_KEY}${mac}"}` };
 }

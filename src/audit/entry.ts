@@ -4,7 +4,7 @@ export type Outcome = (typeof OUTCOMES)[number];
 /** What happened, as its source tells it. */
 export interface AuditEvent {
   timestamp_ms: number;
-  /** Which part of the product saw it: `agent-run`, `openshell`, `setup`, `guard` or `mcp`. */
+  /** Which part of the product saw it: `agent-run`, `undo`, `openshell`, `setup`, `guard` or `mcp`. */
   source: string;
   actor: string;
   action: string;
@@ -12,6 +12,9 @@ export interface AuditEvent {
   duration_ms: number;
   outcome: Outcome;
   outcome_detail: string | null;
+  /** Set on what passed our own proxy: the `agent run` or undo, and the user who started it. */
+  run?: string;
+  person?: string;
 }
 
 /** An event as a log stores it. */
@@ -19,4 +22,6 @@ export interface AuditEntry extends AuditEvent {
   v: number;
   seq: number;
   mac: string;
+  /** The server's answer to a request. Readers add it; see statuses.ts. */
+  status?: number;
 }

@@ -3,6 +3,7 @@ import { stringify } from 'csv-stringify/sync';
 import { printable, printableJson } from '../base/text.js';
 import type { AuditEntry } from './entry.js';
 import { weightOf } from './flood.js';
+import { isJournals } from './requests.js';
 import { toOcsf } from './ocsf.js';
 import { formatTime } from './time.js';
 
@@ -37,6 +38,9 @@ const COLUMNS = [
   'duration_ms',
   'params_json',
   'mac',
+  'run',
+  'person',
+  'status',
 ];
 
 function* csv(blocks: Blocks): Generator<string> {
@@ -78,7 +82,11 @@ export function* table(blocks: Blocks): Generator<string> {
     }
     const rows = block.map((entry) => {
       const times = weightOf(entry) > 1 ? `  ×${weightOf(entry)}` : '';
-      const what = `${entry.action}${times}${entry.outcome_detail ? `  (${entry.outcome_detail})` : ''}`;
+      const { action, status, outcome_detail: detail, run, person } = entry;
+      const origin = run && `[${isJournals(entry) ? "journal's own, " : ''}run ${run} by ${person}]`;
+      const what = [action + times, status && `→ ${status}`, detail && `(${detail})`, origin]
+        .filter(Boolean)
+        .join('  ');
       return row(String(entry.seq), formatTime(entry.timestamp_ms), entry.outcome, entry.actor, what);
     });
     yield rows.join('');

@@ -32,12 +32,16 @@ import {
 } from './chain.js';
 import type { AuditEvent } from './entry.js';
 import { MAX_LINE, readLines } from './lines.js';
+import { StatusWriter } from './statuses.js';
 import { type LogFiles, logFiles, readKey, readSmall } from './store.js';
 
 export interface ChainedLog {
+  readonly name: string;
   readonly file: string;
   /** Resolves once the entry would outlive this process, and rejects if it was not stored. Order is kept. */
   append(event: AuditEvent): Promise<void>;
+  /** The same for a request about to be sent. Gives the function that notes the server's status. */
+  appendRequest(event: AuditEvent): Promise<(status: number) => void>;
   /** Stores what `choose` gives, with no other writer between the choice and the storing. Gives the log's size. */
   appendAll(choose: () => readonly AuditEvent[]): Promise<number>;
   /** Waits for the appends under way, and for the disk. */
@@ -151,29 +155,36 @@ export async function openLog(name: string): Promise<ChainedLog> {
   }
 
   // The files are opened anew each time, so that nothing is acknowledged into a file that was deleted or replaced.
-  function store(events: readonly AuditEvent[]): number {
+  function store(events: readonly AuditEvent[]): Head {
     const { key, head: before } = current();
-    if (events.length === 0) return before.size;
+    if (events.length === 0) return before;
     const head = withFile(files.log, 'a+', (fd) => writeEntries(files, fd, key, before, events));
     const text = formatHead(key, head);
     withFile(files.head, constants.O_WRONLY | constants.O_CREAT, (fd) => writeSync(fd, text, 0));
     known = { text, key, head };
-    return head.size;
+    return head;
   }
 
-  function appendAll(choose: () => readonly AuditEvent[]): Promise<number> {
+  function enqueue(choose: () => readonly AuditEvent[]): Promise<Head> {
     const stored = queue.then(() => withLock(files.lock, () => store(choose())));
     queue = stored.catch(() => undefined);
     return stored.catch((error: unknown) => Promise.reject(cannotWrite(files, error)));
   }
 
-  await appendAll(() => []);
+  await enqueue(() => []);
+  const statuses = new StatusWriter(files);
   return {
+    name,
     file: files.log,
-    append: async (event) => void (await appendAll(() => [event])),
-    appendAll,
+    append: async (event) => void (await enqueue(() => [event])),
+    async appendRequest(event) {
+      const link = await enqueue(() => [event]);
+      return (status) => statuses.note(link, status);
+    },
+    appendAll: async (choose) => (await enqueue(choose)).size,
     async close() {
       await queue;
+      statuses.close();
       for (const file of known ? [files.log, files.head] : []) {
         const handle = await open(file).catch(() => undefined);
         await handle?.datasync();

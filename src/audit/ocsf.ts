@@ -66,7 +66,12 @@ export function toOcsf(entry: AuditEntry, logName: string): object {
     message: entry.action,
     ...VERDICTS[entry.outcome],
     status_detail: entry.outcome_detail ?? undefined,
-    actor: { app_name: entry.actor },
+    actor: {
+      app_name: entry.actor,
+      user: entry.person && { name: entry.person },
+      session: entry.run && { uid: entry.run },
+    },
+    http_response: entry.status && { code: entry.status },
     metadata: {
       version: '1.8.0',
       product: { name: manifest.name, vendor_name: manifest.name, version: manifest.version },

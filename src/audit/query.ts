@@ -6,6 +6,7 @@ import type { Ui } from '../base/ui.js';
 import { type AuditEntry, type AuditEvent, OUTCOMES, type Outcome } from './entry.js';
 import { actionMatcher } from './glob.js';
 import { readLines } from './lines.js';
+import { addStatuses } from './statuses.js';
 import type { LogFiles } from './store.js';
 import { isTime } from './time.js';
 
@@ -16,13 +17,22 @@ export interface Filter {
   outcome?: Outcome[];
   actor?: string[];
   action?: string[];
+  run?: string;
 }
 
 export function parseEntry(line: string): AuditEntry | undefined {
   try {
     const entry = JSON.parse(line) as AuditEntry;
     const { source, actor, action, params_json, outcome_detail } = entry;
-    const texts = [source, actor, action, params_json, outcome_detail ?? ''];
+    const texts = [
+      source,
+      actor,
+      action,
+      params_json,
+      outcome_detail ?? '',
+      entry.run ?? '',
+      entry.person ?? '',
+    ];
     const isEntry =
       isTime(entry.timestamp_ms) &&
       typeof entry.seq === 'number' &&
@@ -54,6 +64,7 @@ function matcher({
   outcome,
   actor,
   action,
+  run,
 }: Filter): (entry: AuditEntry) => boolean {
   const isActor = anyOf(actor);
   const isAction = anyOf(action);
@@ -61,6 +72,7 @@ function matcher({
     entry.timestamp_ms >= since &&
     entry.timestamp_ms <= until &&
     (outcome?.includes(entry.outcome) ?? true) &&
+    (run === undefined || entry.run === run) &&
     isActor(entry.actor) &&
     isAction(entry.action);
 }
@@ -78,6 +90,7 @@ export function* findEntries(files: LogFiles, filter: Filter, ui: Pick<Ui, 'warn
       if (!entry && !unfinished) damaged += 1;
       if (entry && matches(entry)) block.push(entry);
     }
+    addStatuses(files, block);
     if (block.length > 0) yield block;
   }
   if (damaged > 0) ui.warn(`Left out ${count(damaged, 'damaged line')} of the log. ${check}`);

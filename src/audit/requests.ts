@@ -19,8 +19,15 @@ export interface RecordedDecision {
 }
 
 export interface RequestRecorder {
-  /** Await this before forwarding, and refuse the request if it rejects. `own` is why we ourselves send it. */
-  decided(request: RecordedRequest, decision: RecordedDecision, own?: string): Promise<void>;
+  /**
+   * Await this before forwarding, and refuse the request if it rejects. `own` is why we ourselves send it.
+   * For an allowed request it gives the function that notes the server's status.
+   */
+  decided(
+    request: RecordedRequest,
+    decision: RecordedDecision,
+    own?: string,
+  ): Promise<((status: number) => void) | void>;
   /** An allowed request got no answer from upstream. */
   failed(request: RecordedRequest, reason: string, durationMs?: number): Promise<void>;
   /** What was learned from a request's reply. The entry's action is `RESULT METHOD URL`. */
@@ -32,8 +39,15 @@ export interface RequestRecorder {
 export interface RecorderOptions {
   source: string;
   actor: string;
+  run?: string;
+  person?: string;
   /** Values to blank out wherever a host, a path or a reason holds them. */
   secrets?: readonly string[];
+}
+
+/** Whether the journal sent this request, to read what a write would replace. */
+export function isJournals({ run, params_json }: AuditEvent): boolean {
+  return run !== undefined && params_json.includes('"own":"journal"');
 }
 
 /** A word without a value can itself be a token, and so can a long one. */
@@ -43,8 +57,8 @@ function queryNames(query: Record<string, string[]> = {}): string[] {
 }
 
 export function requestRecorder(
-  log: Pick<ChainedLog, 'append'>,
-  { source, actor, secrets = [] }: RecorderOptions,
+  log: Pick<ChainedLog, 'append' | 'appendRequest'>,
+  { source, actor, run, person, secrets = [] }: RecorderOptions,
 ): RequestRecorder {
   const spellings = secrets.filter(Boolean).flatMap(spellingsOf);
   const clean = (text: string): string => scrub(text, spellings);
@@ -62,6 +76,8 @@ export function requestRecorder(
       duration_ms: 0,
       outcome,
       outcome_detail: outcome === 'success' ? null : clean(reason),
+      run,
+      person,
     };
   }
 
@@ -78,7 +94,7 @@ export function requestRecorder(
         effect,
         own,
       });
-      if (verdict === 'allow') return log.append(event);
+      if (verdict === 'allow') return log.appendRequest(event);
       // A log that cannot take the counts refuses the next request too, and that is where it is reported.
       window ??= setTimeout(() => void close().catch(() => undefined), WINDOW_MS).unref();
       if (flood.admit(event)) await log.append(event);

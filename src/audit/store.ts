@@ -7,6 +7,7 @@ export interface LogFiles {
   name: string;
   log: string;
   head: string;
+  statuses: string;
   key: string;
   lock: string;
 }
@@ -20,6 +21,7 @@ export function logFiles(name: string): LogFiles {
     name,
     log: statePath('audit', `${stem}.jsonl`),
     head: statePath('audit', `${stem}.head`),
+    statuses: statePath('audit', `${stem}.statuses`),
     key: statePath('audit-keys', `${stem}.key`),
     lock: statePath('locks', `audit-${stem}.lock`),
   };

@@ -24,6 +24,7 @@ export const EXAMPLES: Record<string, string[]> = {
     'b2c policy check DELETE https://dev.shop.example.com/s/-/dw/data/v25_6/code_versions/version1',
     'b2c policy diff old-policy.yaml .openshell/b2c-dev/policy.yaml',
   ],
+  changes: ['b2c changes list', 'b2c changes diff --run last', 'b2c changes undo --run last'],
   audit: ['b2c audit list', 'b2c audit sync --name b2c-dev', 'b2c audit verify'],
   mcp: ['b2c mcp run manifest.json --read ./docs -- ./docs'],
 };

@@ -50,7 +50,7 @@ export async function readBody({ outgoing, client }: Call, limit = MIB): Promise
 }
 
 /** A name for a private file that goes when the call ends. Those that a killed run left behind go now. */
-export function temporaryFile(call: Call): string {
+export function temporaryFile(call: Pick<Call, 'cleanUps'>): string {
   const folder = privateFolder(statePath('spool'));
   for (const name of readdirSync(folder))
     if (!isAlive(parseInt(name))) rmSync(join(folder, name), { force: true });

@@ -1,7 +1,9 @@
 // Builds all that stands between one sandbox and the network.
+import { randomBytes } from 'node:crypto';
 import type { ChainedLog } from '../audit/log.js';
 import { requestRecorder } from '../audit/requests.js';
 import type { Address } from '../base/address.js';
+import { userName } from '../base/host/user.js';
 import { count } from '../base/text.js';
 import type { Ui } from '../base/ui.js';
 import type { Proxy } from '../confine/confinement.js';
@@ -14,6 +16,7 @@ import { Pipeline } from './pipeline.js';
 import { Credentials, type HostSecrets } from './secrets/credentials.js';
 import { Sealer } from './secrets/seal.js';
 import type { Send } from './stage.js';
+import { type JournalStages, type RunChoices, journalStages } from './stages/journal/stages.js';
 import { stagesFor } from './stages/list.js';
 import { Tally } from './tally.js';
 import { Upstream, type UpstreamOptions } from './upstream.js';
@@ -24,15 +27,22 @@ export interface ProxyOptions {
   secrets: HostSecrets;
   /** Placeholders and sealed tokens are derived from it. */
   key: Buffer;
-  log: Pick<ChainedLog, 'append'>;
+  log: Pick<ChainedLog, 'name' | 'append' | 'appendRequest'>;
   /** The `source` of the audit entries. */
   source: string;
   upstream?: UpstreamOptions;
   confirmSeconds?: number;
+  /** The flags of the run. */
+  choices?: RunChoices;
+  /** Set for an undo: the changes that it takes back, and whether their sandbox was masked. */
+  undoing?: { changes: string[]; isMasked: boolean };
   ui: Pick<Ui, 'warn' | 'show'>;
 }
 
 export interface SandboxProxy {
+  /** The id of the run, in the audit log and the journal. */
+  run: string;
+  journal: JournalStages['open'];
   /** For the sandbox's environment, by variable. */
   placeholders: Record<string, string>;
   /** Makes what takes the sandbox's connections, and the certificate that the sandbox must trust. */
@@ -49,10 +59,12 @@ export function createProxy(options: ProxyOptions): SandboxProxy {
   const credentials = new Credentials(policy, secrets, new Sealer(options.key));
   const { placeholders, redactor } = credentials;
   const hidden = [...Object.values(secrets.values), ...Object.values(placeholders)];
-  const recorder = requestRecorder(log, { source, actor: sandbox.name, secrets: hidden });
+  const [run, person] = [randomBytes(4).toString('hex'), userName()];
+  const recorder = requestRecorder(log, { source, actor: sandbox.name, run, person, secrets: hidden });
+  const journal = journalStages({ ...options, run, person, placeholders });
   const upstream = new Upstream(options.upstream ?? {});
   const tally = new Tally();
-  const pipeline = new Pipeline(stagesFor(options, { credentials, recorder, upstream }), {
+  const pipeline = new Pipeline(stagesFor(options, { credentials, recorder, upstream, journal }), {
     recorder,
     redactor,
     tally,
@@ -66,6 +78,8 @@ export function createProxy(options: ProxyOptions): SandboxProxy {
   }
 
   return {
+    run,
+    journal: journal.open,
     placeholders,
     async listen() {
       const authority = await createAuthority();
@@ -85,6 +99,7 @@ export function createProxy(options: ProxyOptions): SandboxProxy {
         );
       const { heading, lines } = tally.summary(sandbox.name, policy.input.level);
       if (!unlessIdle || tally.total > 0) ui.show(heading, lines);
+      if (journal.summary) ui.show(...journal.summary);
     },
   };
 }

@@ -9,6 +9,7 @@ const MAX_WIDTH = 200;
 export class Tally {
   #allowed = 0;
   #denied = 0;
+  #refusedDeletes = 0;
   readonly #listed = new Map<string, { times: number; why: string }>();
 
   get total(): number {
@@ -21,6 +22,7 @@ export class Tally {
       return;
     }
     this.#denied += 1;
+    if (target.method === 'DELETE') this.#refusedDeletes += 1;
     const action = formatTarget(target);
     const known = this.#listed.get(action);
     if (known) known.times += 1;
@@ -34,6 +36,10 @@ export class Tally {
     ]);
     const unlisted = [...this.#listed.values()].reduce((rest, { times }) => rest - times, this.#denied);
     if (unlisted > 0) lines.push(`and ${unlisted} more`);
+    if (this.#refusedDeletes > 0)
+      lines.push(
+        `Refused ${count(this.#refusedDeletes, 'delete')}, which the client may not have reported. Nothing was removed by ${this.#refusedDeletes > 1 ? 'them' : 'it'}.`,
+      );
     if (this.#denied > 0) lines.push(`To see what would allow them: b2c policy suggest --name ${sandbox}`);
     return {
       heading: `Sandbox ${sandbox} at ${level}: ${count(this.total, 'request')}, ${this.#allowed} allowed, ${this.#denied} denied.`,

@@ -3,9 +3,9 @@ import { type Address, formatAddress, isAmong } from '../base/address.js';
 import { UsageError } from '../base/errors.js';
 import { isLooser } from '../base/levels.js';
 import type { Ceiling } from '../config/guardrails/types.js';
-import { hostLimit, levelLimit } from '../policy/limits/ceilings.js';
+import { hostLimit, levelLimit, limitsOn } from '../policy/limits/ceilings.js';
 import type { ChosenLevel } from './level.js';
-import type { Choices } from './model.js';
+import type { BackendChoices, Choices } from './model.js';
 
 /** `flag` is as it was typed, and `limit` says what the limit allows. */
 export function aboveLimit(flag: string, limit: string, source: string): UsageError {
@@ -43,4 +43,16 @@ export function limitedHosts<Host extends Address>(
     warnings.push(`${formatAddress(host)} stays closed: the limit in ${limit.source} allows ${allowed}.`);
     return false;
   });
+}
+
+/** Only our own proxy sees a write in time to keep what it replaces. */
+export function requireUndo(ceilings: Ceiling[], { undo, backend }: BackendChoices): void {
+  const [limit] = limitsOn(ceilings, 'undo');
+  if (!limit) return;
+  if (undo === false) throw aboveLimit('--no-undo', 'only writes that can be undone', limit.source);
+  if (backend !== 'openshell') return;
+  throw new UsageError(
+    `The limit "undo: required" in ${limit.source} is not supported by OpenShell alone, which cannot keep what a write replaces.`,
+    'Set the sandbox up with "b2c setup openshell --broker", or use the embedded sandbox: "b2c agent run".',
+  );
 }

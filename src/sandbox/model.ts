@@ -12,6 +12,8 @@ export interface Choices extends InstanceOptions {
   allowHost?: Address[];
   /** Names a coding agent, or takes one back. */
   agent?: string | false;
+  /** False keeps a list of the writes, but not what they replaced. */
+  undo?: boolean;
 }
 
 /** The choices, with what the back end has made of them. */

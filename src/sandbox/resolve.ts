@@ -9,7 +9,7 @@ import { chooseLevel } from './level.js';
 import type { BackendChoices, Remembered, Sandbox } from './model.js';
 import { unrequestedChanges } from './trust.js';
 import { appliesTo } from '../policy/limits/ceilings.js';
-import { limitedHosts, limitedLevel } from './limits.js';
+import { limitedHosts, limitedLevel, requireUndo } from './limits.js';
 
 /** The logins for which the configuration holds a whole credential. Only our own proxy can sign with a JWT key. */
 function loginsOf(config: Instance, { backend }: BackendChoices): string[] {
@@ -25,6 +25,7 @@ export function resolveSandbox(config: Instance, remembered: Remembered, choices
     ceilings,
     choices,
   );
+  requireUndo(ceilings, choices);
   const hosts = distinctAddresses([...(remembered.extraHosts ?? []), ...(choices.allowHost ?? [])]);
   const input: PolicyInput = {
     settings: config.settings,

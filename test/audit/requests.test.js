@@ -11,7 +11,8 @@ const request = (fields) => ({ host: 'api.example.com', port: 443, method: 'GET'
 
 function recorder(secrets) {
   const events = [];
-  const log = { append: async (event) => void events.push(event) };
+  const append = async (event) => void events.push(event);
+  const log = { append, appendRequest: append };
   return { events, ...requestRecorder(log, { source: 'agent-run', actor: 'agent', secrets }) };
 }
 
@@ -54,7 +55,7 @@ test.each([
 
 test('rejects when the log does', async () => {
   const { decided } = requestRecorder(
-    { append: () => Promise.reject(new Error('full')) },
+    { appendRequest: () => Promise.reject(new Error('full')) },
     { source: '', actor: '' },
   );
   await expect(decided(request(), ALLOW)).rejects.toThrow('full');

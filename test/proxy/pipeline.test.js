@@ -26,7 +26,10 @@ async function pipelineOf(...handlers) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const entries = [];
   const recorder = requestRecorder(
-    { append: async (event) => entries.push(event) },
+    {
+      append: async (event) => entries.push(event),
+      appendRequest: async (event) => void entries.push(event),
+    },
     { source: 'test', actor: 'a' },
   );
   const stages = handlers.map((handle) => ({ name: 'made-up', handle }));

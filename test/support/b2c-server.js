@@ -139,7 +139,8 @@ export async function startB2c(folder, { routes = {}, clientCa, jwtCert, instanc
   const listener = createServer(tls, (request, response) => {
     const { method, url, headers } = request;
     const seen = { method, url, path: url.split('?')[0], headers, body: '', size: 0 };
-    server.requests.push(seen);
+    const isJournals = headers['user-agent'] === 'b2c-openshell journal';
+    (isJournals ? server.journalRequests : server.requests).push(seen);
     request.on('data', (chunk) => (seen.size += chunk.length) < KEPT_BYTES && (seen.body += chunk));
     const chunks = [];
     if (instance) request.on('data', (chunk) => chunks.push(chunk));
@@ -163,6 +164,8 @@ export async function startB2c(folder, { routes = {}, clientCa, jwtCert, instanc
     ca: cert,
     jwtCert,
     requests: [],
+    /** What the journal sends to read the state before a write. It is kept apart from the clients' requests. */
+    journalRequests: [],
     tokens: [],
     /** A dw.json that sends every service here. */
     config: { ...LOGINS, hostname: host, 'account-manager-host': host, 'mrt-origin': `https://${host}` },

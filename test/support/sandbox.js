@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { onTestFinished, test } from 'vitest';
+import { isJournals } from '../../src/audit/requests.js';
 import { confinementProblem } from '../../src/confine/requirements.js';
 import { jsonLines } from './audit.js';
 import { TOKEN, startB2c } from './b2c-server.js';
@@ -47,7 +48,7 @@ export async function sandbox({ files = {}, config = {}, ...serverOptions } = {}
   const sh = (script, flags, options) => run(['sh', '-c', PRELUDE + script], flags, options);
   const audit = async () => {
     const { stdout } = await space.b2c(['audit', 'list', '--name', 'b2c-dev', '--json']);
-    return jsonLines(stdout);
+    return jsonLines(stdout).filter((entry) => !isJournals(entry));
   };
   const seen = () => server.requests.map(({ method, url }) => `${method} ${url}`);
   return { ...space, server, configure, run, sh, audit, seen };

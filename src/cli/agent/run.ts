@@ -65,6 +65,7 @@ export function command(): Command {
       "open this port of the command on your machine's loopback (repeatable)",
       collectPorts,
     )
+    .option('--no-undo', 'list the writes, but do not keep what they replace')
     .option('-y, --yes', "agree to what the project's files have changed since the last run")
     .option(
       '--confirm-timeout <seconds>',

@@ -23,6 +23,9 @@ export function withFilters(command: Command, { outcome = true } = {}): Command 
     .option('--until <time>', 'up to and including this time', (text) => parseTime(text, '--until'))
     .option('--actor <name>', 'by this actor; * stands for any characters (repeatable)', collect)
     .option('--action <glob>', "with this action, such as 'DELETE *' (repeatable)", collect)
+    .option('--run <id>', 'of this run, or of the last one that wrote: last', (text) =>
+      text.trim().toLowerCase(),
+    )
     .hook('preAction', () => {
       const { since = 0, until = Infinity, action = [] } = command.opts<Filter>();
       if (since > until) throw new UsageError('--since is later than --until, so no entry can match.');

@@ -9,6 +9,7 @@ import type { Ui } from '../../base/ui.js';
 import { credentialsOf } from '../../config/sandbox-env.js';
 import { createProxy } from '../../proxy/proxy.js';
 import { clientIdentity, jwtKey } from '../../proxy/secrets/keys.js';
+import type { RunChoices } from '../../proxy/stages/journal/stages.js';
 import { readApplied } from '../records.js';
 import type { Command } from '../run/exec.js';
 import type { Session } from '../run/session.js';
@@ -29,7 +30,7 @@ export interface RelaySettings {
   advice: string;
 }
 
-export interface BrokerChoices {
+export interface BrokerChoices extends RunChoices {
   /** In seconds. */
   confirmTimeout?: number;
   upstreamTimeout?: number;
@@ -76,6 +77,7 @@ export async function withBroker(
     source: 'agent-run',
     upstream,
     confirmSeconds: choices.confirmTimeout,
+    choices,
     ui,
   });
   const { listener, certificate } = await proxy.listen();

@@ -1,8 +1,8 @@
 // A gateway does not tell a sandbox's image or environment, and cannot change its labels.
 // So the labels say whose the sandbox is, and what it was made from.
-import { userInfo } from 'node:os';
+import { userName } from '../../base/host/user.js';
 import type { Settings } from '../../config/types.js';
-import { Failure, unlessThrown } from '../../base/errors.js';
+import { Failure } from '../../base/errors.js';
 import type { PolicyDocument } from '../../policy/openshell/document.js';
 import { sha256 } from '../../base/host/records.js';
 import { shellCommand } from '../../base/text.js';
@@ -24,11 +24,6 @@ const VALID = /^[a-z0-9]([\w.-]{0,61}[a-z0-9])?$/i;
 
 function digest(value: unknown): string {
   return sha256(JSON.stringify(value)).slice(0, 32);
-}
-
-/** A container's user may have a number and no name. */
-export function userName(): string {
-  return process.env.USER || unlessThrown(() => userInfo().username) || String(process.getuid?.());
 }
 
 /** setup.sh works out the same value. */

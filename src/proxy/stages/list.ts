@@ -5,6 +5,7 @@ import type { Stage } from '../stage.js';
 import type { Upstream } from '../upstream.js';
 import { confirmStage } from './confirm.js';
 import { credentialsStage } from './credentials.js';
+import type { JournalStages } from './journal/stages.js';
 import { judgeStage } from './judge.js';
 import { recordStage } from './record.js';
 
@@ -18,11 +19,14 @@ export function stagesFor(
     credentials,
     recorder,
     upstream,
-  }: { credentials: Credentials; recorder: RequestRecorder; upstream: Upstream },
+    journal,
+  }: { credentials: Credentials; recorder: RequestRecorder; upstream: Upstream; journal: JournalStages },
 ): Stage[] {
   return [
     judgeStage(options.policy, credentials.tokens),
+    journal.preview,
     confirmStage(options),
+    journal.keep,
     recordStage(recorder),
     credentialsStage(options.policy, credentials),
     upstream,

@@ -10,12 +10,16 @@ export function recordStage(recorder: RequestRecorder): Stage {
     name: 'record',
     async handle(call, next) {
       debug('proxy', () => `${formatTarget(call.request)} is allowed by ${call.decision.rule}`);
-      await recorder.decided(call.request, call.decision, call.purpose).catch((error: unknown) => {
-        const reason = `it could not be recorded (${messageOf(error)})`;
-        throw refusal('audit log', reason, 'Make the audit log writable again.');
-      });
+      const noteStatus = await recorder
+        .decided(call.request, call.decision, call.purpose)
+        .catch((error: unknown) => {
+          const reason = `it could not be recorded (${messageOf(error)})`;
+          throw refusal('audit log', reason, 'Make the audit log writable again.');
+        });
       call.isSent = true;
-      return next();
+      const reply = await next();
+      noteStatus?.(reply.status);
+      return reply;
     },
   };
 }

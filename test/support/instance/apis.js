@@ -44,6 +44,7 @@ export function cartridgePath({ documents }, method, site, name, json) {
   const document = documents.get(`sites/${site}`);
   if (!document) return NOT_FOUND;
   const others = document.cartridges.split(':').filter((each) => each !== name);
+  if (method === 'POST' && others.includes(json.name)) return fault(409, 'CartridgeAlreadyExistException');
   const added = json.position === 'first' ? [json.name, ...others] : [...others, json.name];
   const cartridges = { PUT: json.cartridges, POST: added.join(':'), DELETE: others.join(':') }[method];
   if (cartridges === undefined) return fault(405, 'MethodNotAllowedException');

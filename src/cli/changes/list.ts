@@ -1,0 +1,37 @@
+import { Command } from 'commander';
+import { chooseJournal } from '../../agent/undo/journal.js';
+import { selectChanges } from '../../journal/select.js';
+import { lineOf } from '../../journal/summary.js';
+import { withExamples } from '../help.js';
+import { columns, heading, print, printJson, ui } from '../terminal.js';
+import { type ChangeFlags, withRunChoice } from './choice.js';
+
+const timeOf = (ms: number): string => new Date(ms).toISOString().slice(0, 19).replace('T', ' ');
+
+async function list(flags: ChangeFlags): Promise<void> {
+  const { name, runs, changes } = await chooseJournal(flags, ui);
+  const chosen = selectChanges(runs, changes, flags);
+  if (flags.json) {
+    for (const { id, run, timestamp_ms, what, undoable, undone, reason } of chosen)
+      printJson({ id, run, timestamp_ms, what, undoable, undone, reason });
+    return;
+  }
+  if (chosen.length === 0) ui.step(`The journal of ${name} has no changes.`);
+  for (const { id, person, started_ms, undoes } of runs) {
+    const rows = chosen
+      .filter(({ run }) => run === id)
+      .map((change) => [change.id, timeOf(change.timestamp_ms).slice(11), lineOf(change)]);
+    if (rows.length === 0) continue;
+    print(heading(`${undoes ? 'Undo' : 'Run'} ${id} by ${person}, ${timeOf(started_ms)} UTC`));
+    print(columns(rows).join('\n'));
+  }
+}
+
+export function command(): Command {
+  const base = new Command('list').description('List what agents changed in B2C Commerce, run by run');
+  return withExamples(
+    withRunChoice(base, 'all').option('--json', 'print one change per line'),
+    'b2c changes list',
+    'b2c changes list --run last --json',
+  ).action(list);
+}

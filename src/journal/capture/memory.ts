@@ -1,0 +1,61 @@
+// What a run remembers of its own uploads, so that it need not fetch them back.
+import { linkSync, rmSync } from 'node:fs';
+import { FEW, type States, listAround } from '../dav/reader.js';
+import { type FileBody, type Remote, isContent } from '../model.js';
+
+const MAX_ARCHIVES = 8;
+
+export interface Upload extends FileBody {
+  hash: string;
+  /** Whether nothing had its name before, so that deleting it again is no change. */
+  isNew: boolean;
+}
+
+export class FileMemory {
+  readonly #archives = new Map<string, Upload>();
+  readonly #files = new Map<string, { hash: string; stamp?: string }>();
+  #listings: Promise<unknown> = Promise.resolve();
+
+  constructor(readonly temporaryFile: () => string) {}
+
+  archive(url: string): Upload | undefined {
+    return this.#archives.get(url);
+  }
+
+  /** Keeps an uploaded archive beyond the end of its request. */
+  holdArchive(url: string, upload: Upload): void {
+    const file = this.temporaryFile();
+    linkSync(upload.file, file);
+    this.#archives.set(url, { ...upload, file });
+    this.forget([...this.#archives.keys()].slice(0, -MAX_ARCHIVES));
+  }
+
+  /** Notes many files that were just written. Their stamps are listed while the client goes on. */
+  learn(remote: Remote, states: States): void {
+    const files = [...states].flatMap(([url, hash]) =>
+      isContent(hash) ? { url, hash, stamp: undefined as string | undefined } : [],
+    );
+    if (files.length <= FEW) return;
+    for (const file of files) this.#files.set(file.url, file);
+    const stamping = listAround(remote, [...states.keys()]).then((listing) => {
+      for (const file of files) file.stamp = listing.get(file.url)?.stamp;
+    });
+    this.#listings = Promise.allSettled([this.#listings, stamping]);
+  }
+
+  async recall(url: string, stamp: string): Promise<string | undefined> {
+    await this.#listings;
+    const file = this.#files.get(url);
+    return file?.stamp === stamp ? file.hash : undefined;
+  }
+
+  /** Without addresses, it forgets everything. */
+  forget(urls: readonly string[] = [...this.#archives.keys(), ...this.#files.keys()]): void {
+    for (const url of urls) {
+      const archive = this.#archives.get(url);
+      if (archive) rmSync(archive.file, { force: true });
+      this.#archives.delete(url);
+      this.#files.delete(url);
+    }
+  }
+}

@@ -1,0 +1,167 @@
+// The contents of files and documents, by their SHA-256, each kept once.
+//
+// A writer puts small contents one after the other into its own pack, so that a deploy waits for the disk once and
+// not once per file. A large content gets a pack to itself. The writer's index says where each lies.
+// Packs are encrypted with a key from another folder, as a file on the instance can hold a configured secret.
+import { type Cipher, createCipheriv, createHash, randomBytes } from 'node:crypto';
+import { createReadStream, existsSync, readFileSync, rmSync, writeFileSync, statSync } from 'node:fs';
+import { appendFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { Failure } from '../../base/errors.js';
+import { MIB, writeAtomic } from '../../base/host/files.js';
+import { entriesOf } from '../../base/host/paths.js';
+import { sha256 } from '../../base/host/records.js';
+import { privateFolder } from '../../base/host/state.js';
+import { type JournalFiles, appendLines, syncToDisk, wholeLines } from './files.js';
+
+export const SMALL_BYTES = MIB;
+
+export type Source = Buffer | AsyncIterable<Buffer>;
+
+export interface Location {
+  hash: string;
+  pack: string;
+  offset: number;
+  size: number;
+}
+
+const newName = (): string => randomBytes(8).toString('hex');
+
+export async function hashOf(source: Source): Promise<string> {
+  if (Buffer.isBuffer(source)) return sha256(source);
+  const hash = createHash('sha256');
+  for await (const chunk of source) hash.update(chunk);
+  return hash.digest('hex');
+}
+
+/** Call it under the journal's lock. */
+export function ensureKey(files: JournalFiles): void {
+  if (existsSync(files.key)) return;
+  // Without their key, earlier contents are lost, and must not pass for kept ones.
+  rmSync(files.contents, { recursive: true, force: true });
+  privateFolder(dirname(files.key));
+  writeAtomic(files.key, `${randomBytes(32).toString('hex')}\n`, 0o600);
+  for (const path of [files.key, dirname(files.key)]) syncToDisk(path);
+}
+
+export class Contents {
+  readonly locations = new Map<string, Location>();
+  readonly #name = newName();
+  #unsaved: Location[] = [];
+  #key: Buffer | undefined;
+
+  constructor(private readonly files: JournalFiles) {
+    const indexes = existsSync(files.key)
+      ? entriesOf(files.contents).filter(({ name }) => name.endsWith('.index'))
+      : [];
+    for (const line of indexes.flatMap(({ name }) => wholeLines(join(files.contents, name)))) {
+      const location = JSON.parse(line) as Location;
+      this.locations.set(location.hash, location);
+    }
+  }
+
+  get indexName(): string {
+    return `${this.#name}.index`;
+  }
+
+  has(hash: string): boolean {
+    return this.locations.has(hash);
+  }
+
+  /** Gives the content's hash. It is safe from a crash only after `save`. */
+  async add(source: Source): Promise<string> {
+    if (Buffer.isBuffer(source)) return this.#addSmall(source);
+    const pack = `${newName()}.pack`;
+    const [hash, cipher] = [createHash('sha256'), this.#cipher(pack, 0)];
+    const held: Buffer[] = [];
+    let size = 0;
+    const spill = (): Promise<void> =>
+      appendFile(this.#path(pack), cipher.update(Buffer.concat(held.splice(0))), { mode: 0o600 });
+    try {
+      for await (const chunk of source) {
+        held.push(chunk);
+        hash.update(chunk);
+        const isFull = Math.floor((size + chunk.length) / SMALL_BYTES) > Math.floor(size / SMALL_BYTES);
+        size += chunk.length;
+        if (isFull) await spill();
+      }
+      if (size < SMALL_BYTES) return this.#addSmall(Buffer.concat(held));
+      await spill();
+    } catch (error) {
+      rmSync(this.#path(pack), { force: true });
+      throw error;
+    }
+    const location = { hash: hash.digest('hex'), pack, offset: 0, size };
+    if (this.has(location.hash)) rmSync(this.#path(pack));
+    else this.list(location);
+    return location.hash;
+  }
+
+  /** Puts a content that lies in a pack into this writer's index. */
+  list(location: Location): void {
+    this.locations.set(location.hash, location);
+    this.#unsaved.push(location);
+  }
+
+  /** Waits until all that was added is on the disk. */
+  save(): void {
+    if (this.#unsaved.length === 0) return;
+    for (const pack of new Set(this.#unsaved.map((location) => location.pack))) syncToDisk(this.#path(pack));
+    syncToDisk(this.files.contents);
+    appendLines(this.#path(this.indexName), this.#unsaved);
+    this.#unsaved = [];
+  }
+
+  /** The stream fails at its end if the content is not the one that was kept. */
+  stream(hash: string): Readable {
+    return Readable.from(this.#chunks(hash), { objectMode: false });
+  }
+
+  read(hash: string): Promise<Buffer> {
+    return buffer(this.#chunks(hash));
+  }
+
+  async *#chunks(wanted: string): AsyncGenerator<Buffer> {
+    const { pack = '', offset = 0, size = 0 } = this.locations.get(wanted) ?? {};
+    const hash = createHash('sha256');
+    if (size > 0) {
+      const cipher = this.#cipher(pack, offset);
+      for await (const encrypted of createReadStream(this.#path(pack), {
+        start: offset,
+        end: offset + size - 1,
+      })) {
+        const chunk = cipher.update(encrypted as Buffer);
+        hash.update(chunk);
+        yield chunk;
+      }
+    }
+    if (hash.digest('hex') !== wanted) throw new Failure(`A content in ${this.files.contents} is damaged.`);
+  }
+
+  #addSmall(content: Buffer): string {
+    const hash = sha256(content);
+    if (this.has(hash)) return hash;
+    const pack = `${this.#name}.pack`;
+    // The pack's own size counts, since a write that failed may have left a part.
+    const offset = statSync(this.#path(pack), { throwIfNoEntry: false })?.size ?? 0;
+    writeFileSync(this.#path(pack), this.#cipher(pack, offset).update(content), { flag: 'a', mode: 0o600 });
+    this.list({ hash, pack, offset, size: content.length });
+    return hash;
+  }
+
+  #path(name: string): string {
+    return join(this.files.contents, name);
+  }
+
+  /** In counter mode, decrypting is the same as encrypting. */
+  #cipher(pack: string, offset: number): Cipher {
+    this.#key ??= Buffer.from(readFileSync(this.files.key, 'utf8').trim(), 'hex');
+    return createCipheriv(
+      'aes-256-ctr',
+      this.#key,
+      Buffer.from(sha256(`${pack} ${offset}`).slice(0, 32), 'hex'),
+    );
+  }
+}

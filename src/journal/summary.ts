@@ -1,0 +1,43 @@
+import { count, shellQuote, truncate } from '../base/text.js';
+import { changesOf } from './changes.js';
+import type { Change, Run } from './model.js';
+
+const MAX_LISTED = 8;
+const MAX_WIDTH = 200;
+
+/** What a change's words leave out: whether it can be taken back, or has been. */
+export function remarkOn({
+  undone,
+  reason,
+  writes,
+}: Pick<Change, 'undone' | 'reason' | 'writes'>): string | undefined {
+  const loses = writes.find((write) => write.loses)?.loses;
+  if (undone) return 'undone';
+  if (reason) return `cannot be undone: ${reason}`;
+  return loses && `an undo does not bring back ${loses}`;
+}
+
+export function lineOf(change: Change): string {
+  const remark = remarkOn(change);
+  return remark ? `${change.what} [${remark}]` : change.what;
+}
+
+/** How a run ends: what it changed, and the command that undoes it. `flags` choose its journal and its instance. */
+export function summaryOf(run: Run, flags: readonly string[]): [string, string[]] | undefined {
+  const changes = changesOf([run]);
+  const refused = run.writes.filter(
+    ({ method, outcome, status = 404 }) => method === 'DELETE' && outcome === 'none' && status !== 404,
+  );
+  if (changes.length + refused.length === 0) return undefined;
+  const command = (verb: string): string =>
+    ['b2c changes', verb, '--run', run.id, ...flags.map(shellQuote)].join(' ');
+  const lines = changes.slice(0, MAX_LISTED).map((change) => truncate(lineOf(change), MAX_WIDTH));
+  if (changes.length > MAX_LISTED) lines.push(`and ${changes.length - MAX_LISTED} more: ${command('list')}`);
+  if (refused.length > 0)
+    lines.push(
+      `The server refused ${count(refused.length, 'delete')}, which the client may not have reported.`,
+    );
+  if (changes.some(({ writes }) => writes.some(({ items }) => items.length > 0)))
+    lines.push(`To undo: ${command('undo')}`);
+  return [`Run ${run.id} made ${count(changes.length, 'change')}:`, lines];
+}

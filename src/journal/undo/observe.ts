@@ -1,0 +1,72 @@
+// Reads the present state of all that an undo is about. It writes nothing, so a dry run can use it.
+import pMap from 'p-map';
+import { withTemporaryFolder } from '../../base/host/ending.js';
+import { entriesIn } from '../dav/archive.js';
+import { PARALLEL, listTree } from '../dav/listing.js';
+import { fetchState, listAround } from '../dav/reader.js';
+import { download, isOutline, outlineOf } from '../dav/snapshot.js';
+import { foldersAbove } from '../dav/urls.js';
+import { bytesOf, readValue } from '../documents.js';
+import { FOLDER, type Remote, type State, isLasting } from '../model.js';
+import { hashOf } from '../store/contents.js';
+import type { Chain, Observed } from './plan.js';
+
+/** An archive whose making was cut off is known only by its outline. */
+function outlineAt(remote: Remote, url: string): Promise<string> {
+  return withTemporaryFolder('b2c-undo-', async (folder) => {
+    await download(remote, url, `${folder}/archive.zip`);
+    const sizes: number[] = [];
+    try {
+      for await (const { isFolder, size } of entriesIn(`${folder}/archive.zip`))
+        if (!isFolder) sizes.push(size);
+    } catch {
+      return 'no archive';
+    }
+    return outlineOf(sizes);
+  });
+}
+
+/** A refusal concerns one resource. Any other failure ends the undo, which can then be run again. */
+function orRefusal<T>(work: Promise<T>): Promise<T | Error> {
+  return work.catch((error: Error) => (isLasting(error) ? error : Promise.reject(error)));
+}
+
+export async function observe(
+  chains: readonly Chain[],
+  remote: Remote,
+  onRead: () => void,
+): Promise<Observed> {
+  const files = chains.filter(({ item }) => !item.document);
+  const listing = await orRefusal(
+    listAround(
+      remote,
+      files.map(({ key }) => key),
+    ),
+  );
+
+  async function stateOf({ item: { url, document, api }, links }: Chain): Promise<State> {
+    if (document) {
+      const value = await readValue(remote, url, document.form);
+      return value && hashOf(bytesOf(value));
+    }
+    if (listing instanceof Error) throw listing;
+    if (api) return (await readValue(remote, api, 'code-version')) && FOLDER;
+    const listed = listing.get(url);
+    if (!listed || listed.isFolder) return listed ? FOLDER : null;
+    return isOutline(links[0]?.item.after)
+      ? outlineAt(remote, url)
+      : fetchState({ remote, keep: hashOf }, url);
+  }
+  const read = async (chain: Chain): Promise<[string, State | Error]> => [
+    chain.key,
+    await orRefusal(stateOf(chain).finally(onRead)),
+  ];
+  const states = new Map(await pMap(chains, read, PARALLEL));
+
+  const mayGo = ({ key, links }: Chain): boolean =>
+    states.get(key) === FOLDER && links.some(({ item }) => item.before !== FOLDER);
+  const folders = new Set(files.filter(mayGo).map(({ key }) => key));
+  const topmost = [...folders].filter((url) => !foldersAbove(url).some((above) => folders.has(above)));
+  const trees = await pMap(topmost, (url) => listTree(remote, url), PARALLEL);
+  return { states, inside: trees.flatMap((tree) => [...tree.keys()]) };
+}

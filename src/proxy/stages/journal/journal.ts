@@ -1,0 +1,130 @@
+// Joins one run's journal to the proxy. It is loaded at the first write, so that a run that only reads pays nothing.
+import { buffer } from 'node:stream/consumers';
+import { messageOf } from '../../../base/errors.js';
+import { spellingsOf } from '../../../base/redaction.js';
+import { kebabCase, truncate } from '../../../base/text.js';
+import { WEBDAV } from '../../../catalog/b2c/instance.js';
+import { NotUndoable, Recorder } from '../../../journal/capture/recorder.js';
+import { describe } from '../../../journal/describe.js';
+import { diffsOf } from '../../../journal/diff.js';
+import { readJson } from '../../../journal/documents.js';
+import { hostsOf } from '../../../journal/hosts.js';
+import type { Remote } from '../../../journal/model.js';
+import { type JournalFiles, journalFiles } from '../../../journal/store/files.js';
+import { readRun } from '../../../journal/store/runs.js';
+import { summaryOf } from '../../../journal/summary.js';
+import { limitsOn } from '../../../policy/limits/ceilings.js';
+import { streamOf, temporaryFile } from '../../bodies.js';
+import { type Call, type Reply, type Send, refusal } from '../../stage.js';
+import { basicLogin, remoteOver } from './remote.js';
+import { writeRequestOf } from './request.js';
+import type { JournalOptions } from './stages.js';
+
+/** What a later command needs in order to find the same sandbox and instance. */
+const SANDBOX_FLAGS = ['name', 'instance', 'config', 'projectDirectory', 'server'] as const;
+const MAX_PREVIEW_LINES = 40;
+const MAX_PREVIEW_WIDTH = 200;
+
+export class Journal {
+  readonly recorder: Recorder;
+  readonly #files: JournalFiles;
+  /** The file and line of a limit that refuses what cannot be undone. */
+  readonly #requiredBy: string | undefined;
+
+  constructor(private readonly options: JournalOptions) {
+    const { run: id, person, policy, undoing, choices } = options;
+    // An undo takes back what could be undone, and so needs no such promise.
+    this.#requiredBy = undoing ? undefined : limitsOn(policy.input.ceilings, 'undo')[0]?.source;
+    const hosts = hostsOf(policy.input.settings);
+    this.#files = journalFiles(options.log.name);
+    this.recorder = new Recorder({
+      files: this.#files,
+      run: {
+        id,
+        person,
+        started_ms: Date.now(),
+        pid: process.pid,
+        hosts,
+        isMasked: undoing?.isMasked ?? false,
+        undoes: undoing?.changes,
+      },
+      undo: this.#requiredBy ? 'required' : choices?.undo === false ? 'off' : 'on',
+      webdavOrigin: hosts.WebDAV ?? '',
+      temporaryFile: () => temporaryFile({ cleanUps: [] }),
+    });
+  }
+
+  async keep(call: Call, next: () => Promise<Reply>, send: Send): Promise<Reply> {
+    const end = await this.recorder
+      .begin(await writeRequestOf(call), this.#remote(call, send))
+      .catch((error: unknown) => {
+        if (!(error instanceof NotUndoable))
+          throw refusal(
+            'journal',
+            `it could not be noted in the journal (${messageOf(error)})`,
+            'Make room on the disk that holds the state folder.',
+          );
+        const reason = `the limit "undo: required" in ${this.#requiredBy} refuses what cannot be undone, and ${error.message}`;
+        throw refusal(
+          `limit in ${this.#requiredBy}`,
+          reason,
+          'No flag or rule loosens a limit. Leave this change to the user.',
+        );
+      });
+    if (!end) return next();
+    let reply: Reply;
+    try {
+      if (!call.client.isWaiting()) throw new Error('the client has left');
+      reply = await next();
+    } catch (error) {
+      await end(call.isSent ? 'unanswered' : 'unsent');
+      throw error;
+    }
+    await end({
+      status: reply.status,
+      reply: async () => readJson(streamOf((reply.body = await buffer(streamOf(reply.body))))),
+    });
+    return reply;
+  }
+
+  /** What a write would change, for whoever is asked to confirm it. */
+  async preview(call: Call, send: Send): Promise<string[]> {
+    const request = await writeRequestOf(call);
+    const { write, contents } = (await this.recorder.preview(request, this.#remote(call, send))) ?? {};
+    await request.received();
+    if (!write || !contents) return [];
+    const lines = [`If you allow it: ${describe([write])}.`];
+    if (write.reason) lines.push(`It may be impossible to undo: ${write.reason}.`);
+    else if (write.loses) lines.push(`An undo would not bring back ${write.loses}.`);
+    const secrets = Object.values(this.options.secrets.values).flatMap(spellingsOf);
+    for await (const diff of diffsOf([write], { contents, secrets })) {
+      lines.push(`${diff.name}:`, ...diff.lines.map((line) => `  ${truncate(line, MAX_PREVIEW_WIDTH)}`));
+      if (lines.length > MAX_PREVIEW_LINES) return [...lines.slice(0, MAX_PREVIEW_LINES), '(and more)'];
+    }
+    return lines;
+  }
+
+  /** Ends the run, and gives what there is to say about it. */
+  async close(): Promise<[string, string[]] | undefined> {
+    const run = (await this.recorder.close()) ? readRun(this.#files, this.options.run) : undefined;
+    const { choices = {} } = this.options;
+    const flags = SANDBOX_FLAGS.flatMap((name) =>
+      choices[name] ? [`--${kebabCase(name)}`, choices[name]] : [],
+    );
+    return run && summaryOf(run, flags);
+  }
+
+  /** Reads with the write's own login. A code version's files are read with the WebDAV login, if there is one. */
+  #remote({ outgoing, decision }: Call, send: Send): Remote {
+    const { username } = this.options.policy.input.settings;
+    const password = this.options.placeholders.SFCC_PASSWORD;
+    const own = Object.entries(outgoing.headers).filter(([name]) =>
+      ['authorization', 'cookie', 'x-dw-client-id'].includes(name),
+    );
+    return remoteOver(send, 'journal', ({ pathname }) =>
+      decision.service !== 'WebDAV' && pathname.startsWith(WEBDAV) && username && password
+        ? basicLogin(username, password)
+        : (Object.fromEntries(own) as Record<string, string>),
+    );
+  }
+}

@@ -1,0 +1,72 @@
+import { isAmong } from '../../../base/address.js';
+import { messageOf } from '../../../base/errors.js';
+import type { ProxyOptions } from '../../proxy.js';
+import type { Call, Stage } from '../../stage.js';
+import type { Journal } from './journal.js';
+
+/** Each key has the name of its flag. */
+export interface RunChoices {
+  /** False keeps the list alone. */
+  undo?: boolean;
+  name?: string;
+  instance?: string;
+  config?: string;
+  projectDirectory?: string;
+  server?: string;
+}
+
+export interface JournalOptions extends ProxyOptions {
+  run: string;
+  person: string;
+  placeholders: Record<string, string>;
+}
+
+export interface JournalStages {
+  /** Comes before the confirmation, and tells it what a write would change. */
+  preview: Stage;
+  /** Keeps what each write replaces. */
+  keep: Stage;
+  open: () => Promise<Journal>;
+  /** After the stages are closed: what the run changed, as a heading and lines. */
+  summary?: [string, string[]];
+}
+
+export function journalStages(options: JournalOptions): JournalStages {
+  const b2cHosts = options.policy.addresses.filter(({ kind }) => kind === 'b2c');
+  const isWrite = ({ request, decision }: Call): boolean =>
+    decision.effect !== 'read' && isAmong(request, b2cHosts);
+  let journal: Promise<Journal> | undefined;
+  const open = (): Promise<Journal> =>
+    (journal ??= import('./journal.js').then(({ Journal }) => new Journal(options)));
+
+  async function close(): Promise<void> {
+    stages.summary = await (await journal)?.close();
+    const { journalFiles } = await import('../../../journal/store/files.js');
+    await (await import('../../../journal/store/prune.js')).prune(journalFiles(options.log.name));
+  }
+
+  const stages: JournalStages = {
+    open,
+    preview: {
+      name: 'preview',
+      async handle(call, next, send) {
+        if (call.decision.verdict === 'confirm' && isWrite(call))
+          call.details.push(...(await (await open()).preview(call, send)));
+        return next();
+      },
+    },
+    keep: {
+      name: 'journal',
+      // The requests of a preview pass here too. They only read, but have not been judged.
+      handle: (call, next, send) =>
+        call.purpose !== 'journal' && isWrite(call)
+          ? open().then((opened) => opened.keep(call, next, send))
+          : next(),
+      close: () =>
+        close().catch((error: unknown) =>
+          options.ui.warn(`The journal could not be closed: ${messageOf(error)}`),
+        ),
+    },
+  };
+  return stages;
+}
