@@ -9,13 +9,17 @@ export type SafetyLevel = (typeof SAFETY_LEVELS)[number];
 export const CUSTOMER_DATA_MODES = ['block', 'mask', 'allow'] as const;
 export type CustomerDataMode = (typeof CUSTOMER_DATA_MODES)[number];
 
-/** A Safety Mode rule. One kind of matcher counts, in this order: command, job, path (with method), method. */
+/** A Safety Mode rule. A command counts alone, and else a job. The other matchers must all match. */
 export interface SafetyRule {
   action: 'allow' | 'block' | 'confirm';
   command?: string;
   job?: string;
   path?: string;
   method?: string;
+  /** A SCAPI API, as in `product/products/v1`. */
+  api?: string;
+  operationId?: string;
+  readOnlySearch?: boolean;
 }
 
 /** Ignores case and accepts `-` for `_`. `where` names the flag, variable or key for the error. */

@@ -8,6 +8,8 @@ export interface Operation {
   query?: Record<string, string>;
   /** What it is, for a reviewer. Set where the effect is an exception to what the method suggests. */
   about?: string;
+  /** How to do the same work without it, for whoever is refused. */
+  instead?: string;
 }
 
 export const READS = ['GET', 'HEAD', 'OPTIONS'] as const;
@@ -64,6 +66,11 @@ export function withSegment(base: string, segment: string): string[] {
 /** A glob that ignores the case of the letters in `glob`, which has no classes. */
 export function anyCase(glob: string): string {
   return glob.replace(/[a-z]/gi, (letter) => `[${letter.toUpperCase()}${letter.toLowerCase()}]`);
+}
+
+/** A resource whose last segment is an id, in any spelling. */
+export function anyItemOf(collection: string): string[] {
+  return [`${anyCase(collection)}/?*`, `${anyCase(collection)}/?*/`];
 }
 
 /** A resource in any case, with or without a slash at its end: a refusal must hold however lenient the server is. */

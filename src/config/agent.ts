@@ -16,6 +16,7 @@ const SANDBOX_VARIABLES = [
   'NODE_EXTRA_CA_CERTS',
   'SFCC_SAFETY_LEVEL',
   'SFCC_SAFETY_CONFIG',
+  'SFCC_CONFIG',
   'SFCC_CLIENT_AUTH_METHOD',
   'SFCC_DISABLE_TELEMETRY',
 ];
@@ -26,7 +27,8 @@ export const B2C_MCP_PACKAGE = '@salesforce/b2c-dx-mcp';
 export const B2C_MCP_SERVER: McpServerCommand = {
   name: 'b2c-dx-mcp',
   command: 'b2c-dx-mcp',
-  args: ['--allow-non-ga-tools'],
+  // Releases up to 2.1 hide some tools without this. Its flag would stop some later ones from starting.
+  env: { SFCC_ALLOW_NON_GA_TOOLS: 'true' },
   variables: [
     ...new Set([
       ...Object.values(FIELDS).flatMap(({ variables }) => variables[0] ?? []),

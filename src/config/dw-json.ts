@@ -3,7 +3,7 @@ import { readJsonObject } from '../base/host/files.js';
 import { type JsonObject, isObject } from '../base/json.js';
 import { nearest } from '../base/suggest.js';
 import type { Layer } from './fields.js';
-import { layerOf } from './keys.js';
+import { camelCase, layerOf } from './keys.js';
 import { isOn, isSet, text } from './values.js';
 
 /** The root of a dw.json, or one item of its `configs`. */
@@ -100,6 +100,14 @@ export function choiceWarnings({ root, configs }: DwJson, entry: Entry, name: st
   if (name === undefined && configs.filter(isActive).length > 1)
     warnings.push(`${root.file} has several active entries; the first is used. Choose one with --instance.`);
   return warnings;
+}
+
+/** Settings that most of the official CLI's commands read from dw.json alone. */
+const FILE_SETTINGS = `cartridges cartridgesPath catalogs libraries contentLibrary assetQuery importSetExclude
+  docsCategories realm autoUpload apiBackend mrtBackend scapiSchemas`.split(/\s+/);
+
+export function fileSettingsOf({ json }: Entry): JsonObject {
+  return Object.fromEntries(Object.entries(json).filter(([key]) => FILE_SETTINGS.includes(camelCase(key))));
 }
 
 /** The entry's fields, with `user-auth` as the list of methods that it stands for. */

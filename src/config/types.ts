@@ -23,6 +23,8 @@ export interface Instance {
   projectDirectory: string;
   settings: Settings;
   preferences: Partial<Record<keyof typeof PREFERENCES, string>>;
+  /** What its entry in dw.json says of cartridges and content, as written. Variables cannot carry all of that. */
+  fileSettings: Record<string, unknown>;
   secrets: Values;
   /** Every secret that a source holds, also those of other instances and those that a stronger source replaced. */
   knownSecrets: string[];

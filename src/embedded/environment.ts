@@ -1,6 +1,7 @@
 import { UsageError } from '../base/errors.js';
 import { MIN_SECRET_BYTES, withoutUrlLogins } from '../base/redaction.js';
 import { isVariableName } from '../base/text.js';
+import { cliVariables } from '../sandbox/cli-files.js';
 
 /** What describes the user's name, terminal and language, and nothing else. */
 const INHERITED =
@@ -59,6 +60,6 @@ export function commandEnvironment(
     ...passed,
     ...own,
     ...Object.fromEntries(CA_VARIABLES.map((name) => [name, `${filesFolder}/ca.pem`])),
-    SFCC_SAFETY_CONFIG: `${filesFolder}/safety.json`,
+    ...cliVariables(filesFolder),
   };
 }

@@ -1,7 +1,7 @@
 import { openLog } from '../audit/log.js';
 import { sandboxEnvironment } from '../config/sandbox-env.js';
 import { isWithin } from '../base/host/paths.js';
-import { safetyFile } from '../policy/safety-file.js';
+import { cliFiles } from '../sandbox/cli-files.js';
 import { claimLog } from '../sandbox/logs.js';
 import { type Ui, requireConsent } from '../base/ui.js';
 import { createProxy } from '../proxy/proxy.js';
@@ -58,7 +58,7 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
       command: withHomeFiles(command, options.model?.homeFiles),
       cwd,
       env: (filesFolder) => commandEnvironment({ passed: plan.passed, own }, filesFolder),
-      files: { 'ca.pem': certificate, 'safety.json': safetyFile(policy, { hostConfirms: true }) },
+      files: { 'ca.pem': certificate, ...cliFiles(instance, policy.input) },
       mounts: [...programs.mounts, ...shown, { path: home, access: 'delete' }],
       proxy: listener,
       publish: options.publish,

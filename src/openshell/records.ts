@@ -36,6 +36,8 @@ export interface Applied {
   env?: Record<string, string>;
   /** The digest of the uploaded safety.json. */
   safety?: string;
+  /** The digest of the uploaded dw.json. */
+  dwJson?: string;
   /** The digest of the coding agent's uploaded settings. */
   agentSettings?: string;
   /** The stamp of the uploaded project. */

@@ -5,7 +5,7 @@ import { UsageError } from '../base/errors.js';
 import { compilePolicy } from '../policy/openshell/compile.js';
 import type { PolicyDocument } from '../policy/openshell/document.js';
 import type { AccessPolicy } from '../policy/model.js';
-import { safetyFile } from '../policy/safety-file.js';
+import { type CliFiles, cliFiles, cliVariables } from '../sandbox/cli-files.js';
 import type { SafetyLevel } from '../base/levels.js';
 import { type SandboxAgent, sandboxAgent } from './agent.js';
 import { brokerOptions, withoutB2c } from './broker/route.js';
@@ -17,7 +17,9 @@ import type { Choices, Remembered, Sandbox } from '../sandbox/model.js';
 import { resolveSandbox } from '../sandbox/resolve.js';
 
 export const HOME_INSIDE = '/sandbox';
-export const SAFETY_FILE_INSIDE = `${HOME_INSIDE}/.b2c/safety.json`;
+export const CLI_FILES_INSIDE = `${HOME_INSIDE}/.b2c`;
+/** The sandbox's dw.json among the generated files. Under its own name, git would ignore it. */
+export const INSTANCE_FILE = 'instance.json';
 export const PROJECT_INSIDE = `${HOME_INSIDE}/project`;
 const MAX_VALUE_BYTES = 8192;
 
@@ -41,7 +43,7 @@ export interface Wanted {
   policy: Policy;
   /** The policy that the configuration gives, even where an edited one is used. */
   generated: PolicyDocument;
-  safety: string;
+  cliFiles: CliFiles;
   hosts: string[];
   warnings: string[];
 }
@@ -49,7 +51,7 @@ export interface Wanted {
 function environment(instance: Instance, sandbox: Sandbox): Record<string, string> {
   const env: Record<string, string> = {
     ...sandbox.env,
-    SFCC_SAFETY_CONFIG: SAFETY_FILE_INSIDE,
+    ...cliVariables(CLI_FILES_INSIDE),
   };
   // OpenShell puts a secret into a Basic header raw, where Account Manager would decode its + and %.
   // In a form it encodes the secret, so this way suits every secret, and a rotation never needs a rebuild.
@@ -108,7 +110,7 @@ export function wantedSandbox(
     env: { ...environment(instance, sandbox), ...agent?.environment },
     policy: { text: compiled.yaml, document: compiled.document, edited: false },
     generated: compiled.document,
-    safety: safetyFile(access, { hostConfirms: chosen.broker }),
+    cliFiles: cliFiles(instance, access.input),
     hosts: [...new Set(access.addresses.map(formatAddress))],
     warnings: [...sandbox.warnings, ...logins, ...image.warnings, ...compiled.warnings],
   };

@@ -16,7 +16,7 @@ const JOB_START =
 const literal = (text: string): string => text.replace(/[*()]|^!/g, '\\$&');
 
 /** In the names of the CLI's archives. It differs on each run. */
-const TIME_STAMP = /(?<=-)\d{13}(?=\.zip$)|(?<=\/)\d{8}T\d{9}(?=Z_export\.zip$)/;
+const TIME_STAMP = /(?<=-)\d{13}(?=(-xml|-assets)?(-\d+)?\.zip$)|(?<=\/)\d{8}T\d{9}(?=Z_export\.zip$)/;
 
 /** The narrowest rule for a request with a canonical path, unless no rule can hold that path. */
 function ruleFor({ method, path }: Request): SafetyRule | undefined {

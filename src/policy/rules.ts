@@ -1,80 +1,26 @@
 // What each Safety Mode rule means on the network.
-import { JOB_ARCHIVES } from '../catalog/b2c/instance.js';
-import { METHODS, anyCase } from '../catalog/operation.js';
-import { jobFolders } from '../catalog/services.js';
 import { UsageError } from '../base/errors.js';
 import type { SafetyRule } from '../base/levels.js';
-import { type Translation, matchesName, nameShapes, pathShapes } from './glob/from-minimatch.js';
-import { renderShapes } from './glob/render.js';
 import { GlobError } from './glob/syntax.js';
 import type { Clause } from './model.js';
+import { type Reach, reachOf } from './rule-reach.js';
 
-/** A rule's clause. With `only`, it counts on that service's host alone. */
-export type RuleClause = Clause & { only?: string };
+export type RuleClause = Clause & Reach;
 
 const VERDICTS = { allow: 'allow', block: 'deny', confirm: 'confirm' } as const;
 
-export function describeRule({ action, command, job, path, method }: SafetyRule): string {
+export function describeRule(rule: SafetyRule): string {
+  const { action, command, job, path, method, api, operationId, readOnlySearch } = rule;
   if (command !== undefined) return `${action} command ${command}`;
-  return job !== undefined ? `${action} job ${job}` : [action, method, path].filter(Boolean).join(' ');
+  if (job !== undefined) return `${action} job ${job}`;
+  const searches = readOnlySearch !== undefined && (readOnlySearch ? 'searches' : 'except searches');
+  const named = [api && `API ${api}`, operationId && `operation ${operationId}`, searches];
+  return [action, method, path, ...named].filter(Boolean).join(' ');
 }
 
-type Reach = Pick<RuleClause, 'methods' | 'paths' | 'only'>;
-
-/** As under OpenShell, what holds for GET holds for HEAD. */
-function methodsOf(pattern: Translation): string[] {
-  const matches = (method: string): boolean => matchesName(pattern.shapes, method);
-  return METHODS.filter((method) => matches(method) || (method === 'HEAD' && matches('GET')));
-}
-
-/** A job's real addresses, and none that only looks like one. Allowing a job allows it in the configured tenant. */
-function jobReach(ids: Translation, allows: boolean, tenant: string | undefined): Reach[] {
-  const endings = ['', '/*', ...(allows ? [] : ['/*/**'])].map(
-    (ending) => `/${anyCase('executions')}${ending}`,
-  );
-  return Object.entries(jobFolders(allows ? tenant : '*')).map(([only, folder]) => ({
-    only,
-    methods: METHODS,
-    paths: renderShapes(ids.shapes).flatMap((id) => endings.map((ending) => folder + id + ending)),
-  }));
-}
-
-/** The archives of the system jobs that this rule, and no earlier job rule, decides. */
-export function jobArchives(
-  rules: readonly SafetyRule[],
-  index: number,
-): { methods: string[]; path: string }[] {
-  const decides = (id: string, { command, job }: SafetyRule): boolean =>
-    command === undefined && job !== undefined && matchesName(nameShapes(job).shapes, id);
-  const rule = rules[index];
-  if (rule?.action !== 'allow' || rule.job === undefined || !nameShapes(rule.job).exact) return [];
-  return Object.entries(JOB_ARCHIVES).flatMap(([id, archive]) =>
-    decides(id, rule) && rules.findIndex((other) => decides(id, other)) === index ? archive : [],
-  );
-}
-
-function reachOf(
-  rules: readonly SafetyRule[],
-  index: number,
-  tenant: string | undefined,
-): { reach: Reach[]; exact: boolean } {
-  const { action, job, path, method } = rules[index] ?? {};
-  if (job !== undefined) {
-    const ids = nameShapes(job);
-    const archives = jobArchives(rules, index).map(({ methods, path }) => ({
-      only: 'WebDAV',
-      methods,
-      paths: [path],
-    }));
-    return { reach: [...jobReach(ids, action === 'allow', tenant), ...archives], exact: ids.exact };
-  }
-  if (path === undefined && method === undefined) return { reach: [], exact: true };
-  const paths = pathShapes(path ?? '/**');
-  const methods = nameShapes(method ?? '*');
-  return {
-    reach: [{ methods: methodsOf(methods), paths: renderShapes(paths.shapes) }],
-    exact: paths.exact && methods.exact,
-  };
+/** Whether the rule goes by a name that no request shows, so that only the official CLI can apply it. */
+export function isForCliOnly({ command, job, operationId }: SafetyRule): boolean {
+  return command !== undefined || (job === undefined && operationId !== undefined);
 }
 
 export function ruleClauses(
@@ -85,9 +31,9 @@ export function ruleClauses(
   const warnings: string[] = [];
   for (const [index, source] of rules.entries()) {
     const rule = `Safety Mode rule ${index + 1} (${describeRule(source)})`;
-    if (source.command !== undefined) {
+    if (isForCliOnly(source)) {
       warnings.push(
-        `${rule} is passed to the CLI inside the sandbox. The network cannot see commands, so nothing enforces it from outside.`,
+        `${rule} is passed to the CLI inside the sandbox. The network cannot see ${source.command === undefined ? 'operation ids' : 'commands'}, so nothing enforces it from outside.`,
       );
       continue;
     }

@@ -1,35 +1,37 @@
-import { type SafetyRule, isLooser } from '../base/levels.js';
-import type { AccessPolicy, Clause } from './model.js';
-import { jobArchives } from './rules.js';
+// Safety Mode for the official CLI inside a sandbox. It lets every request through to the proxy, which judges and logs it.
+import type { SafetyRule } from '../base/levels.js';
+import type { PolicyInput } from './model.js';
+import { isForCliOnly } from './rules.js';
 
-/** The official CLI goes by method, so it would refuse these although the level allows them. */
-function isException({ verdict, origin, operation, methods }: Clause, readOnly: boolean): boolean {
-  if (verdict !== 'allow' || origin !== 'level') return false;
-  // Below READ_ONLY it looks for words in the path of a POST, and an id in a search may hold one.
-  return (
-    operation?.effect === 'cleanup' || (operation?.effect === 'read' && methods.includes('POST') && readOnly)
-  );
-}
+const EVERY_REQUEST: SafetyRule = { method: '*', action: 'allow' };
 
 /**
- * The safety.json of the CLI inside the sandbox: the user's rules, then an allow rule for each exception.
- * With `hostConfirms`, what needs a confirmation is let through to the host, which asks.
+ * Given an instance name that it does not know, the CLI carries on with the variables, so on this sandbox's instance.
+ * This rule stops that. The instance's own rules come before it, and end by allowing every command.
+ * The CLI quotes the pattern when it refuses, which is the only way to tell the user why.
  */
-export function safetyFile(policy: AccessPolicy, { hostConfirms = false } = {}): string {
-  const { level, confirm, rules } = policy.input;
-  const allow = (methods: readonly string[], path: string): SafetyRule[] =>
-    methods.map((method) => ({ method, path, action: 'allow' }));
-  const own = rules.flatMap((rule, index): SafetyRule[] => [
-    hostConfirms && rule.action === 'confirm' && rule.command === undefined
-      ? { ...rule, action: 'allow' }
-      : rule,
-    ...jobArchives(rules, index).flatMap(({ methods, path }) => allow(methods, path)),
-  ]);
-  const exceptions = policy.addresses
-    .flatMap(({ clauses }) => (level === 'NONE' ? [] : clauses))
-    .filter((clause) => isException(clause, !isLooser(level, 'NO_UPDATE')))
-    .flatMap(({ methods, paths }) => paths.flatMap((path) => allow(methods, path)));
-  const rest = hostConfirms && confirm ? allow(['*'], '/**') : [];
-  const lines = [...own, ...exceptions, ...rest].map((rule) => `\n    ${JSON.stringify(rule)}`);
-  return `{\n  "level": "${level}",\n  "confirm": ${confirm},\n  "rules": [${lines.join(',')}\n  ]\n}\n`;
+const OTHER_INSTANCE: SafetyRule = {
+  command: '{*,this sandbox has one instance: name no other with --instance or --config or --server}',
+  action: 'block',
+};
+
+/** The rules that only the CLI can apply. One for requests stays, as an allow rule, where it could hide one of those. */
+function cliRules(rules: readonly SafetyRule[]): SafetyRule[] {
+  const last = rules.findLastIndex((rule) => isForCliOnly(rule) && rule.command === undefined);
+  return rules.flatMap((rule, index): SafetyRule[] => {
+    if (isForCliOnly(rule)) return [rule];
+    return index < last ? [{ ...rule, action: 'allow' }] : [];
+  });
+}
+
+/** The rules of the one instance in the sandbox's dw.json. */
+export function instanceRules({ rules }: PolicyInput): SafetyRule[] {
+  return [...rules.filter(({ command }) => command !== undefined), { command: '*', action: 'allow' }];
+}
+
+export function safetyFile({ level, rules }: PolicyInput): string {
+  const lines = [OTHER_INSTANCE, ...cliRules(rules), EVERY_REQUEST].map(
+    (rule) => `\n    ${JSON.stringify(rule)}`,
+  );
+  return `{\n  "level": "${level}",\n  "rules": [${lines.join(',')}\n  ]\n}\n`;
 }

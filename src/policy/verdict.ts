@@ -41,12 +41,14 @@ function byLevel(
   const what = `this ${clause.service} request ${EFFECTS[effect].does}${about ? ` (${about})` : ''}`;
   if (verdict === 'allow') return { ...base, effect, reason: `${what}, which level ${level} allows` };
   const isBeyondRules = host.kind === 'extra' || isOverride || (effect === 'hidden' && clause.query);
+  const remedy = isBeyondRules ? raiseLevel(effect) : levelRemedy(request, effect);
+  const instead = clause.operation?.instead;
   return {
     ...base,
     verdict,
     effect,
     reason: `${what}, which level ${level} ${verdict === 'confirm' ? 'allows only when confirmed' : 'does not allow'}`,
-    remedy: isBeyondRules ? raiseLevel(effect) : levelRemedy(request, effect),
+    remedy: instead ? { ...remedy, text: `${instead} ${remedy.text}` } : remedy,
   };
 }
 

@@ -40,7 +40,7 @@ test('each drift is named, and its fix mends it', async () => {
   space.configure({ password: 'new-s3cr3t', 'mrt-api-key': 'mrt-s3cr3t', safety: { level: 'READ_ONLY' } });
   await space.succeed('--dry-run', '--mcp');
   const several = await space.json(3, 'status');
-  expect(new Set(kinds(several))).toEqual(new Set(['secret', 'policy', 'settings', 'image', 'environment']));
+  expect(new Set(kinds(several))).toEqual(new Set(['secret', 'policy', 'settings', 'image']));
   expect(several.sandboxes[0].safetyLevel).toBe('NO_DELETE');
   await applyFix(
     space,

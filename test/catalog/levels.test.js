@@ -33,6 +33,7 @@ const LOWEST_LEVEL = {
     `GET ${DEBUGGER}/threads/1/frames/0/variables`,
     `POST ${other('product/products')}/product-search`,
     `POST ${own('pricing/coupons')}/coupons`,
+    `POST ${own('custom-object/custom-objects')}/custom-objects-search/operations`,
     `POST ${MRT}/target/staging/jwt/`,
     `GET logs.mobify.com/?access_token=t`,
   ],
@@ -43,6 +44,17 @@ const LOWEST_LEVEL = {
     `DELETE ${DAV}/CARTRIDGES/version1.zip`,
     `DELETE ${DAV}/Cartridges/v1/_upload-1767225600000.zip`,
     `DELETE ${DAV}/impex/src/instance/20260101T000000000Z_export.zip`,
+    `DELETE ${DAV}/Impex/src/instance/import-1767225600000-xml.zip`,
+    `DELETE ${DAV}/Impex/src/instance/import-1767225600000-xml-2.zip`,
+    `DELETE ${DAV}/Impex/src/instance/import-1767225600000-assets-12.zip`,
+    `DELETE ${DAV}/Impex/b2c-cli/import-sets/migrations/lock`,
+    `PATCH ${DATA}/users/dev`,
+    `PUT ${DATA}/roles/users/users/dev`,
+    `PATCH ${own('merchant/users')}/users/dev`,
+    `PUT ${SCAPI}/shopper/auth-admin/v1/tenants/abcd_001/clients/a/password-action-templates`,
+    `POST ${MRT}/builds/bulk-delete/`,
+    `POST ${MRT}/builds/api_key/`,
+    `POST ${MRT}/target/redirect/clone/`,
     `POST ${DATA}/jobs/Nightly.Feed/executions`,
     `POST ${DATA}/sites/a/coupons/b/multiple_codes?delete=false`,
     `GET ${DEBUGGER}/threads/1/frames/0/eval?expr=1`,
@@ -69,6 +81,16 @@ const LOWEST_LEVEL = {
     `DELETE ${DAV}/Cartridges/v1;.zip`,
     `DELETE ${DAV}/Impex/src/instance/import-mine.zip`,
     `DELETE ${DAV}/Impex/src/instance/a/import-1767225600000.zip`,
+    `DELETE ${DAV}/Impex/src/instance/import-1767225600000-mine.zip`,
+    `DELETE ${DAV}/Impex/b2c-cli/import-sets/migrations/receipts`,
+    `DELETE ${DAV}/Impex/b2c-cli/import-sets/migrations`,
+    `PUT ${DATA}/users/dev`,
+    `PUT ${INSTANCE}/dw/data/v21_3/Users/dev/`,
+    `PUT ${own('merchant/users')}/users/dev`,
+    `PUT ${SCAPI}/shopper/auth-admin/v1/tenants/abcd_001/clients/a`,
+    `PUT ${AM}/dw/rest/v1/apiclients/a`,
+    `POST ${own('cdn/zones')}/mtls/code-upload-certificates`,
+    `POST ${MRT}/target/staging/redirect/clone/`,
     `PATCH ${other('product/products')}/products/a`,
     `PUT ${SCAPI}/shopper/auth-admin/v1/tenants/abcd_prd/clients/a`,
     `POST ${AM}/dw/rest/v1/users/1/Disable/`,
@@ -113,6 +135,12 @@ test('a credential opens only the services that take it', () => {
       expect(answers(request), `${login}: ${request}`).toEqual(open.includes(request) ? PASSES : REFUSED);
     }
   }
+});
+
+test('an import of a named zip is told how to end without a delete', () => {
+  const { policy } = sandboxPolicy({ level: 'NO_DELETE' });
+  const { remedy } = decide(policy, toRequest(`DELETE ${DAV}/Impex/src/instance/site.zip`));
+  expect(remedy.text).toContain('--keep-archive');
 });
 
 test('without a tenant, SCAPI writes are refused with a warning', () => {

@@ -4,7 +4,7 @@ import { codingAgent, findLogin, missingLogin } from '../../src/config/agent.js'
 const SERVER = {
   name: 'b2c-dx-mcp',
   command: 'b2c-dx-mcp',
-  args: ['--say', 'a "b"'],
+  env: { SAY: 'a "b"' },
   variables: ['SFCC_SERVER'],
 };
 
@@ -31,11 +31,11 @@ test('without a login, the error names every variable', () => {
 
 test('an MCP server is registered only when one is given', () => {
   const [claude, codex] = ['claude', 'codex'].map(codingAgent);
-  expect(JSON.parse(claude.homeFiles(SERVER)['.claude.json']).mcpServers['b2c-dx-mcp'].args).toEqual(
-    SERVER.args,
+  expect(JSON.parse(claude.homeFiles(SERVER)['.claude.json']).mcpServers['b2c-dx-mcp'].env).toEqual(
+    SERVER.env,
   );
   expect(codex.homeFiles(SERVER)['.codex/config.toml']).toContain(
-    'args = ["--say","a \\"b\\""]\nenv_vars = ["SFCC_SERVER"]',
+    'env.SAY = "a \\"b\\""\nenv_vars = ["SFCC_SERVER"]',
   );
   expect(JSON.stringify([claude.homeFiles(), codex.homeFiles()])).not.toMatch(/mcp/i);
 });

@@ -21,7 +21,10 @@ test('a dry run, a real run and a rebuild after a rotation, on a multi-instance 
     expect(first.stdout).toContain(hint);
   }
   const before = p.sandbox();
-  expect(p.snapshot().sandboxes[0].files).toEqual({ 'sandbox/.b2c/safety.json': p.read('safety.json') });
+  expect(p.snapshot().sandboxes[0].files).toEqual({
+    'sandbox/.b2c/dw.json': p.read('instance.json'),
+    'sandbox/.b2c/safety.json': p.read('safety.json'),
+  });
 
   p.configure({ configs: [other, { ...entry, 'client-secret': 'new+s3cr3t%' }] });
   p.gateway.configure({ pendingDeletePolls: 2 });
@@ -66,7 +69,7 @@ describe('a second run', () => {
     const { changes, stderr } = await p.succeed('--safety-level', 'NO_DELETE', '--mcp');
     expect(verbs(changes)).toEqual(['policy set', 'sandbox upload']);
     expect(stderr).toMatch(/The policy of b2c-abcd-001 changes:[^]*deploy code/);
-    expect(stderr).toMatch(/the image.*the environment \(SFCC_SAFETY_LEVEL\).*--recreate/);
+    expect(stderr).toMatch(/change of the image[^;]*--recreate/);
     expect(await p.succeed()).toMatchObject({ changes: [], stderr: expect.stringContaining('--recreate') });
   });
 
@@ -80,8 +83,14 @@ describe('a second run', () => {
     rmSync(p.state, { recursive: true });
     expect(verbs((await p.succeed()).changes)).toEqual([
       ...Array(3).fill('provider update'),
-      'sandbox upload',
+      ...Array(2).fill('sandbox upload'),
     ]);
+  });
+
+  test('takes a new level without a rebuild', async () => {
+    const p = await applied(WEBDAV_ONLY, '--safety-level', 'READ_ONLY');
+    expect((await p.succeed('--safety-level', 'NO_DELETE')).stderr).not.toContain('--recreate');
+    expect(JSON.parse(p.snapshot().sandboxes[0].files['sandbox/.b2c/safety.json']).level).toBe('NO_DELETE');
   });
 
   test('attaches a new secret before the policy binds it, and removes a dropped one with --recreate', async () => {

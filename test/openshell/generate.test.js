@@ -15,7 +15,7 @@ describe('a dry run', () => {
     });
     expect(exitCode).toBe(0);
     expect(Object.keys(filesIn(p.folder))).toEqual([
-      ...['.dockerignore', 'Dockerfile', 'policy.yaml', 'profiles/b2c-client-secret.yaml'],
+      ...['.dockerignore', 'Dockerfile', 'instance.json', 'policy.yaml', 'profiles/b2c-client-secret.yaml'],
       ...[
         'profiles/b2c-mrt-api-key.yaml',
         'profiles/b2c-webdav-access-key.yaml',

@@ -134,7 +134,8 @@ test('two runs at once take turns', async () => {
   const p = project(WEBDAV_ONLY);
   const runs = await Promise.all([1, 2].map(() => p.setup(['--ocsf', '--safety-level', 'READ_ONLY'])));
   expect(runs.map((run) => run.exitCode)).toEqual([0, 0]);
-  expect(p.gateway.changes()).toHaveLength(CREATION.length);
+  // Two files are uploaded.
+  expect(p.gateway.changes()).toHaveLength(CREATION.length + 1);
   expect(p.snapshot()).toEqual(await undisturbed());
 });
 

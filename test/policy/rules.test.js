@@ -1,7 +1,5 @@
-import { minimatch } from 'minimatch';
 import { describe, expect, test } from 'vitest';
 import { decide } from '../../src/policy/decide.js';
-import { safetyFile } from '../../src/policy/safety-file.js';
 import {
   DATA,
   DAV,
@@ -202,19 +200,43 @@ describe('extra hosts', () => {
   );
 });
 
-test('the CLI inside gets a rule for each request that it would refuse by method', () => {
-  const allowedBy = (choices, line) => {
-    const { method, path } = toRequest(line);
-    const { rules } = JSON.parse(safetyFile(sandboxPolicy(choices).policy));
-    return rules.some(
-      (rule) => rule.method === method && minimatch(path, rule.path, { dot: true, nocase: true }),
-    );
-  };
-  expect(allowedBy({ level: 'READ_ONLY' }, `POST ${DATA}/job_execution_search`)).toBe(true);
-  expect(allowedBy({ level: 'READ_ONLY' }, `DELETE ${ARCHIVE}`)).toBe(false);
-  expect(
-    allowedBy({ level: 'READ_ONLY', rules: [{ job: EXPORT, action: 'allow' }] }, `DELETE ${ARCHIVE}`),
-  ).toBe(true);
-  expect(allowedBy({ level: 'NO_DELETE' }, `DELETE ${ARCHIVE}`)).toBe(true);
-  expect(allowedBy({ level: 'NO_DELETE' }, `DELETE ${DAV}/Impex/a.zip`)).toBe(false);
+describe('rules by API, search and operation id', () => {
+  const api = (name) => `${SCAPI}/${name}/v1/organizations/f_ecom_abcd_001`;
+  const [product, catalog] = [
+    `${api('product/products')}/products/a`,
+    `${api('product/catalogs')}/catalogs/a`,
+  ];
+
+  test('an api names SCAPI paths, and combines with method and path', () => {
+    const { answers, warnings } = sandboxPolicy({
+      rules: [
+        { api: 'product/products/*', method: 'PATCH', action: 'block' },
+        { api: 'product/**', path: '/**/catalogs/a', action: 'block' },
+      ],
+    });
+    expect(answers(`PATCH ${product}`)).toEqual(REFUSED);
+    expect(answers(`GET ${product}`)).toEqual(PASSES);
+    expect(answers(`GET ${catalog}`)).toEqual(REFUSED);
+    expect(answers(`GET ${DATA}/catalogs/a`)).toEqual(PASSES);
+    expect(warnings.join()).not.toContain('cannot except');
+  });
+
+  test('searches can be kept ahead of a block', () => {
+    const { answers } = sandboxPolicy({
+      rules: [
+        { readOnlySearch: true, action: 'allow' },
+        { method: 'POST', action: 'block' },
+      ],
+    });
+    expect(answers(`POST ${DATA}/product_search`)).toEqual(PASSES);
+    expect(answers(`POST ${api('product/products')}/product-search`)).toEqual(PASSES);
+    expect(answers(`POST ${DATA}/jobs/a/executions`)).toEqual(REFUSED);
+  });
+
+  test('an operation id opens and closes nothing on the network, with a warning', () => {
+    const rules = [{ operationId: 'deleteProduct', method: 'DELETE', action: 'allow' }];
+    const { answers, warnings } = sandboxPolicy({ level: 'NO_DELETE', rules });
+    expect(answers(`DELETE ${product}`)).toEqual(REFUSED);
+    expect(warnings.join()).toContain('cannot see operation ids');
+  });
 });

@@ -39,7 +39,7 @@ const claude: CodingAgent = {
   },
   homeFiles(server) {
     const mcpServers = server && {
-      [server.name]: { type: 'stdio', command: server.command, args: server.args },
+      [server.name]: { type: 'stdio', command: server.command, args: [], env: server.env },
     };
     const json = (settings: object): string => `${JSON.stringify(settings, null, 2)}\n`;
     return {
@@ -118,7 +118,7 @@ const codex: CodingAgent = {
     const table = server && [
       `\n[mcp_servers.${toml(server.name)}]`,
       `command = ${toml(server.command)}`,
-      `args = ${toml(server.args)}`,
+      ...Object.entries(server.env).map(([name, value]) => `env.${name} = ${toml(value)}`),
       `env_vars = ${toml(server.variables)}\n`,
     ];
     return { '.codex/config.toml': CODEX_SETTINGS + (table?.join('\n') ?? '') };

@@ -12,7 +12,7 @@ export interface AgentLogin {
 export interface McpServerCommand {
   name: string;
   command: string;
-  args: string[];
+  env: Record<string, string>;
   /** The variables that the server needs, as some agents pass on only those named. */
   variables: string[];
 }

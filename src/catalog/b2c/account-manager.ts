@@ -3,6 +3,7 @@ import {
   DISRUPTIVE,
   type Operation,
   READS,
+  anyItemOf,
   anySpelling,
   byMethod,
   disruptive,
@@ -21,6 +22,12 @@ const OPERATIONS: Operation[] = [
   operation('read', READS, '/dwsso/oauth2/**'),
   override(`${REST}/**`),
   operation('credential', 'POST', `${REST}/*/${anySpelling('apiclients')}`, 'a new API client'),
+  operation(
+    'credential',
+    'PUT',
+    anyItemOf('apiclients').map((client) => `${REST}/*/${client}`),
+    'setting the JWT key of an API client',
+  ),
   operation(
     'credential',
     ['POST', 'PUT', 'PATCH'],

@@ -23,14 +23,19 @@ const STOREFRONT = '/on/demandware.store';
 
 const digits = (length: number): string => '[0-9]'.repeat(length);
 const CARTRIDGES = `${WEBDAV}/[Ss]ites/${anyCase('Cartridges')}`;
-const SITE_ARCHIVES = `${WEBDAV}/[Ss]ites/${anyCase('Impex')}/src/instance`;
-const IMPORT_ARCHIVE = `${SITE_ARCHIVES}/import-${digits(13)}.zip`;
+const IMPEX = `${WEBDAV}/[Ss]ites/${anyCase('Impex')}`;
+const SITE_ARCHIVES = `${IMPEX}/src/instance`;
+/** An import goes up whole, or split into numbered parts. */
+const IMPORT_ARCHIVES = ['{.zip,-xml.zip}', `-{xml,assets}-{${[1, 2, 3].map(digits).join(',')}}.zip`].map(
+  (ending) => `${SITE_ARCHIVES}/import-${digits(13)}${ending}`,
+);
 const EXPORT_ARCHIVE = `${SITE_ARCHIVES}/${digits(8)}T${digits(9)}Z_export.zip`;
+const IMPORT_SET_LOCK = `${IMPEX}/b2c-cli/import-sets/?*/lock`;
 
 /** What the CLI does over WebDAV around a system job. A rule that allows the job allows this too. */
-export const JOB_ARCHIVES: Record<string, { methods: string[]; path: string }> = {
-  'sfcc-site-archive-export': { methods: ['GET', 'HEAD', 'DELETE'], path: EXPORT_ARCHIVE },
-  'sfcc-site-archive-import': { methods: ['PUT', 'DELETE'], path: IMPORT_ARCHIVE },
+export const JOB_ARCHIVES: Record<string, { methods: string[]; paths: string[] }> = {
+  'sfcc-site-archive-export': { methods: ['GET', 'HEAD', 'DELETE'], paths: [EXPORT_ARCHIVE] },
+  'sfcc-site-archive-import': { methods: ['PUT', 'DELETE'], paths: IMPORT_ARCHIVES },
 };
 
 const WEBDAV_OPERATIONS: Operation[] = [
@@ -47,9 +52,15 @@ const WEBDAV_OPERATIONS: Operation[] = [
   operation(
     'cleanup',
     'DELETE',
-    [`${CARTRIDGES}/*/_upload-${digits(13)}.zip`, IMPORT_ARCHIVE, EXPORT_ARCHIVE],
+    [`${CARTRIDGES}/*/_upload-${digits(13)}.zip`, ...IMPORT_ARCHIVES, EXPORT_ARCHIVE],
     'removing the time-stamped archives of code watch, job import and job export',
   ),
+  operation('cleanup', 'DELETE', IMPORT_SET_LOCK, 'releasing the lock of an import set'),
+  {
+    ...operation('delete', 'DELETE', `${SITE_ARCHIVES}/*.zip`),
+    instead:
+      'If `b2c job import` or `import-set` sent this, the import is done: add --keep-archive to leave the zip.',
+  },
   operation('delete', 'DELETE', `${WEBDAV}/**`),
   operation('delete', ['MOVE', 'COPY'], `${WEBDAV}/**`, 'MOVE and COPY, which can replace a folder'),
 ];

@@ -10,14 +10,17 @@ import {
   withSegment,
 } from '../operation.js';
 
+/** Paths are spelt from their start, as a project or an environment may be named like an action. */
 const OPERATIONS: Operation[] = [
   override('/api/**'),
   operation('read', 'POST', '/api/projects/*/target/*/jwt/', 'tokens for reading logs'),
-  operation('credential', 'POST', `/api/**/${anySpelling('api_key')}`, 'a new API key'),
+  operation('credential', 'POST', `/api/${anySpelling('users/*/api_key')}`, 'a new API key'),
   operation(
     'delete',
     'POST',
-    ['bulk-delete', 'redirect/clone'].map((resource) => `/api/**/${anySpelling(resource)}`),
+    ['bundles/bulk-delete', 'target/*/redirect/clone'].map(
+      (resource) => `/api/${anySpelling(`projects/*/${resource}`)}`,
+    ),
     'deleting many bundles, replacing all redirects',
   ),
   disruptive(`/api/**/${DISRUPTIVE}*`, `/api/**/${DISRUPTIVE}*/`),

@@ -4,6 +4,7 @@ import {
   type Operation,
   READS,
   anyCase,
+  anyItemOf,
   anySpelling,
   disruptive,
   operation,
@@ -44,7 +45,7 @@ export const UNLISTED_POST = operation(
   'a POST that a header could turn into a DELETE',
 );
 
-const SEARCHES = [
+export const OCAPI_SEARCHES = [
   ...below(
     DATA,
     '{catalog,category,inventory_list,job_execution,product,role,site,system_object_definition,user}_search',
@@ -85,7 +86,7 @@ const CREATES = [
 export const OCAPI_OPERATIONS: Operation[] = [
   BATCH,
   override(OCAPI, [...READS, ...CHANGES]),
-  operation('read', 'POST', SEARCHES, 'searches and look-ups'),
+  operation('read', 'POST', OCAPI_SEARCHES, 'searches and look-ups'),
   operation('read', 'POST', `${SHOP}/{customers/auth,sessions}`, 'shopper logins'),
   withDeleteFlag(`${DATA}/sites/*/coupons/*/multiple_codes`),
   operation(
@@ -95,6 +96,12 @@ export const OCAPI_OPERATIONS: Operation[] = [
     'setting the password of a user',
   ),
   operation('credential', 'PUT', `${DW}/data/*/${anyCase('users/*/access_key')}/**`, 'a new access key'),
+  operation(
+    'credential',
+    'PUT',
+    below(`${DW}/data/*`, ...anyItemOf('users')),
+    'creating or replacing a user, with a password',
+  ),
   disruptive(`${DATA}/jobs/${DISRUPTIVE}*/executions`, `${SHOP}/customers/password/actions/reset`),
   operation('write', 'POST', CREATES),
   POST_OR_PUT,

@@ -4,6 +4,7 @@ import {
   type Operation,
   READS,
   WRITES,
+  anyItemOf,
   anySpelling,
   disruptive,
   operation,
@@ -15,7 +16,7 @@ import { ACCESS_TOKEN } from './account-manager.js';
 /** The paths of resources in an API, for any tenant. */
 const api = (name: string, resources: string): string => `/${name}/v*/organizations/*/${resources}`;
 
-const SEARCHES = [
+export const SCAPI_SEARCHES = [
   api('configuration/preferences', 'site-preference-groups/*/*/preference-search'),
   api('custom-object/custom-objects', 'custom-objects-search/*'),
   api('customer/customers', '{customer-group-search,customer-lists/*/customer-search}'),
@@ -45,6 +46,27 @@ const LOGINS = [
   api('shopper/auth', 'oauth2/{passwordless,session-bridge,trusted-agent,trusted-system}/token'),
 ];
 
+const LASTING_SECRETS = [
+  operation(
+    'credential',
+    'PUT',
+    anyItemOf('clients').map((client) => `/shopper/auth-admin/*/tenants/*/${client}`),
+    'setting the secret of a SLAS client',
+  ),
+  operation(
+    'credential',
+    'PUT',
+    anyItemOf('users').map((user) => api('merchant/users', user)),
+    'creating or replacing a user, with a password',
+  ),
+  operation(
+    'credential',
+    'POST',
+    api('cdn/zones', anySpelling('mtls/code-upload-certificates')),
+    'a new certificate for code upload',
+  ),
+];
+
 /** Without a tenant, no write is known to stay in it. */
 function operations({ tenantId: tenant }: Values): Operation[] {
   const own = tenant
@@ -56,10 +78,11 @@ function operations({ tenantId: tenant }: Values): Operation[] {
     : [];
   return [
     override('/**'),
-    // Whole words only: elsewhere in a path they are the ids of things that a search may name.
+    operation('read', 'POST', SCAPI_SEARCHES, 'searches and look-ups'),
+    // Whole words only: elsewhere in a path they are ids.
     disruptive(`/**/${DISRUPTIVE}`),
-    operation('read', 'POST', SEARCHES, 'searches and look-ups'),
     operation('read', 'POST', LOGINS, 'shopper logins'),
+    ...LASTING_SECRETS,
     withDeleteFlag(`/pricing/coupons/**/${anySpelling('codes')}`),
     operation(
       'delete',

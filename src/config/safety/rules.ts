@@ -2,11 +2,11 @@ import { UsageError } from '../../base/errors.js';
 import { type JsonObject, isObject } from '../../base/json.js';
 import type { SafetyRule } from '../../base/levels.js';
 import { didYouMean, nearest } from '../../base/suggest.js';
-import { type Found, isSet, text } from '../values.js';
+import { type Found, isOn, isSet, text } from '../values.js';
 
 const ACTIONS = ['allow', 'block', 'confirm'] as const;
-/** In the order in which one hides the others. */
-const MATCHERS = ['command', 'job', 'path', 'method'] as const;
+/** A command hides all the others, and a job the rest, which combine. */
+const MATCHERS = ['command', 'job', 'path', 'method', 'api', 'operationId'] as const;
 const METHODS = 'GET HEAD OPTIONS POST PUT PATCH DELETE PROPFIND PROPPATCH MKCOL COPY MOVE LOCK UNLOCK'.split(
   ' ',
 );
@@ -31,7 +31,7 @@ function isUnknownMethod(method: string): boolean {
 export function readRule({ value, where }: Found): SafetyRule {
   if (!isObject(value))
     throw new UsageError(`${where} is not a rule.`, 'Write it as {"method": "DELETE", "action": "block"}.');
-  refuseUnknownKeys(value, ['action', ...MATCHERS], `${where}.`);
+  refuseUnknownKeys(value, ['action', 'readOnlySearch', ...MATCHERS], `${where}.`);
   const read = (key: string): string => text({ value: value[key] ?? '', where: `${where}.${key}` });
   const action = ACTIONS.find((known) => known === read('action').toLowerCase());
   if (!action) {
@@ -46,6 +46,8 @@ export function readRule({ value, where }: Found): SafetyRule {
     if (rule[key] === '')
       throw new UsageError(`${where}.${key} is empty.`, 'Give a pattern, or remove the key.');
   }
+  if (isSet(value.readOnlySearch))
+    rule.readOnlySearch = isOn({ value: value.readOnlySearch, where: `${where}.readOnlySearch` });
   const methods = /^\{(.*)\}$/.exec(rule.method ?? '')?.[1]?.split(',') ?? [rule.method ?? ''];
   const slip = methods.find((method) => isUnknownMethod(method) && nearest(method, METHODS));
   if (slip) throw new UsageError(`${where}.method: "${slip}" is not a method.`, didYouMean(slip, METHODS));
@@ -66,10 +68,13 @@ function whyPathNeverMatches(path: string): string | undefined {
   return `a pattern must cover the whole path, and no B2C path starts that way. Try /**/${path.replace(/^\//, '')}`;
 }
 
-function whyNeverMatches({ command, job, path, method }: SafetyRule): string | undefined {
+function whyNeverMatches(rule: SafetyRule): string | undefined {
+  const { command, job, path, method, api } = rule;
   if (command) return command.includes(' ') ? 'a command id has colons, as in sandbox:delete' : undefined;
   if (job) return job.includes('/') ? 'job is the id alone, not a path' : undefined;
-  if (!path && !method) return 'it has no command, job, path or method';
+  if (Object.keys(rule).length === 1) return 'it has no command, job, path or method';
+  if (api && !/\*\*|^[^/]+\/[^/]+\/[^/]+$|[{(!]/.test(api))
+    return 'an api is FAMILY/NAME/VERSION, as in product/products/v1 or product/**';
   if (method && isUnknownMethod(method))
     return `no request has the method "${method}". Write several as {PUT,POST}`;
   return path && whyPathNeverMatches(path);
@@ -80,6 +85,6 @@ export function ruleWarnings(rule: SafetyRule, where: string): string[] {
   const why = whyNeverMatches(rule);
   if (why) return [`${where} can never match: ${why}`];
   const [first, ...rest] = MATCHERS.filter((key) => rule[key]);
-  if (first === 'path' || rest.length === 0) return [];
+  if ((first !== 'command' && first !== 'job') || rest.length === 0) return [];
   return [`${where} goes by its ${first} alone, whatever the ${rest.join(' or ')}.`];
 }

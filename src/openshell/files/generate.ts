@@ -21,7 +21,7 @@ import { type SetupFlags, chooseOptions } from '../options.js';
 import { possibleProviders, profileFile, profileText } from './providers.js';
 import { type Agreed, readAgreed } from '../records.js';
 import { setupScript } from './script.js';
-import { type Wanted, wantedSandbox } from '../wanted.js';
+import { INSTANCE_FILE, type Wanted, wantedSandbox } from '../wanted.js';
 import type { Remembered } from '../../sandbox/model.js';
 
 export interface Generated {
@@ -85,7 +85,8 @@ function filesOf(wanted: Wanted, instance: Instance): Files {
     ...Object.fromEntries(profiles),
     ...Object.fromEntries(possibleSettings().map((file) => [file, undefined])),
     ...Object.fromEntries(wanted.agent?.settings.map(({ file, content }) => [file, content]) ?? []),
-    'safety.json': wanted.safety,
+    [INSTANCE_FILE]: wanted.cliFiles['dw.json'],
+    'safety.json': wanted.cliFiles['safety.json'],
     'setup.sh': setupScript(wanted, instance.settings),
   };
 }

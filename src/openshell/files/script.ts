@@ -41,8 +41,9 @@ function guarded({ kind, subject, argv, secret }: Step, openshell: string, name:
       return around(`${secret}=$secret_${secret} `);
     case 'create-sandbox':
       return around('', ' || discard_failed_sandbox');
+    case 'upload':
     case 'upload-settings':
-      // An agent keeps its own state in these files.
+      // An agent keeps its own state in its files, and the CLI's belong to the policy that the sandbox has.
       return around(
         `{ $existed && ${openshell} ${shellCommand(probeArguments(name, 'test', '-e', subject))} </dev/null; } || `,
       );

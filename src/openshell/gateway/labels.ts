@@ -3,6 +3,7 @@
 import { userName } from '../../base/host/user.js';
 import type { Settings } from '../../config/types.js';
 import { Failure } from '../../base/errors.js';
+import { SAFETY_LEVELS } from '../../base/levels.js';
 import type { PolicyDocument } from '../../policy/openshell/document.js';
 import { sha256 } from '../../base/host/records.js';
 import { shellCommand } from '../../base/text.js';
@@ -48,6 +49,13 @@ export function imageLabel(reference: string): string {
 
 export function environmentLabel(env: Record<string, string>): string {
   return digest(Object.entries(env).sort());
+}
+
+/** The level may differ: the proxy enforces it, and a login shell reads it from safety.json. */
+export function hasEnvironment({ labels }: Sandbox, env: Record<string, string>): boolean {
+  return SAFETY_LEVELS.some(
+    (level) => labels?.[LABEL.env] === environmentLabel({ ...env, SFCC_SAFETY_LEVEL: level }),
+  );
 }
 
 /** Digests of all that only a rebuild can change. */

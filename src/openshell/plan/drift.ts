@@ -1,4 +1,4 @@
-import { LABEL, buildLabels, environmentLabel } from '../gateway/labels.js';
+import { LABEL, buildLabels, environmentLabel, hasEnvironment } from '../gateway/labels.js';
 import type { Live } from './plan.js';
 import { possibleProviders } from '../files/providers.js';
 import type { Applied } from '../records.js';
@@ -21,7 +21,7 @@ export function needsRebuild(
   const before =
     applied.env && environmentLabel(applied.env) === sandbox.labels?.[LABEL.env] ? applied.env : env;
   const variables = Object.keys({ ...before, ...env }).filter(
-    (variable) => before[variable] !== env[variable],
+    (variable) => before[variable] !== env[variable] && variable !== 'SFCC_SAFETY_LEVEL',
   );
   const dropped = possibleProviders(wanted.name).filter(
     ({ name }) => attached.includes(name) && !providers.some((provider) => provider.name === name),
@@ -30,7 +30,7 @@ export function needsRebuild(
   const named = variables.length > 0 ? ` (${variables.join(', ')})` : '';
   return [
     ...(differs(LABEL.image) ? [reason('image', `the image, which is now ${image.reference}`)] : []),
-    ...(differs(LABEL.env) ? [reason('environment', `the environment${named}`)] : []),
+    ...(hasEnvironment(sandbox, env) ? [] : [reason('environment', `the environment${named}`)]),
     ...(differs(LABEL.confinement)
       ? [reason('policy', "the policy's file system, Landlock or process settings")]
       : []),

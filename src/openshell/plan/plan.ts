@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { PolicyDocument } from '../../policy/openshell/document.js';
 import { sha256 } from '../../base/host/records.js';
 import type { Sandbox } from '../gateway/client.js';
-import { LABEL, type Labels, buildLabels, imageLabel } from '../gateway/labels.js';
+import { LABEL, type Labels, buildLabels, hasEnvironment, imageLabel } from '../gateway/labels.js';
 import { isStopped, isUsable } from '../gateway/phases.js';
 import { type Provider, possibleProviders, profileText } from '../files/providers.js';
 import type { StoredPolicy } from '../gateway/read-policy.js';
@@ -145,6 +145,23 @@ function policyPlan(steps: GatewaySteps, { policy }: Wanted, live: Live): Step[]
   ];
 }
 
+/** safety.json comes last, as it blocks every command that does not find the dw.json. */
+function cliFilesPlan(
+  steps: GatewaySteps,
+  { cliFiles, env }: Wanted,
+  applied: Partial<Applied>,
+  kept?: Live,
+): Step[] {
+  const [dwJson, safety] = [sha256(cliFiles['dw.json']), sha256(cliFiles['safety.json'])];
+  const lacksVariable =
+    kept && !applied.dwJson && !applied.env?.SFCC_CONFIG && !hasEnvironment(kept.sandbox, env);
+  return [
+    ...(lacksVariable ? [steps.uploadDefaultConfig()] : []),
+    ...(applied.dwJson === dwJson ? [] : [steps.uploadInstance(dwJson)]),
+    ...(applied.safety === safety ? [] : [steps.uploadSafety(safety)]),
+  ];
+}
+
 export function plan(
   wanted: Wanted,
   observed: Observed,
@@ -195,7 +212,7 @@ export function plan(
       steps.createSandbox(wanted, labels, observed.engine),
     );
   }
-  if (applied.safety !== sha256(wanted.safety)) planned.push(steps.uploadSafety(wanted.safety));
+  planned.push(...cliFilesPlan(steps, wanted, applied, keeps ? live : undefined));
   const settings = sha256(JSON.stringify(agent?.settings ?? []));
   if (agent && applied.agentSettings !== settings) planned.push(...steps.uploadSettings(agent, settings));
   if (upload) planned.push(steps.uploadProject(upload));

@@ -1,6 +1,5 @@
 // Every command that changes something, as data.
 import { join } from 'node:path';
-import { sha256 } from '../../base/host/records.js';
 import type { SandboxAgent } from '../agent.js';
 import { type Sandbox, openshellCommand } from '../gateway/client.js';
 import { POLICY_FILE } from '../files/folder.js';
@@ -8,7 +7,7 @@ import type { Labels } from '../gateway/labels.js';
 import type { Engine, Program } from '../gateway/programs.js';
 import { type Provider, profileFile } from '../files/providers.js';
 import type { Applied } from '../records.js';
-import { HOME_INSIDE, PROJECT_INSIDE, SAFETY_FILE_INSIDE, type Wanted } from '../wanted.js';
+import { CLI_FILES_INSIDE, HOME_INSIDE, INSTANCE_FILE, PROJECT_INSIDE, type Wanted } from '../wanted.js';
 
 export interface Step {
   kind:
@@ -191,6 +190,7 @@ export class GatewaySteps {
         policy: policy.text,
         env,
         safety: undefined,
+        dwJson: undefined,
         ocsf: undefined,
         agentSettings: undefined,
         project: undefined,
@@ -203,12 +203,46 @@ export class GatewaySteps {
     return ['sandbox', 'upload', this.name, local, inside, '--no-git-ignore'];
   }
 
-  uploadSafety(content: string): Step {
-    const args = this.uploading(join(this.folder, 'safety.json'), SAFETY_FILE_INSIDE);
-    return this.step('upload', this.name, 'Uploading safety.json', args, {
-      before: { safety: undefined },
-      after: { safety: sha256(content) },
-    });
+  uploadInstance(digest: string): Step {
+    const inside = `${CLI_FILES_INSIDE}/dw.json`;
+    return this.step(
+      'upload',
+      inside,
+      'Uploading a dw.json without secrets',
+      this.uploading(join(this.folder, INSTANCE_FILE), inside),
+      {
+        before: { dwJson: undefined },
+        after: { dwJson: digest },
+      },
+    );
+  }
+
+  uploadSafety(digest: string): Step {
+    const inside = `${CLI_FILES_INSIDE}/safety.json`;
+    return this.step(
+      'upload',
+      inside,
+      'Uploading safety.json',
+      this.uploading(join(this.folder, 'safety.json'), inside),
+      {
+        before: { safety: undefined },
+        after: { safety: digest },
+      },
+    );
+  }
+
+  /** A sandbox of release 0.1.0 has no variable that names the dw.json, so it becomes the CLI's default file. */
+  uploadDefaultConfig(): Step {
+    const inside = `${HOME_INSIDE}/.config/b2c/settings.json`;
+    return this.step(
+      'upload',
+      inside,
+      'Uploading the settings of the B2C CLI',
+      this.uploading(DRAFT, inside),
+      {
+        draft: JSON.stringify({ defaultConfigPath: `${CLI_FILES_INSIDE}/dw.json` }),
+      },
+    );
   }
 
   uploadSettings({ title, settings }: SandboxAgent, digest: string): Step[] {

@@ -44,6 +44,8 @@ function stepDrift({ kind, secret, after }: Step, comparison: Comparison): Drift
     ];
   if (after?.safety && (wasMadeHere || applied.safety))
     return [{ kind: 'settings', what: 'The safety.json inside is out of date.', fix }];
+  if (after?.dwJson && applied.dwJson)
+    return [{ kind: 'settings', what: 'The dw.json inside is out of date.', fix }];
   if (after?.agentSettings && applied.agentSettings)
     return [{ kind: 'settings', what: "The coding agent's settings inside are out of date.", fix }];
   if (kind === 'set-ocsf' && wasMadeHere)
