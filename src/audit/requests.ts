@@ -43,6 +43,8 @@ export interface RecorderOptions {
   person?: string;
   /** Values to blank out wherever a host, a path or a reason holds them. */
   secrets?: readonly string[];
+  /** Takes customer data out of the same places. */
+  shown?: (text: string) => string;
 }
 
 /** Whether the journal sent this request, to read what a write would replace. */
@@ -58,10 +60,10 @@ function queryNames(query: Record<string, string[]> = {}): string[] {
 
 export function requestRecorder(
   log: Pick<ChainedLog, 'append' | 'appendRequest'>,
-  { source, actor, run, person, secrets = [] }: RecorderOptions,
+  { source, actor, run, person, secrets = [], shown = (text) => text }: RecorderOptions,
 ): RequestRecorder {
   const spellings = secrets.filter(Boolean).flatMap(spellingsOf);
-  const clean = (text: string): string => scrub(text, spellings);
+  const clean = (text: string): string => shown(scrub(text, spellings));
   const flood = new Flood();
   let window: NodeJS.Timeout | undefined;
 

@@ -1,6 +1,6 @@
 import { type Address, formatAddress } from '../base/address.js';
 import { UsageError } from '../base/errors.js';
-import type { SafetyLevel } from '../base/levels.js';
+import type { CustomerDataMode, SafetyLevel } from '../base/levels.js';
 import { chooseLogin } from './agent.js';
 import type { Choices } from '../sandbox/model.js';
 
@@ -8,6 +8,8 @@ import type { Choices } from '../sandbox/model.js';
 export interface SandboxOptions {
   /** Unset while no one has chosen a level. */
   safetyLevel?: SafetyLevel;
+  /** Unset while no one has chosen a mode. */
+  customerData?: CustomerDataMode;
   allowHosts: string[];
   mcp?: boolean;
   agent?: string;
@@ -63,7 +65,7 @@ export function parseTextOption(option: TextOption, value: unknown, where: strin
   throw new UsageError(`${where}: ${JSON.stringify(value)} is not ${is}.`);
 }
 
-/** Lays this run's flags over what was remembered. The level is left to `resolveSandbox`. */
+/** Lays this run's flags over what was remembered. The level and customer data are left to `resolveSandbox`. */
 export function chooseOptions(
   remembered: SandboxOptions | undefined,
   flags: SetupFlags,

@@ -87,7 +87,11 @@ export function wantedSandbox(
   const { name } = sandbox.id;
   const access = sandbox.policy;
   const { level } = access.input;
-  const options = { safetyLevel: sandbox.levelSource ? level : undefined, ...chosen };
+  const options = {
+    safetyLevel: sandbox.levelSource ? level : undefined,
+    ...chosen,
+    customerData: sandbox.customerData,
+  };
   const image = imageFor(options, agent);
   const variables: string[] = chosen.broker ? [] : credentialsOf(instance).map(({ variable }) => variable);
   if (agent) variables.push(agent.login.variable);

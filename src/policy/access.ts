@@ -5,6 +5,7 @@ import { METHODS, type Operation, withSegment } from '../catalog/operation.js';
 import { TOKEN_PATH } from '../catalog/b2c/account-manager.js';
 import { type Service, extraService, servicesOf } from '../catalog/services.js';
 import { isLooser } from '../base/levels.js';
+import { customerDataClauses } from './customer-data.js';
 import { decide } from './decide.js';
 import { withGuards } from './guards.js';
 import type { AccessPolicy, Clause, HostPolicy, ModelAccess, PolicyInput } from './model.js';
@@ -64,7 +65,7 @@ function hostPolicy(
     kind: 'b2c',
     key: services[0]?.key ?? '',
     encodedSlash,
-    clauses: [...refused, ...withGuards(own, level)],
+    clauses: [...refused, ...customerDataClauses(services, input), ...withGuards(own, level)],
   };
 }
 

@@ -4,8 +4,9 @@ import type { Place } from '../catalog/entry.js';
 import type { Operation } from '../catalog/operation.js';
 import type { Service } from '../catalog/services.js';
 import type { Settings } from '../config/types.js';
-import type { SafetyLevel, SafetyRule } from '../base/levels.js';
-import type { Ceiling } from '../config/guardrails/types.js';
+import type { CustomerDataMode, SafetyLevel, SafetyRule } from '../base/levels.js';
+import type { Ceiling, Sourced } from '../config/guardrails/types.js';
+import type { TeamFields } from '../catalog/customer-data/names.js';
 
 /** The model API of a coding agent, which is open at every level. */
 export interface ModelAccess {
@@ -13,6 +14,15 @@ export interface ModelAccess {
   secretVariable: string;
   /** In a path, `*` is one segment and `**` any number. The secret goes where `authenticated` is set. */
   endpoints: (Address & { requests: { method: string; path: string }[]; authenticated: boolean })[];
+}
+
+/** How customer data is kept from a sandbox. */
+export interface CustomerData {
+  mode: Exclude<CustomerDataMode, 'allow'>;
+  /** Set where `mask` was chosen, and became `block` because no proxy of ours sees the answers. */
+  isForWantOfProxy?: boolean;
+  limit?: Sourced<CustomerDataMode>;
+  fields: TeamFields;
 }
 
 /** All that a policy is made from: plain data without secrets, so that it can be stored and compared. */
@@ -26,6 +36,8 @@ export interface PolicyInput {
   rules: SafetyRule[];
   extraHosts: Address[];
   model?: ModelAccess;
+  /** Unset where it is allowed. */
+  customerData?: CustomerData;
   /** The limits on this instance. */
   ceilings?: Ceiling[];
   /** The limits on other instances, which an extra host or another tenant's address could reach. */
@@ -81,7 +93,7 @@ export interface Decision {
 export interface Clause {
   verdict: Decision['verdict'];
   /** Why it is there: a spelling that is never let through, a rule, what keeps a rule whole, a missing login, the level. */
-  origin: 'spelling' | 'rule' | 'guard' | 'login' | 'level' | 'model';
+  origin: 'spelling' | 'customerData' | 'rule' | 'guard' | 'login' | 'level' | 'model';
   methods: readonly string[];
   /** Globs as OpenShell reads them. */
   paths: readonly string[];

@@ -2,6 +2,7 @@
 import { formatAddress } from '../base/address.js';
 import { EFFECTS } from '../catalog/effects.js';
 import { HARMLESS_SANDBOX_OPERATIONS, SANDBOX_OPERATION } from '../catalog/b2c/sandboxes.js';
+import { customerDataDenial } from './customer-data.js';
 import type { Clause, Decision, HostPolicy, PolicyInput, Request } from './model.js';
 import { addCredential, changeRule, levelRemedy, raiseLevel } from './remedy.js';
 
@@ -82,6 +83,8 @@ export function verdictOf(
       return missingCredential(clause.service ?? '', path);
     case 'spelling':
       return { ...base, reason: `${about} is never let through` };
+    case 'customerData':
+      return { ...base, ...customerDataDenial(input, clause) };
     case 'guard':
       return {
         ...base,

@@ -18,6 +18,7 @@ import { Sealer } from './secrets/seal.js';
 import type { Send } from './stage.js';
 import { type JournalStages, type RunChoices, journalStages } from './stages/journal/stages.js';
 import { stagesFor } from './stages/list.js';
+import { maskParts } from './stages/mask/parts.js';
 import { Tally } from './tally.js';
 import { Upstream, type UpstreamOptions } from './upstream.js';
 
@@ -56,19 +57,30 @@ export interface SandboxProxy {
 
 export function createProxy(options: ProxyOptions): SandboxProxy {
   const { sandbox, policy, secrets, log, source, ui } = options;
-  const credentials = new Credentials(policy, secrets, new Sealer(options.key));
+  const mask = maskParts(policy, options.key);
+  const credentials = new Credentials(policy, secrets, new Sealer(options.key, mask?.claims));
   const { placeholders, redactor } = credentials;
   const hidden = [...Object.values(secrets.values), ...Object.values(placeholders)];
   const [run, person] = [randomBytes(4).toString('hex'), userName()];
-  const recorder = requestRecorder(log, { source, actor: sandbox.name, run, person, secrets: hidden });
+  const recorder = requestRecorder(log, {
+    source,
+    actor: sandbox.name,
+    run,
+    person,
+    secrets: hidden,
+    shown: mask?.shown,
+  });
   const journal = journalStages({ ...options, run, person, placeholders });
   const upstream = new Upstream(options.upstream ?? {});
-  const tally = new Tally();
-  const pipeline = new Pipeline(stagesFor(options, { credentials, recorder, upstream, journal }), {
-    recorder,
-    redactor,
-    tally,
-  });
+  const tally = new Tally(mask?.shown);
+  const pipeline = new Pipeline(
+    stagesFor(options, { credentials, recorder, upstream, journal, mask: mask?.stage }),
+    {
+      recorder,
+      redactor,
+      tally,
+    },
+  );
 
   function onEmptyTunnel(address: Address): void {
     const decision = decideConnection(policy, address);
@@ -98,7 +110,7 @@ export function createProxy(options: ProxyOptions): SandboxProxy {
           `Responses held a secret or token ${count(redactor.hits, 'time')}. The command saw stars in its place.`,
         );
       const { heading, lines } = tally.summary(sandbox.name, policy.input.level);
-      if (!unlessIdle || tally.total > 0) ui.show(heading, lines);
+      if (!unlessIdle || tally.total > 0) ui.show(heading, [...(mask?.summary() ?? []), ...lines]);
       if (journal.summary) ui.show(...journal.summary);
     },
   };

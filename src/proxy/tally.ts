@@ -12,6 +12,9 @@ export class Tally {
   #refusedDeletes = 0;
   readonly #listed = new Map<string, { times: number; why: string }>();
 
+  /** `shown` takes out of a URL what the summary must not repeat. */
+  constructor(private readonly shown = (text: string): string => text) {}
+
   get total(): number {
     return this.#allowed + this.#denied;
   }
@@ -23,10 +26,11 @@ export class Tally {
     }
     this.#denied += 1;
     if (target.method === 'DELETE') this.#refusedDeletes += 1;
-    const action = formatTarget(target);
+    const action = this.shown(formatTarget(target));
     const known = this.#listed.get(action);
     if (known) known.times += 1;
-    else if (this.#listed.size < MAX_LISTED) this.#listed.set(action, { times: 1, why: decision.reason });
+    else if (this.#listed.size < MAX_LISTED)
+      this.#listed.set(action, { times: 1, why: this.shown(decision.reason) });
   }
 
   summary(sandbox: string, level: string): { heading: string; lines: string[] } {

@@ -1,5 +1,5 @@
 import type { Address } from '../base/address.js';
-import type { SafetyLevel } from '../base/levels.js';
+import type { CustomerDataMode, SafetyLevel } from '../base/levels.js';
 import type { InstanceOptions } from '../config/types.js';
 import type { AccessPolicy, ModelAccess, PolicyInput } from '../policy/model.js';
 
@@ -9,6 +9,7 @@ export type BackendName = 'embedded' | 'openshell';
 export interface Choices extends InstanceOptions {
   name?: string;
   safetyLevel?: SafetyLevel;
+  customerData?: CustomerDataMode;
   allowHost?: Address[];
   /** Names a coding agent, or takes one back. */
   agent?: string | false;
@@ -27,6 +28,7 @@ export interface BackendChoices extends Choices {
 /** What a back end has kept of a sandbox's earlier runs. */
 export interface Remembered {
   level?: SafetyLevel;
+  customerData?: CustomerDataMode;
   extraHosts?: Address[];
   /** What the user last agreed to. Anything beyond it that no flag asks for is a question. */
   agreed?: PolicyInput;
@@ -38,6 +40,8 @@ export interface Sandbox {
   policy: AccessPolicy;
   /** Where the level came from. Unset while it is NONE only because nothing sets one. */
   levelSource?: string;
+  /** The mode that was chosen, if any. The policy may enforce a stricter one. */
+  customerData?: CustomerDataMode;
   /** The variables that configure the official CLI inside. */
   env: Record<string, string>;
   /** What needs the user's consent before a real run. */

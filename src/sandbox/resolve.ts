@@ -5,6 +5,7 @@ import { sandboxName } from '../config/sandbox-name.js';
 import type { Instance } from '../config/types.js';
 import { buildPolicy } from '../policy/access.js';
 import type { PolicyInput } from '../policy/model.js';
+import { chooseCustomerData } from './customer-data.js';
 import { chooseLevel } from './level.js';
 import type { BackendChoices, Remembered, Sandbox } from './model.js';
 import { unrequestedChanges } from './trust.js';
@@ -26,6 +27,7 @@ export function resolveSandbox(config: Instance, remembered: Remembered, choices
     choices,
   );
   requireUndo(ceilings, choices);
+  const customerData = chooseCustomerData(config, ceilings, remembered, choices);
   const hosts = distinctAddresses([...(remembered.extraHosts ?? []), ...(choices.allowHost ?? [])]);
   const input: PolicyInput = {
     settings: config.settings,
@@ -35,6 +37,7 @@ export function resolveSandbox(config: Instance, remembered: Remembered, choices
     rules: config.safety.rules,
     extraHosts: limitedHosts(hosts, ceilings, choices, warnings),
     model: choices.model,
+    customerData: customerData.input,
     ceilings,
     otherCeilings: config.guardrails.ceilings.filter((ceiling) => !ceilings.includes(ceiling)),
   };
@@ -43,8 +46,9 @@ export function resolveSandbox(config: Instance, remembered: Remembered, choices
     id: { project: config.projectDirectory, name: sandboxName(config, choices.name) },
     policy,
     levelSource: source,
+    customerData: customerData.mode,
     env: sandboxEnvironment(config, level),
     questions: unrequestedChanges(remembered.agreed, input, choices, config.packageJsonHosts),
-    warnings: [...config.warnings, ...warnings, ...policy.warnings],
+    warnings: [...config.warnings, ...warnings, ...customerData.warnings, ...policy.warnings],
   };
 }

@@ -8,6 +8,7 @@ import { isOpen } from '../policy/access.js';
 import type { PolicyInput } from '../policy/model.js';
 import { describeRule } from '../policy/rules.js';
 import { secretBindings } from '../policy/secrets.js';
+import { customerDataChanges } from './customer-data.js';
 import type { Choices } from './model.js';
 
 /** The settings that name a host or the tenant. */
@@ -92,6 +93,7 @@ export function unrequestedChanges(
       'What the level refuses would become a question',
     tenantId && tenantId !== known.settings.tenantId && `SCAPI writes would be for the tenant ${tenantId}`,
     ...loosenedRules(last.rules, next.rules),
+    ...customerDataChanges(last, next, flags),
   ];
   return [...new Set(changes.filter((change) => typeof change === 'string'))];
 }

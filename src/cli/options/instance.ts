@@ -5,6 +5,7 @@ import { kebabCase } from '../../base/text.js';
 import type { Field } from '../../catalog/entry.js';
 import { FIELDS } from '../../config/fields.js';
 import { collect, collectAddresses } from './repeatable.js';
+import { parseCustomerData } from '../../sandbox/customer-data.js';
 import type { Choices } from '../../sandbox/model.js';
 
 export type InstanceFlags = Omit<Choices, 'agent'>;
@@ -39,6 +40,9 @@ export function withInstanceOptions(command: Command): Command {
     .option('-s, --server <host>', "the instance's hostname; --client-id and the like work too")
     .option('--safety-level <level>', `${SAFETY_LEVELS.join(', ')} (default: from Safety Mode)`, (text) =>
       parseSafetyLevel(text, '--safety-level'),
+    )
+    .option('--customer-data <mode>', 'allow, mask or block (default: as last time, else allow)', (text) =>
+      parseCustomerData(text, '--customer-data'),
     )
     .option(
       '--allow-host <host[:port]>',

@@ -19,7 +19,7 @@ export function withPolicySource(command: Command): Command {
     '--policy <file>',
     'judge this OpenShell policy file in place of the configuration',
   );
-  command.addOption(policy.conflicts(['safetyLevel', 'allowHost']));
+  command.addOption(policy.conflicts(['safetyLevel', 'customerData', 'allowHost']));
   command.option('--name <name>', 'the sandbox whose last level counts (default: from the instance)');
   return withInstanceOptions(command);
 }

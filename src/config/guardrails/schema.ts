@@ -37,6 +37,13 @@ const defaults = z.strictObject({
   customerData: customerData.optional(),
 });
 
+const fieldName = text.regex(/^\p{L}[\p{L}\d_ -]*$/u, 'is not the name of one field, such as c_loyaltyId');
+
+const customerFields = z.strictObject({
+  mask: list(fieldName).describe('Fields to mask, besides those that B2C Commerce defines.'),
+  keep: list(fieldName).describe('Fields to leave as they are, unless another file masks them.'),
+});
+
 export const guardrailsSchema = z
   .strictObject({
     version: z.literal(1, 'is not 1. A later format needs a later b2c-openshell').optional(),
@@ -44,6 +51,7 @@ export const guardrailsSchema = z
     defaults: defaults
       .nullish()
       .describe("What holds where no flag says otherwise. The project's file comes first."),
+    customerFields: customerFields.nullish().describe('Your own fields, for `customerData: mask`.'),
   })
   .meta({ title: 'b2c-openshell guardrails' });
 

@@ -10,6 +10,7 @@ import { sha256 } from '../../base/host/records.js';
 import { SAFETY_LEVELS, type SafetyLevel, parseSafetyLevel } from '../../base/levels.js';
 import { AGENT_FOLDER } from '../agent.js';
 import { type SandboxOptions, TEXT_OPTIONS, parseTextOption } from '../options.js';
+import { parseCustomerData } from '../../sandbox/customer-data.js';
 
 export const POLICY_FILE = 'policy.yaml';
 const OPTIONS_FILE = 'sandbox.json';
@@ -48,7 +49,7 @@ function refuseLinks(...paths: string[]): void {
 }
 
 function parseOptions(json: JsonObject, file: string): SandboxOptions {
-  const { safetyLevel, allowHosts = [], mcp, ocsf, broker, agent, agentLogin } = json;
+  const { safetyLevel, customerData, allowHosts = [], mcp, ocsf, broker, agent, agentLogin } = json;
   const where = (key: string): string => `${file}: options.${key}`;
   const word = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
   if (!Array.isArray(allowHosts)) throw new UsageError(`${where('allowHosts')} must be a list of hosts.`);
@@ -59,6 +60,8 @@ function parseOptions(json: JsonObject, file: string): SandboxOptions {
   const options: SandboxOptions = {
     safetyLevel:
       safetyLevel === undefined ? undefined : parseSafetyLevel(word(safetyLevel), where('safetyLevel')),
+    customerData:
+      customerData === undefined ? undefined : parseCustomerData(word(customerData), where('customerData')),
     allowHosts: allowHosts.map((host) => formatAddress(parseAddress(word(host), where('allowHosts')))),
     mcp: mcp === true,
     agent: agent === undefined ? undefined : codingAgent(word(agent), where('agent')).name,

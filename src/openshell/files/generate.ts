@@ -40,7 +40,8 @@ function shown(path: string): string {
 export function rememberedSetup(agreed: Agreed | undefined, { options, origin }: Folder): Remembered {
   const foreignLevel = !options && origin.level !== 'NONE' ? origin.level : undefined;
   const level = options?.safetyLevel ?? strictest(agreed?.options.safetyLevel, foreignLevel);
-  return { level, agreed: agreed?.input };
+  const customerData = options?.customerData ?? agreed?.options.customerData;
+  return { level, customerData, agreed: agreed?.input };
 }
 
 /** Whether the folder's policy stays. One that equals the generated policy is no edit, whatever sandbox.json says. */

@@ -101,7 +101,10 @@ function liveWidenings({ instance, flags, wanted, agreed, live, applied }: Chang
     ? wanted
     : wantedSandbox(
         instance,
-        { level: flags.safetyLevel ? 'READ_ONLY' : wanted.level },
+        {
+          level: flags.safetyLevel ? 'READ_ONLY' : wanted.level,
+          customerData: flags.customerData ? 'block' : options.customerData,
+        },
         { name: wanted.name },
         {
           ...options,

@@ -17,6 +17,7 @@ import {
 import type { AccessPolicy, Clause } from '../model.js';
 import { addCredential } from '../remedy.js';
 import { describeRule } from '../rules.js';
+import { customerDataSection } from './customer-data.js';
 import { clausesByService, summarize } from './summary.js';
 
 export interface Section {
@@ -84,6 +85,7 @@ export function policyOverview(policy: AccessPolicy): Section[] {
       title: 'Safety Mode rules, which come first',
       rows: rules.map((rule, index) => [`${index + 1}.`, describeRule(rule)]),
     },
+    customerDataSection(policy),
     { title: 'Exceptions', rows: exceptions(policy) },
     { title: 'Closed', rows: closed.filter(([name], index) => name !== closed[index - 1]?.[0]) },
     {

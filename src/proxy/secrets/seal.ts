@@ -11,7 +11,11 @@ export class Sealer {
   readonly #key: Buffer;
   readonly #cipherKey: Buffer;
 
-  constructor(key: Buffer) {
+  /** `shown` gives what the sandbox may read of a JWT's claims, in base64url. */
+  constructor(
+    key: Buffer,
+    private readonly shown = (claims: string): string => claims,
+  ) {
     this.#key = key;
     this.#cipherKey = this.#derive('cipher');
   }
@@ -27,7 +31,10 @@ export class Sealer {
 
   /** Encrypts a token so that it opens only for `audience`. Of a JWT, the header and claims stay readable. */
   seal(token: string, audience: string): string {
-    const [, claims = '', secret = token] = JWT.exec(token) ?? [];
+    const [, real = '', signature = token] = JWT.exec(token) ?? [];
+    const claims = real.replace(/(?<=\.)[\w-]+/, this.shown);
+    // Where the sandbox gets other claims, the real ones travel in the seal.
+    const secret = claims === real ? signature : token;
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv('aes-256-gcm', this.#cipherKey, nonce).setAAD(
       Buffer.from(`${audience} ${claims}`),
@@ -51,7 +58,8 @@ export class Sealer {
         decipher.update(sealed.subarray(NONCE_BYTES, -TAG_BYTES)),
         decipher.final(),
       ]);
-      return claims + secret.toString();
+      const opened = secret.toString();
+      return JWT.test(opened) ? opened : claims + opened;
     } catch {
       return undefined;
     }

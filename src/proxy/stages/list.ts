@@ -20,12 +20,20 @@ export function stagesFor(
     recorder,
     upstream,
     journal,
-  }: { credentials: Credentials; recorder: RequestRecorder; upstream: Upstream; journal: JournalStages },
+    mask,
+  }: {
+    credentials: Credentials;
+    recorder: RequestRecorder;
+    upstream: Upstream;
+    journal: JournalStages;
+    mask?: Stage;
+  },
 ): Stage[] {
   return [
     judgeStage(options.policy, credentials.tokens),
     journal.preview,
     confirmStage(options),
+    ...(mask ? [mask] : []),
     journal.keep,
     recordStage(recorder),
     credentialsStage(options.policy, credentials),

@@ -1,0 +1,31 @@
+import type { Finding } from '../job.js';
+
+/** Bytes outside ASCII count as letters. */
+const WORD = /[\w\x80-\xff]+/g;
+const LETTER = /[\w\x80-\xff]/;
+const MIN_LENGTH = 3;
+/** More values than this with one first word are a column of generated data, which no sentence repeats. */
+const MAX_PER_WORD = 50;
+
+/** The personal values of a document, to be found again in its notes and messages. */
+export class Mentions {
+  readonly #byFirstWord = new Map<string, Set<string>>();
+
+  constructor(values: readonly string[]) {
+    for (const value of values) {
+      const first = /^[\w\x80-\xff]+/.exec(value)?.[0];
+      if (!first || value.length < MIN_LENGTH) continue;
+      const same = this.#byFirstWord.get(first) ?? new Set();
+      if (same.size < MAX_PER_WORD) this.#byFirstWord.set(first, same.add(value));
+    }
+  }
+
+  find(text: string, found: Finding[]): void {
+    for (const { 0: word, index: start } of text.matchAll(WORD)) {
+      for (const value of this.#byFirstWord.get(word) ?? []) {
+        const end = start + value.length;
+        if (text.startsWith(value, start) && !LETTER.test(text[end] ?? '')) found.push({ start, end, value });
+      }
+    }
+  }
+}

@@ -1,0 +1,63 @@
+import { expect } from 'vitest';
+import { OCAPI, WEBDAV } from '../support/b2c-server.js';
+import { writeFiles } from '../support/cli.js';
+import { SAMPLES } from '../support/masking.js';
+import { at, sandbox, sandboxTest } from '../support/sandbox.js';
+import { gzipSync } from 'node:zlib';
+
+const sample = (id) => SAMPLES.find((each) => each.id === id);
+const CUSTOMER = `${OCAPI}/customer_lists/a/customers/7`;
+const LOG = `${WEBDAV}/Logs/error.log`;
+const routes = {
+  [CUSTOMER]: (_, response) => response.end(sample('ocapi-customer').body),
+  [LOG]: (_, response) =>
+    response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync(sample('log-emails').body)),
+  [`${WEBDAV}/Impex/broken.xml`]: (_, response) => response.end('<customers><first-name>Marisol'),
+};
+const MASK = ['--customer-data', 'mask'];
+
+sandboxTest(
+  'a masked sandbox follows one customer across services and runs, and writes no mask back',
+  async () => {
+    const { sh, audit, seen } = await sandbox({ routes });
+    const first = await sh(
+      `curl -sS "$B2C${CUSTOMER}" | tee customer.json; echo
+     call -X PUT --data-binary @customer.json "$B2C${CUSTOMER}"
+     call "$B2C${WEBDAV}/Impex/broken.xml"
+     status "$B2C${OCAPI}/users/marisol.quennell%40example.com"
+     status -X DELETE "$B2C${OCAPI}/users/quennell"`,
+      [...MASK, ...at('NO_DELETE')],
+    );
+    const [customer, write, writeStatus, broken, brokenStatus] = first.stdout.split('\n');
+    expect([writeStatus, brokenStatus]).toEqual(['403', '403']);
+    expect(JSON.parse(write).reason).toContain('holds a mask');
+    expect(JSON.parse(broken).reason).toContain('not well-formed XML');
+    expect(seen().join()).not.toContain('PUT');
+    expect(first.stderr).toContain('Masked 15 personal values in 1 answer.');
+
+    const second = await sh(`curl -sS --compressed "$B2C${LOG}"`);
+    expect(second.stdout).toContain(`Could not create customer ${JSON.parse(customer).email}: login in use`);
+    const entries = await audit();
+    expect(entries.map(({ params_json }) => JSON.parse(params_json).masked).filter(Boolean)).toEqual([15, 3]);
+    expect(JSON.stringify([entries, first.stdout, first.stderr, second.stdout])).not.toMatch(
+      /marisol|quennell/i,
+    );
+  },
+);
+
+sandboxTest('block is remembered until a flag says otherwise, and a new `keep` needs consent', async () => {
+  const { sh, project } = await sandbox({ routes });
+  const read = `call "$B2C${CUSTOMER}"`;
+  expect((await sh(read, ['--customer-data', 'block'])).stdout).toMatch(/customer data block.*403$/s);
+  expect((await sh(read)).stdout).toMatch(/403$/);
+  expect((await sh(read, MASK)).stdout).toMatch(/"city":"~.*200$/s);
+
+  writeFiles(project, { '.openshell/guardrails.yaml': 'customerFields:\n  keep: [city]\n' });
+  const unasked = await sh(read);
+  expect([unasked.stdout, unasked.stderr]).toEqual([
+    '',
+    expect.stringContaining('city would no longer be masked'),
+  ]);
+  expect((await sh(read, ['--yes'])).stdout).toMatch(/"city":"Wexbury","country_code":"US","first_name":"~/);
+  expect((await sh(read, ['--customer-data', 'allow'])).stdout).toContain('Marisol');
+});
