@@ -28,8 +28,11 @@ export interface Field {
     'host' | 'origin' | 'shortCode' | 'tenantId' | 'list' | 'cartridgePath' | 'toggle' | 'path' | 'secret';
 }
 
-/** Where a request carries a secret. With `oauth`, it is the client secret of a token request. */
-export type Place = 'basic' | 'bearer' | 'oauth' | { header: string; prefix?: string };
+/**
+ * Where a request carries a secret. With `oauth`, it is the client secret of a token request.
+ * `any login` is for a service that we do not know: any header or parameter that is named like a login.
+ */
+export type Place = 'basic' | 'bearer' | 'oauth' | 'any login' | { header: string; prefix?: string };
 
 /** A secret that stays outside the sandbox, which gets a placeholder in the field's first variable. */
 export interface Credential extends Field {

@@ -38,9 +38,12 @@ export const TOPICS: Record<string, { summary: string; commands: Record<string, 
     },
   },
   mcp: {
-    summary: 'Run MCP servers confined by their manifest',
+    summary: 'Run MCP servers confined',
     commands: {
       run: () => import('./mcp/run.js'),
+      wrap: () => import('./mcp/wrap.js'),
+      unwrap: () => import('./mcp/unwrap.js'),
+      tools: () => import('./mcp/tools.js'),
       consents: () => import('./mcp/consents.js'),
       revoke: () => import('./mcp/revoke.js'),
     },

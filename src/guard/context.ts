@@ -4,7 +4,7 @@ import { messageOf } from '../base/errors.js';
 import { AuditLog, type GuardEntry } from './audit-log.js';
 import { SandboxError } from './error.js';
 import { type Action, Pipeline } from './pipeline.js';
-import { SandboxPolicy, rulesOf, stringList } from './policy.js';
+import { SandboxPolicy, rulesOf, shadowedAllows, stringList } from './policy.js';
 import type { Params, Schema } from './validator.js';
 
 export interface ActionOptions<P = Params> {
@@ -33,6 +33,7 @@ export class SandboxContext {
   /** Takes the policy as it is now. With `log`, entries also go to the lasting chained log of that name. */
   constructor(policy: SandboxPolicy = new SandboxPolicy(), options: { log?: string } = {}) {
     this.#logName = options.log;
+    for (const warning of shadowedAllows(rulesOf(policy))) process.emitWarning(warning);
     const author = { source: 'guard', actor: 'unknown' };
     this.#pipeline = new Pipeline(rulesOf(policy), author, (event) => this.#record(event));
   }
@@ -74,7 +75,7 @@ export class SandboxContext {
     try {
       params = JSON.parse(json);
     } catch {
-      await this.#run(action, null, { malformed: 'the parameters are not valid JSON' });
+      await this.#run(action, null, { refusal: 'the parameters are not valid JSON' });
     }
     const { handler } = registered;
     // A result that cannot be written as JSON fails inside the call, so that its entry says so.

@@ -19,9 +19,14 @@ export interface Action {
   readOnly?: boolean;
   paths?: readonly string[];
   validator?: Schema;
-  /** Why the caller could not even read the call. */
-  malformed?: string;
+  /** Why the caller has refused the call already. It is audited like any other denial. */
+  refusal?: string;
+  /** The call continues one that was admitted before, so it spends no budget. */
+  isRepeat?: boolean;
 }
+
+/** Thrown by a handler that was stopped by a sandbox around it. The call then counts as denied. */
+export class Refused extends Error {}
 
 /** Stores an entry. A promise means that it is not stored yet, and may fail. */
 export type Recorder = (event: AuditEvent) => Promise<void> | undefined;
@@ -102,7 +107,7 @@ export class Pipeline {
   /** Nothing waits between the last check and the handler, so neither the budget nor the parameters can change. */
   async #attempt(name: string, params: unknown, action: Action): Promise<unknown> {
     const { handler, paths = [], validator } = action;
-    const refusal = action.malformed ?? this.refusal(name, action.readOnly);
+    const refusal = action.refusal ?? this.refusal(name, action.readOnly);
     if (refusal) throw denial(name, refusal);
     if (this.#logProblem) throw denial(name, `the last call could not be audited (${this.#logProblem})`);
     if (!handler) throw failed(name, 'no handler is registered for it.');
@@ -116,12 +121,15 @@ export class Pipeline {
     if (stray !== undefined) throw denial(name, `${stray} is outside the allowed paths`);
 
     const { maxActions = Infinity, timeoutMs } = this.rules;
-    if (this.#admitted >= maxActions) throw denial(name, `the budget of actions (${maxActions}) is spent`);
-    this.#admitted++;
+    if (!action.isRepeat) {
+      if (this.#admitted >= maxActions) throw denial(name, `the budget of actions (${maxActions}) is spent`);
+      this.#admitted++;
+    }
     return await withDeadline(name, timeoutMs, async (call) => {
       try {
         return await handler(value, call);
       } catch (cause) {
+        if (cause instanceof Refused) throw new SandboxError('denied', name, cause.message);
         // Even a denial by another context is, for this call, an error.
         throw failed(name, cause);
       }

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { actionMatcher } from '../audit/glob.js';
 import { realLocation } from './paths.js';
 
 /** What a policy says, as data. An absent list or limit restricts nothing. */
@@ -31,6 +32,16 @@ function realFolder(path: string): string {
   const real = realLocation(resolve(path));
   if (real === undefined) throw new Error(`allowPaths cannot tell where ${path} leads.`);
   return real;
+}
+
+/** A warning for each allowed pattern that a denied one covers in full, as it does if it matches its very text. */
+export function shadowedAllows({ allowed = [], denied }: Rules): string[] {
+  return allowed.flatMap((allow) => {
+    const deny = denied.find((pattern) => actionMatcher(pattern)(allow));
+    return deny === undefined
+      ? []
+      : `"${allow}" in allowActions can never apply: "${deny}" in denyActions covers it, and deny wins.`;
+  });
 }
 
 /** The policy's rules as they are now; later changes to the policy leave them alone. */

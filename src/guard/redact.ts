@@ -28,6 +28,10 @@ const ASSIGNMENTS = new RegExp(
   'gi',
 );
 
+export function isSecretName(name: string): boolean {
+  return SECRET_NAME.test(name);
+}
+
 function isHarmless(text: string): boolean {
   if (text.length < 8) return true;
   return text.length <= MAX_STRING && text.search(SECRET_SHAPES) < 0 && text.search(ASSIGNMENTS) < 0;

@@ -1,9 +1,11 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { canWithholdDelete } from '../../src/confine/requirements.ts';
+import { writeFiles } from '../support/cli.js';
 import { NO_SANDBOX, PROBE, manifest, mcpWorkspace } from './support/client.js';
 
 beforeEach(({ skip }) => skip(Boolean(NO_SANDBOX), NO_SANDBOX));
@@ -42,6 +44,87 @@ test('read, write and delete are separate', async ({ skip }) => {
     'ab',
     false,
   ]);
+});
+
+test('write is enough to save through a temporary file and to commit, as the user', async ({ skip }) => {
+  skip(!canWithholdDelete(), 'this kernel has no Landlock');
+  const { connect, project, home, env } = mcpWorkspace({ 'a.txt': 'old' });
+  writeFiles(home, {
+    '.gitconfig': '[user]\nname = Dana "\\"D\\"" Example\nemail = dana@example.com\n[a]\ntoken = s3cr3t\n',
+  });
+  const git = async (...args) => (await execa('git', args, { cwd: project, env, extendEnv: false })).stdout;
+  await git('init');
+  const { run } = await connect(['probe.json', '--write', '.']);
+  const sh = (line) =>
+    run(`require('child_process').execSync(${JSON.stringify(line)}, { encoding: 'utf8' })`);
+  expect(await run(`(fs.writeFileSync('a.tmp', 'new'), fs.renameSync('a.tmp', 'a.txt'))`)).toBe(null);
+  expect(
+    await sh('sed -i s/new/newer/ a.txt && git add a.txt && git commit -qm Save && git config --list'),
+  ).not.toContain('s3cr3t');
+  expect(await git('log', '--format=%an <%ae>')).toBe('Dana "D" Example <dana@example.com>');
+  expect(await git('show', 'HEAD:a.txt')).toBe('newer');
+  expect(readdirSync(project, { recursive: true }).filter((name) => /tmp|lock|sed/.test(name))).toEqual([]);
+
+  // Neither a file that was saved over, nor a finished one, nor the user's own lock becomes the server's to remove.
+  writeFiles(project, { 'users.lock': '' });
+  await run(`['done.txt', 'users.lock'].forEach((name) => fs.writeFileSync(name, ''))`);
+  for (const name of ['a.txt', 'done.txt', 'users.lock']) {
+    expect(await run(`fs.unlinkSync('${name}')`), name).toBe('EACCES');
+    expect(await run(`fs.renameSync('${name}', 'b.tmp')`), name).toBe('EACCES');
+  }
+});
+
+test('what the sandbox refuses is a denial in the log, and the model learns which grant is missing', async ({
+  skip,
+}) => {
+  skip(!canWithholdDelete(), 'this kernel has no Landlock');
+  const { connect, audit } = mcpWorkspace({ 'r/f': '', 'w/f': '', 'other/f': '' });
+  const { call } = await connect('probe.json --read r --write w'.split(' '));
+  const notes = [];
+  for (const code of [
+    `writeFileSync('r/f', '')`,
+    `unlinkSync('w/f')`,
+    `readFileSync('other/f')`,
+    `readFileSync('r/typo')`,
+  ])
+    notes.push((await call('run', { code: `fs.${code}`, inFull: true })).content[1]?.text.match(/--\w+/)[0]);
+  expect(notes).toEqual(['--write', '--delete', '--read', undefined]);
+  expect(audit().map(({ outcome }) => outcome)).toEqual(['denied', 'denied', 'denied', 'error']);
+});
+
+test("a server's home lasts, and no other server's grant shows it", async () => {
+  const { connect, root, home } = mcpWorkspace({ 'other.json': manifest({ name: 'other' }) });
+  const note = `process.env.HOME + '/note'`;
+  const first = await connect(['probe.json']);
+  const path = await first.run(`(fs.writeFileSync(${note}, 'blue'), ${note})`);
+  expect(await (await connect(['probe.json', '--env', 'A'])).run(`fs.readFileSync(${note}, 'utf8')`)).toBe(
+    'blue',
+  );
+  const other = await connect(['other.json', '--read', root]);
+  expect(await other.run(`[fs.existsSync(${note}), fs.existsSync('${path}')]`)).toEqual([false, false]);
+  expect(existsSync(join(home, 'note'))).toBe(false);
+});
+
+test('secret files are hidden by default without a manifest, and on request with one', async () => {
+  const token = { mcpServers: { a: { env: { API_TOKEN: 's3cr3t' } } } };
+  const files = {
+    'dw.json': '"s3cr3t"',
+    'app/prod.env': 's3cr3t',
+    '.env': 'named',
+    '.cursor/mcp.json': token,
+    'a.txt': 'text',
+  };
+  const { connect } = mcpWorkspace(files);
+  const read = async (...args) =>
+    (await connect(args)).run(
+      `${JSON.stringify(Object.keys(files))}.map((name) => fs.readFileSync(name, 'utf8'))`,
+    );
+  const grants = ['--delete', '.', '--read', '.env'];
+  const hidden = ['{}\n', '', 'named', '{}\n', 'text'];
+  expect(await read('command:node', ...grants, '--', PROBE)).toEqual(hidden);
+  expect(await read('probe.json', ...grants, '--hide-secret-files')).toEqual(hidden);
+  expect((await read('probe.json', ...grants))[0]).toBe('"s3cr3t"');
+  expect((await read('command:node', ...grants, '--no-hide-secret-files', '--', PROBE))[0]).toBe('"s3cr3t"');
 });
 
 test('a granted host is the only one in reach, and a granted variable stays out of the log', async () => {

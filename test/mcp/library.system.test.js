@@ -14,7 +14,7 @@ beforeEach(({ skip }) => skip(Boolean(NO_SANDBOX), NO_SANDBOX));
 test('the public surface is what the docs promise', () => {
   expect(Object.keys(library).sort().join(' ')).toBe(
     'AuditLog DomainPort EnvironmentVariable FSAccess InputValidator MCPManifest Permission Registry ' +
-      'SandboxContext SandboxError SandboxPolicy SandboxedMCPStdio',
+      'SandboxContext SandboxError SandboxPolicy SandboxedMCPStdio SecretVariable',
   );
 });
 

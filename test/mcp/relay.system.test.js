@@ -20,8 +20,15 @@ const NEVER = { code: 'new Promise(() => {})' };
 function guarded(guard, ...flags) {
   const space = mcpWorkspace({ 'guard.json': guard, 'src/a.txt': '' });
   const wire = space.wire(['probe.json', '--guard', 'guard.json', ...flags]);
-  const received = async () =>
-    JSON.parse(textOf(await wire.call('run', { code: 'state.lines' }))).slice(0, -1);
+  /** What the server has got so far, apart from the relay's own requests for its tools. */
+  async function received() {
+    const lines = JSON.parse(
+      textOf(
+        await wire.call('run', { code: 'state.lines.filter((line) => !/"id":"[\\w-]{36}"/.test(line))' }),
+      ),
+    );
+    return lines.slice(0, -1);
+  }
   return { ...space, ...wire, received };
 }
 
@@ -92,6 +99,39 @@ describe('the guard', () => {
     expect((await call('run', { code: '(state.finish(), new Promise(setImmediate))' })).id).toBe(late.id + 1);
     expect(JSON.parse((await received())[2])).toMatchObject({ params: { requestId: late.id } });
     expect(audit()[0].outcome).toBe('timeout');
+  });
+
+  test('a question and its answer are one action, and no other call passes for an answer', async () => {
+    const { call } = guarded({ maxActions: 1 });
+    const args = { code: `state.answer({ resultType: 'input_required', requestState: 'one' })` };
+    const repeat = { ...NEW_ERA, requestState: 'one', inputResponses: {} };
+    expect((await call('run', args, NEW_ERA)).result.resultType).toBe('input_required');
+    expect(textOf(await call('run', { code: '1' }, repeat))).toMatch(/budget/);
+    expect(textOf(await call('run', args, { ...repeat, requestState: 'two' }))).toMatch(/budget/);
+    expect((await call('run', args, repeat)).result.resultType).toBe('input_required');
+  });
+
+  test.for([
+    ['2025-11-25', `{ task: { taskId: 'ID' } }`, {}],
+    ['2026-07-28', `{ resultType: 'task', taskId: 'ID' }`, NEW_ERA],
+  ])('a task of %s lasts no longer than a call may', async ([, shape, era]) => {
+    const { ask, call, audit } = guarded({ timeoutMs: 2500 });
+    await ask({ id: 0, method: 'ping' });
+    const start = (id, status) =>
+      call(
+        'run',
+        { code: `(state.tasks.${id} = '${status}', state.answer(${shape.replace('ID', id)}))` },
+        era,
+      );
+    const get = (taskId) => ask({ id: taskId, method: 'tasks/get', params: { taskId, ...era } });
+    await start('quick', 'completed');
+    await start('slow', 'working');
+    await expect
+      .poll(() => audit().map(({ outcome }) => outcome), { timeout: 20_000 })
+      .toEqual(['success', 'timeout']);
+    expect((await get('quick')).result.status).toBe('completed');
+    expect((await get('slow')).error.message).toMatch(/timed out/);
+    expect(textOf(await call('run', { code: 'state.tasks.slow' }))).toBe('"cancelled"');
   });
 
   test('lets no call through in disguise', async () => {
@@ -195,6 +235,13 @@ describe('a server that misbehaves', () => {
     const { error } = await call('run', { code: `console.log('{"oops"') ?? ${NEVER.code}` });
     expect(error.message).toMatch(/not JSON-RPC, and gave no answer/);
     expect((await end()).stderr).toContain('dropped: \\u001b[2Jready');
+  });
+
+  test('can log much, and without a line break, while calls go on', async () => {
+    const { call } = guarded({});
+    const slow = `new Promise((resolve) => setTimeout(resolve, 6000, 'done'))`;
+    const chatter = `for (let n = 0; n < 2000; n++) console.log({ n }, '{"level":30}'); process.stdout.write('50%')`;
+    expect(textOf(await call('run', { code: `(() => { ${chatter}; return ${slow}; })()` }))).toBe('"done"');
   });
 
   test('is killed if it outstays its input', async () => {

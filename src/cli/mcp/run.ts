@@ -1,25 +1,41 @@
-import { Command, Option } from 'commander';
-import { type GrantFlags, resolveGrants } from '../../mcp/request/grants.js';
-import { prepare, serve } from '../../mcp/launch.js';
-import { MCPManifest } from '../../mcp/request/manifest.js';
-import { RUNTIMES, type ServerRequest } from '../../mcp/request/request.js';
+import { isAbsolute } from 'node:path';
+import type { Command } from 'commander';
+import { UsageError } from '../../base/errors.js';
+import { realPath } from '../../base/host/paths.js';
+import { hostPath } from '../../base/host/programs.js';
+import { serve } from '../../mcp/launch.js';
+import { pinsFile, readPins } from '../../mcp/pins/pins.js';
+import { reviewPins } from '../../mcp/pins/review.js';
+import { prepare } from '../../mcp/prepare.js';
+import { XDG_VARIABLES, absolute } from '../../mcp/request/grants.js';
 import { withExamples } from '../help.js';
-import { collect } from '../options/repeatable.js';
 import { printError, ui } from '../terminal.js';
+import { type RunFlags, requestOf, runCommand } from './run-options.js';
 
-interface Flags extends GrantFlags, Pick<ServerRequest, 'guard' | 'runtime' | 'image' | 'yes'> {
-  prepare?: boolean;
+/** A desktop client starts us in any folder, and without the variables of the user's shell. */
+function settle({ cwd, path = [], xdg = [] }: RunFlags): void {
+  process.env.PATH = [...path, ...hostPath()].join(':');
+  for (const setting of xdg) {
+    const [, name = '', folder = ''] = /^(\w+)=(.*)$/s.exec(setting) ?? [];
+    if (!XDG_VARIABLES.includes(name) || !isAbsolute(folder))
+      throw new UsageError(`--xdg takes one of ${XDG_VARIABLES.join(', ')}, then = and an absolute path.`);
+    process.env[name] = folder;
+  }
+  if (cwd === undefined) return;
+  if (!realPath(`${absolute(cwd)}/.`)) throw new UsageError(`--cwd: "${cwd}" is not a folder.`);
+  process.chdir(absolute(cwd));
 }
 
-async function run(file: string, args: string[], flags: Flags): Promise<void> {
-  const { guard, runtime, image, yes } = flags;
-  const manifest = MCPManifest.fromFile(file);
-  const prepared = await prepare(
-    { manifest, args, grants: resolveGrants(flags), guard, runtime, image, yes },
-    ui,
-  );
-  if (flags.prepare)
-    return ui.step(`${manifest.name} is ready: with these grants it starts without a question.`);
+async function run(target: string, args: string[], flags: RunFlags): Promise<void> {
+  settle(flags);
+  const prepared = await prepare(requestOf(target, args, flags), ui);
+  if (flags.prepare) {
+    const pins = readPins(pinsFile(prepared.identity));
+    if (pins?.pending.length && (prepared.terms.pinTools || flags.yes)) await reviewPins(pins, ui, flags.yes);
+    return ui.step(
+      `${prepared.request.manifest.name} is ready: with these grants it starts without a question.`,
+    );
+  }
 
   const session = await serve(prepared, { input: process.stdin, output: process.stdout }, ui);
   // A client that has gone must not end us before the calls under way are audited.
@@ -34,24 +50,10 @@ async function run(file: string, args: string[], flags: Flags): Promise<void> {
 
 export function command(): Command {
   return withExamples(
-    new Command('run')
-      .description('Run an MCP server confined, as a stdio MCP server. It gets only what you grant here.')
-      .usage('<manifest> [options] [-- args...]')
-      .argument('<manifest>', "the server's manifest, a JSON file")
-      .argument('[args...]', 'arguments for the server')
-      .option('--read <dir>', 'a folder or file that it may read (repeatable, like all grants)', collect)
-      .option('--write <dir>', 'a folder in which it may read, create and change files', collect)
-      .option('--delete <dir>', 'a folder in which it may also delete and rename', collect)
-      .option('--env <name>', 'a variable of this environment to pass on', collect)
-      .option('--allow-host <host:port>', 'a host that it may connect to', collect)
-      .option('--install-host <host:port>', 'a host that its install may reach besides the registry', collect)
-      .option('--guard <file>', 'which tools may be called, and how: a JSON file')
-      .addOption(new Option('--runtime <name>', 'where it runs').choices(RUNTIMES).default('embedded'))
-      .option('--image <name>', 'with --runtime docker, your own extension of the image')
-      .option('--prepare', 'get consent and install, but do not start the server')
-      .option('-y, --yes', 'consent without being asked'),
-    'b2c mcp run filesystem.json --read ./src --prepare',
+    runCommand(),
+    'b2c mcp run npm:@modelcontextprotocol/server-filesystem --read ./src -- ./src',
+    'b2c mcp run npm:@modelcontextprotocol/server-github --secret GITHUB_PERSONAL_ACCESS_TOKEN@api.github.com',
+    'b2c mcp run pypi:mcp-server-git --delete . --prepare',
     'b2c mcp run filesystem.json --read ./src --guard filesystem.guard.json -- ./src',
-    'b2c mcp run git.json --read . -- --repository .',
   ).action(run);
 }

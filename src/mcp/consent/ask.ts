@@ -24,14 +24,21 @@ function fileOf(manifest: MCPManifest): string | undefined {
 }
 
 /** The command that gives this consent from any folder. */
-function grantCommand({ manifest, grants, runtime, image }: ServerRequest): string | undefined {
-  const file = fileOf(manifest);
-  const words = [
+function grantCommand(request: ServerRequest): string | undefined {
+  const { manifest, grants, runtime, image, pinTools, hideSecretFiles } = request;
+  const { words = [fileOf(manifest) ?? []].flat(), programArgs = [] } = origins.get(manifest)?.target ?? {};
+  if (words.length === 0) return undefined;
+  const toggle = (flag: string, isOn?: boolean): string[] =>
+    isOn === undefined ? [] : [`--${isOn ? '' : 'no-'}${flag}`];
+  return shellCommand([
+    ...['b2c', 'mcp', 'run', ...words],
     ...flagsOf(grants).flatMap(({ flag, value }) => [`--${flag}`, value]),
     ...(runtime === 'docker' ? ['--runtime', runtime] : []),
     ...(image ? ['--image', image] : []),
-  ];
-  return file && shellCommand(['b2c', 'mcp', 'run', file, ...words, '--prepare', '--yes']);
+    ...toggle('pin-tools', pinTools),
+    ...toggle('hide-secret-files', hideSecretFiles),
+    ...['--prepare', '--yes', ...(programArgs.length > 0 ? ['--', ...programArgs] : [])],
+  ]);
 }
 
 /** Servers that start together must not ask at the same time. */

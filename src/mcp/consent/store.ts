@@ -1,10 +1,11 @@
 // The consents that a user has given. They are in the state folder, which no server can reach.
 import { rmSync } from 'node:fs';
 import { basename } from 'node:path';
-import { UsageError } from '../../base/errors.js';
+import { UsageError, unlessThrown } from '../../base/errors.js';
 import { readRecord, recordFiles, recordPath, writeRecord } from '../../base/host/records.js';
 import { statePath } from '../../base/host/state.js';
 import { didYouMean } from '../../base/suggest.js';
+import { isLeftToClient } from '../request/grants.js';
 import type { Terms } from './terms.js';
 
 const KIND = 'mcp-consents';
@@ -24,8 +25,25 @@ export interface StoredConsent extends Consent {
 
 const fileOf = (terms: Terms): string => recordPath(KIND, JSON.stringify(terms));
 
+/** Whether a consent that leaves some folders to the client covers these terms. Each stands for one folder. */
+function covers(given: Terms, wanted: Terms): boolean {
+  const open = given.grants.filter(({ value }) => isLeftToClient(value)).map(({ flag }) => flag);
+  if (open.length === 0 || JSON.stringify({ ...wanted, grants: given.grants }) !== JSON.stringify(given))
+    return false;
+  return wanted.grants.every(
+    ({ flag, value }) =>
+      given.grants.some((grant) => grant.flag === flag && grant.value === value) ||
+      (open.includes(flag) && open.splice(open.indexOf(flag), 1).length > 0),
+  );
+}
+
 export function findConsent(terms: Terms): Consent | undefined {
-  return readRecord<Consent>(fileOf(terms), 1);
+  const exact = readRecord<Consent>(fileOf(terms), 1);
+  if (exact) return exact;
+  const all = recordFiles(statePath(KIND)).flatMap(
+    (file) => unlessThrown(() => readRecord<Consent>(file, 1)) ?? [],
+  );
+  return all.find((consent) => covers(consent.terms, terms));
 }
 
 export function storeConsent(consent: Consent): void {

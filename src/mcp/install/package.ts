@@ -37,9 +37,13 @@ function readNpm(name: string, folder: string): Package | undefined {
   return { version: String(version), programs: programs.map((program) => program.replace(/^.*\//, '')) };
 }
 
-function readPypi(name: string, folder: string): Package | undefined {
+export function sitePackages(folder: string): string {
   const lib = join(folder, 'venv/lib');
-  const site = join(lib, entriesOf(lib)[0]?.name ?? '', 'site-packages');
+  return join(lib, entriesOf(lib)[0]?.name ?? '', 'site-packages');
+}
+
+function readPypi(name: string, folder: string): Package | undefined {
+  const site = sitePackages(folder);
   for (const entry of entriesOf(site)) {
     const [, distribution = '', version] = /^(.+)-([^-]+)\.dist-info$/.exec(entry.name) ?? [];
     const record = join(site, entry.name, 'RECORD');
@@ -62,9 +66,10 @@ export function chooseProgram(manifest: MCPManifest, programs: readonly string[]
     bin ? program === bin : programs.length === 1 || plain(program) === plain(name);
   const chosen = programs.find(fits);
   if (chosen) return `${registry === 'npm' ? 'node_modules/.bin' : 'venv/bin'}/${chosen}`;
-  if (programs.length === 0) throw new UsageError(`${name} has no command to start.`, 'Check package_name.');
+  if (programs.length === 0)
+    throw new UsageError(`${name} has no command to start.`, "Check the package's name.");
   throw new UsageError(
     bin ? `${name} has no command ${bin}.` : `${name} has several commands.`,
-    `Set "bin" in the manifest to one of: ${programs.join(', ')}.`,
+    `Set --bin, or "bin" in a manifest, to one of: ${programs.join(', ')}.`,
   );
 }

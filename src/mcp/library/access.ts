@@ -21,6 +21,14 @@ export class EnvironmentVariable {
   constructor(readonly name: string) {}
 }
 
+/** A variable that the server holds as a placeholder, which works on this host (`HOST` or `HOST:PORT`) alone. */
+export class SecretVariable {
+  constructor(
+    readonly name: string,
+    readonly host: string,
+  ) {}
+}
+
 /** Connections to one port of one host name or IP address. */
 export class DomainPort {
   constructor(
@@ -29,4 +37,4 @@ export class DomainPort {
   ) {}
 }
 
-export type RuntimePermission = FSAccess | EnvironmentVariable | DomainPort;
+export type RuntimePermission = FSAccess | EnvironmentVariable | SecretVariable | DomainPort;

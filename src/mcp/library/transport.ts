@@ -3,14 +3,21 @@ import { formatAddress } from '../../base/address.js';
 import { Failure } from '../../base/errors.js';
 import { didYouMean } from '../../base/suggest.js';
 import { printable } from '../../base/text.js';
-import { DomainPort, EnvironmentVariable, FSAccess, type RuntimePermission } from './access.js';
+import {
+  DomainPort,
+  EnvironmentVariable,
+  FSAccess,
+  SecretVariable,
+  type RuntimePermission,
+} from './access.js';
 import { type GrantFlags, resolveGrants } from '../request/grants.js';
-import type { Progress } from '../launch.js';
+import type { Progress } from '../prepare.js';
 import { MCPManifest, type ManifestFields } from '../request/manifest.js';
+import { resolveTarget } from '../request/target.js';
 import { readLines } from '../relay/lines.js';
 
 export interface SandboxedMCPStdioOptions {
-  /** A manifest, its fields, or the path of its file. */
+  /** A manifest, its fields, the path of its file, or `npm:PACKAGE` or `pypi:PACKAGE`. */
   manifest: MCPManifest | ManifestFields | string;
   runtimeArgs?: readonly string[];
   runtimePermissions?: readonly RuntimePermission[];
@@ -22,6 +29,9 @@ export interface SandboxedMCPStdioOptions {
   installHosts?: readonly string[];
   /** Consent without being asked, like `--yes`. */
   yes?: boolean;
+  /** Like the flags of these names. */
+  pinTools?: boolean;
+  hideSecretFiles?: boolean;
 }
 
 const OPTIONS: (keyof SandboxedMCPStdioOptions)[] = [
@@ -33,6 +43,8 @@ const OPTIONS: (keyof SandboxedMCPStdioOptions)[] = [
   'image',
   'installHosts',
   'yes',
+  'pinTools',
+  'hideSecretFiles',
 ];
 
 const tell = (...lines: string[]): void =>
@@ -48,10 +60,19 @@ function flagOf(permission: RuntimePermission): [keyof GrantFlags, string] {
     return [permission.delete ? 'delete' : permission.write ? 'write' : 'read', permission.path];
   }
   if (permission instanceof EnvironmentVariable) return ['env', permission.name];
+  if (permission instanceof SecretVariable) return ['secret', `${permission.name}@${permission.host}`];
   if (permission instanceof DomainPort) {
     return ['allowHost', formatAddress({ host: permission.domain, port: permission.port })];
   }
-  throw new TypeError('runtimePermissions takes FSAccess, EnvironmentVariable and DomainPort.');
+  throw new TypeError(
+    'runtimePermissions takes FSAccess, EnvironmentVariable, SecretVariable and DomainPort.',
+  );
+}
+
+function grantFlagsOf({ runtimePermissions = [], installHosts }: SandboxedMCPStdioOptions): GrantFlags {
+  const flags: GrantFlags = { installHost: installHosts };
+  for (const [flag, value] of runtimePermissions.map(flagOf)) flags[flag] = [...(flags[flag] ?? []), value];
+  return flags;
 }
 
 /** A confined MCP server, as a transport for the MCP SDK's client. It does what `b2c mcp run` does. */
@@ -72,7 +93,8 @@ export class SandboxedMCPStdio {
       STDERR.warn(`SandboxedMCPStdio ignores the option "${key}". ${didYouMean(key, OPTIONS)}`);
     for (const key of ['runtimeArgs', 'runtimePermissions', 'installHosts'] as const)
       if (!Array.isArray(options[key] ?? [])) throw new TypeError(`${key} takes an array.`);
-    if (typeof manifest === 'string') this.manifest = MCPManifest.fromFile(manifest);
+    if (typeof manifest === 'string')
+      this.manifest = resolveTarget(manifest, [], grantFlagsOf(options)).manifest;
     else this.manifest = manifest instanceof MCPManifest ? manifest : new MCPManifest(manifest);
   }
 
@@ -100,21 +122,11 @@ export class SandboxedMCPStdio {
   }
 
   async #launch(): Promise<{ write(line: string): void; close(): Promise<void> }> {
-    const { runtimeArgs: args = [], runtimePermissions = [], runtime = 'embedded' } = this.#options;
-    const { guard, image, installHosts, yes } = this.#options;
-    const flags: GrantFlags = { installHost: installHosts };
-    for (const [flag, value] of runtimePermissions.map(flagOf)) flags[flag] = [...(flags[flag] ?? []), value];
-    const request = {
-      manifest: this.manifest,
-      args,
-      grants: resolveGrants(flags),
-      guard,
-      runtime,
-      image,
-      yes,
-    };
+    const { runtimeArgs: args = [], runtime = 'embedded' } = this.#options;
+    const grants = resolveGrants(grantFlagsOf(this.#options));
+    const request = { ...this.#options, manifest: this.manifest, args, grants, runtime };
 
-    const { prepare, serve } = await import('../launch.js');
+    const [{ prepare }, { serve }] = await Promise.all([import('../prepare.js'), import('../launch.js')]);
     const input = new PassThrough();
     const output = new PassThrough();
     const session = await serve(await prepare(request, STDERR), { input, output }, STDERR);

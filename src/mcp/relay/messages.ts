@@ -23,6 +23,17 @@ export function isMessage(value: unknown): value is JsonObject {
   return 'method' in value ? typeof value.method === 'string' : 'result' in value || 'error' in value;
 }
 
+/**
+ * A server that prints without a line break puts that text in front of its next answer. Gives the two parts.
+ * Only an answer counts: a log line such as `Received: {…}` must not pass for a request of the server's.
+ */
+export function splitStray(line: string): [stray: string, answer: string] | undefined {
+  const isAnswer = (value: unknown): boolean => isMessage(value) && !('method' in value);
+  const starts = [...line.slice(0, 65_536).matchAll(/(?!^)\{\s*"(?:jsonrpc|id|result|error)"/g)];
+  const start = starts.slice(0, 10).find(({ index }) => isAnswer(parseLine(line.slice(index))))?.index;
+  return start === undefined ? undefined : [line.slice(0, start), line.slice(start)];
+}
+
 export function paramsOf(message: JsonObject): JsonObject {
   return isObject(message.params) ? message.params : {};
 }
@@ -80,6 +91,14 @@ export function toolErrorReply(request: JsonObject, text: string): string {
   const resultType = envelopeOf(request) && 'complete';
   const result = { resultType, content: [{ type: 'text', text }], isError: true };
   return JSON.stringify({ jsonrpc: '2.0', id: request.id, result });
+}
+
+/** A tool's failure with a line of ours after the server's own. */
+export function withNote(response: JsonObject, text: string): string | undefined {
+  const { result } = response;
+  if (!isObject(result) || !Array.isArray(result.content)) return undefined;
+  const content = [...(result.content as unknown[]), { type: 'text', text }];
+  return JSON.stringify({ ...response, result: { ...result, content } });
 }
 
 /** What went wrong according to the response to a tool call, if anything did. */

@@ -4,6 +4,7 @@ import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Pipeline, type Recorder } from '../../guard/pipeline.js';
 import { type JsonObject, isObject } from '../../base/json.js';
+import type { PinWatch } from '../pins/watch.js';
 import type { Guard } from '../request/guard-file.js';
 import {
   CODES,
@@ -16,14 +17,18 @@ import {
   lookalikeKey,
   paramsOf,
   parseLine,
+  splitStray,
 } from './messages.js';
-import { ToolCalls, type Wires } from './tool-calls.js';
+import { Tasks } from './tasks.js';
+import { type CallOptions, ToolCalls } from './tool-calls.js';
 import { ToolList } from './tool-list.js';
 import { Upstream } from './upstream.js';
 
-export interface RelayOptions extends Wires {
+export interface RelayOptions extends CallOptions {
+  toServer: (line: string) => void;
   name: string;
   guard: Guard;
+  pins: PinWatch;
   record: Recorder;
   /** The granted folders, which are the only roots that the server hears of. */
   folders: readonly string[];
@@ -34,18 +39,20 @@ export interface RelayOptions extends Wires {
 
 export class Relay {
   readonly upstream: Upstream;
-  readonly #wires: Wires;
+  readonly #wires: Pick<RelayOptions, 'toClient' | 'toServer'>;
+  readonly #tasks: Tasks;
   readonly #tools: ToolList;
   readonly #calls: ToolCalls;
   readonly #roots: { roots: { uri: string; name: string }[] };
 
   constructor(options: RelayOptions) {
-    const { name, guard, record, folders, warn, giveUp } = options;
+    const { name, guard, pins, record, folders, toServer, warn, giveUp } = options;
     const pipeline = new Pipeline(guard.rules, { source: 'mcp', actor: 'unknown' }, record);
     this.#wires = options;
-    this.upstream = new Upstream(name, giveUp, warn);
-    this.#tools = new ToolList(guard, pipeline, warn);
-    this.#calls = new ToolCalls(this.#tools, this.upstream, options);
+    this.upstream = new Upstream(name, toServer, giveUp, warn);
+    this.#tasks = new Tasks(this.upstream);
+    this.#tools = new ToolList(guard, pipeline, pins, this.upstream);
+    this.#calls = new ToolCalls(this.#tools, this.#tasks, this.upstream, options);
     this.#roots = { roots: folders.map((path) => ({ uri: pathToFileURL(path).href, name: basename(path) })) };
   }
 
@@ -80,8 +87,11 @@ export class Relay {
   fromServer(line: string): void {
     const parsed = parseLine(line);
     if (isMessage(parsed)) return this.#receive(parsed, line);
-    if (!Array.isArray(parsed) || !parsed.some(isMessage)) return this.upstream.junk(line);
-    for (const message of parsed.filter(isMessage)) this.#receive(message, JSON.stringify(message));
+    const batch = Array.isArray(parsed) ? parsed.filter(isMessage) : [];
+    if (batch.length > 0) return batch.forEach((message) => this.#receive(message, JSON.stringify(message)));
+    const [stray = line, answer] = splitStray(line) ?? [];
+    this.upstream.junk(stray);
+    if (answer) this.fromServer(answer);
   }
 
   #refuse(message: unknown, problem: string): void {
@@ -117,7 +127,10 @@ export class Relay {
       this.#tools.pipeline.author.actor = client.name.slice(0, 100);
     }
     if (method === 'tools/call') return this.#calls.call(id, request, line);
+    const expiry = this.#tasks.expiry(request);
+    if (expiry) return this.#wires.toClient(errorReply(id, CODES.internal, expiry));
     this.upstream.expect(id, {
+      taskId: paramsOf(request).taskId,
       lasting: method === 'subscriptions/listen',
       answer: (response, answer) => {
         const filtered = method === 'tools/list' && this.#tools.filter(response);
@@ -133,7 +146,7 @@ export class Relay {
     const waiter = method === undefined && isId(id) ? this.upstream.take(id) : undefined;
     this.upstream.heard(waiter !== undefined);
     if (waiter) return waiter.answer(message, line);
-    if (method === undefined && isId(id)) return;
+    if ((method === undefined && isId(id)) || this.#tasks.expiry(message)) return;
     if (method === 'roots/list') {
       return this.#wires.toServer(JSON.stringify({ jsonrpc: '2.0', id, result: this.#roots }));
     }

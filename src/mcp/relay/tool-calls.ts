@@ -1,36 +1,45 @@
 // Takes each `tools/call` through the guard. The guard's handler is the server.
-import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../base/errors.js';
+import type { JsonObject } from '../../base/json.js';
 import { SandboxError } from '../../guard/error.js';
-import { type JsonObject, isObject } from '../../base/json.js';
+import { Refused } from '../../guard/pipeline.js';
 import {
   CODES,
   type Id,
-  envelopeOf,
   errorReply,
   failureIn,
   lookalikeKey,
   paramsOf,
   toolErrorReply,
+  withNote,
 } from './messages.js';
+import { OpenQuestions } from './questions.js';
+import { type Tasks, taskIn } from './tasks.js';
 import type { ToolList } from './tool-list.js';
 import type { Upstream } from './upstream.js';
 
-export interface Wires {
+export interface CallOptions {
   toClient(line: string): void;
-  toServer(line: string): void;
+  /** Says which grant is missing, if a tool's failure shows that the sandbox refused it a file. */
+  explain(failure: string, args: unknown): string | undefined;
 }
 
-const MAX_PAGES = 100;
-const HINT_PATIENCE_MS = 10_000;
+/** How the wait for the server ended. Without `line`, the client has lost interest. */
+interface Answer {
+  line?: string;
+  response: JsonObject;
+  failure?: string;
+}
 
 export class ToolCalls {
   readonly #running = new Set<Promise<unknown>>();
+  readonly #questions = new OpenQuestions();
 
   constructor(
     readonly tools: ToolList,
+    readonly tasks: Tasks,
     readonly upstream: Upstream,
-    readonly wires: Wires,
+    readonly options: CallOptions,
   ) {}
 
   /** Resolves once every call so far is audited and answered. */
@@ -39,10 +48,10 @@ export class ToolCalls {
   }
 
   /** Audits a call that the relay refuses for its form. */
-  refuse(request: JsonObject, malformed: string): void {
+  refuse(request: JsonObject, refusal: string): void {
     const { name, arguments: params = {} } = paramsOf(request);
     const action = typeof name === 'string' && name ? name : 'tools/call';
-    this.#track(this.tools.pipeline.run(action, params, { malformed }).catch(() => undefined));
+    this.#track(this.tools.pipeline.run(action, params, { refusal }).catch(() => undefined));
   }
 
   call(id: Id, request: JsonObject, line: string): void {
@@ -53,7 +62,7 @@ export class ToolCalls {
     }
     const problem = 'a tool call needs one name, and at most one set of arguments';
     this.refuse(request, problem);
-    this.wires.toClient(errorReply(id, CODES.params, `Invalid params: ${problem}.`));
+    this.options.toClient(errorReply(id, CODES.params, `Invalid params: ${problem}.`));
   }
 
   #track(work: Promise<unknown>): void {
@@ -61,62 +70,64 @@ export class ToolCalls {
     void work.finally(() => this.#running.delete(work));
   }
 
-  async #guarded(id: Id, name: string, request: JsonObject, line: string): Promise<void> {
-    const { tools, upstream, wires } = this;
-    let reply: string | undefined;
-    let silent = false;
-    // The id is taken at once, so that the call can be cancelled while it waits for hints.
-    const ended = new Promise<string | undefined>((resolve) => {
-      upstream.expect(id, {
-        answer(response, answer) {
-          reply = answer;
-          resolve(failureIn(response));
-        },
-        fail(reason, cancelled = false) {
-          reply = errorReply(id, CODES.internal, reason);
-          silent = cancelled;
-          resolve(reason);
-        },
+  #answerTo(id: Id): Promise<Answer> {
+    return new Promise((resolve) => {
+      this.upstream.expect(id, {
+        answer: (response, line) => resolve({ line, response, failure: failureIn(response) }),
+        fail: (failure, silent) =>
+          resolve({
+            line: silent ? undefined : errorReply(id, CODES.internal, failure),
+            response: {},
+            failure,
+          }),
       });
     });
-    if (tools.lacksHint(name)) await Promise.race([this.#fetchHints(request), ended]);
+  }
 
-    let failure: string | undefined;
+  async #guarded(id: Id, name: string, request: JsonObject, line: string): Promise<void> {
+    const { tools, tasks, upstream, options } = this;
+    const params = paramsOf(request);
+    const { timeoutMs } = tools.guard.rules;
+    // The id is taken at once, so that the call can be cancelled while it waits for the list of tools.
+    const answered = this.#answerTo(id);
+    const listed = tools.prepareFor(name, request);
+    if (listed) await Promise.race([listed, answered]);
+
+    let answer: Answer | undefined;
+    let taskId: string | undefined;
     const handler = async (): Promise<void> => {
-      if (reply === undefined) wires.toServer(line);
-      failure = await ended;
-      if (failure !== undefined) throw new Error(failure);
+      if (upstream.has(id)) upstream.send(line);
+      answer = await answered;
+      this.#questions.note(params, answer.response);
+      let { failure } = answer;
+      taskId = timeoutMs === undefined ? undefined : taskIn(answer.response);
+      if (taskId !== undefined && timeoutMs !== undefined) {
+        if (answer.line) options.toClient(answer.line);
+        failure = await tasks.follow(taskId, request, timeoutMs);
+      }
+      if (failure === undefined) return;
+      const missing = options.explain(failure, params.arguments);
+      if (missing) answer.line = withNote(answer.response, missing) ?? answer.line;
+      throw missing ? new Refused(`${missing} The server said: ${failure}`) : new Error(failure);
     };
+    let reply: string | undefined;
     try {
-      const action = { ...tools.guard.tool(name), readOnly: tools.isReadOnly(name), handler };
-      await tools.pipeline.run(name, paramsOf(request).arguments ?? {}, action);
-    } catch (error) {
-      const isOpen = reply === undefined && upstream.take(id) !== undefined;
-      if (isOpen && error instanceof SandboxError && error.outcome === 'timeout') this.#cancel(id);
-      // The server's own errors pass as they are.
-      if (failure === undefined) reply = toolErrorReply(request, messageOf(error));
-    }
-    if (!silent && reply !== undefined) wires.toClient(reply);
-  }
-
-  #cancel(requestId: Id): void {
-    const params = { requestId, reason: 'The call timed out.' };
-    this.wires.toServer(JSON.stringify({ jsonrpc: '2.0', method: 'notifications/cancelled', params }));
-  }
-
-  /** A client need not list the tools before it calls one. A tool whose hint we cannot get counts as mutating. */
-  async #fetchHints(call: JsonObject): Promise<void> {
-    let cursor: unknown;
-    for (let page = 0; page < MAX_PAGES && (page === 0 || typeof cursor === 'string'); page++) {
-      const id = randomUUID();
-      const params = { cursor, _meta: envelopeOf(call) };
-      const response = await new Promise<JsonObject>((resolve) => {
-        this.upstream.expect(id, { answer: resolve, fail: () => resolve({}) });
-        this.wires.toServer(JSON.stringify({ jsonrpc: '2.0', id, method: 'tools/list', params }));
-        setTimeout(() => this.upstream.take(id)?.fail('late'), HINT_PATIENCE_MS).unref();
+      await tools.pipeline.run(name, params.arguments ?? {}, {
+        ...tools.guard.tool(name),
+        readOnly: tools.isReadOnly(name),
+        refusal: tools.withheld(name),
+        isRepeat: this.#questions.take(params),
+        handler,
       });
-      this.tools.filter(response);
-      cursor = isObject(response.result) ? response.result.nextCursor : undefined;
+      reply = answer?.line;
+    } catch (error) {
+      const isLate = error instanceof SandboxError && error.outcome === 'timeout';
+      if (isLate && taskId !== undefined) tasks.expire(taskId, request, error.message);
+      const isOpen = answer === undefined && upstream.take(id) !== undefined;
+      if (isLate && isOpen) upstream.cancel(id, 'The call timed out.');
+      // The server's own errors pass as they are.
+      reply = answer?.failure === undefined ? toolErrorReply(request, messageOf(error)) : answer.line;
     }
+    if (reply !== undefined && taskId === undefined) options.toClient(reply);
   }
 }

@@ -12,13 +12,11 @@ import {
 import { UsageError } from '../../base/errors.js';
 import { realLocation } from '../../guard/paths.js';
 import { isWithin } from '../../base/host/paths.js';
-import { cachePath, statePath } from '../../base/host/state.js';
+import { cachePath, dataPath, statePath } from '../../base/host/state.js';
 import { isVariableName } from '../../base/text.js';
-import type { MCPManifest } from './manifest.js';
-import { Permission } from './permissions.js';
 
 /** Each includes those before it. */
-const LEVELS = ['read', 'write', 'delete'] as const;
+export const LEVELS = ['read', 'write', 'delete'] as const;
 export type Level = (typeof LEVELS)[number];
 
 export interface FolderGrant {
@@ -28,29 +26,52 @@ export interface FolderGrant {
   level: Level;
 }
 
+export interface SecretGrant {
+  variable: string;
+  address: Address;
+}
+
+/** One grant, as a flag without its dashes and that flag's value. */
+export interface Grant {
+  flag: string;
+  value: string;
+}
+
 export interface Grants {
   /** Outer folders come first. */
   folders: FolderGrant[];
   variables: string[];
+  secrets: SecretGrant[];
   hosts: Address[];
   /** What the install may reach besides the registry. */
   installHosts: Address[];
+  /** For a consent that is given ahead: folders that the client will name, such as `${workspaceFolder}`. */
+  leftToClient?: Grant[];
 }
 
 /** Grants as the flags have them. */
-export type GrantFlags = Partial<Record<Level | 'env' | 'allowHost' | 'installHost', readonly string[]>>;
+export type GrantFlags = Partial<
+  Record<Level | 'env' | 'secret' | 'allowHost' | 'installHost', readonly string[]>
+>;
 
 /** The sandbox sets these itself, or they would steer what runs before the server does. */
-const RESERVED =
+export const RESERVED_VARIABLE =
   /^(PATH|HOME|TMPDIR|IFS|ENV|BASH\w*|SHELLOPTS|PS4|LD_\w+|DYLD_\w+|PERL5\w+|PERLLIB|(HTTPS?|ALL|NO|https?|all|no)_(PROXY|proxy))$/;
+
+/** These say where our own folders are. */
+export const XDG_VARIABLES = ['XDG_STATE_HOME', 'XDG_CACHE_HOME', 'XDG_DATA_HOME'];
+
+export const serverHomes = (): string => dataPath('mcp-homes');
+
+export const isLeftToClient = (value: string): boolean => !value.startsWith('/') && value.includes('${');
 
 /** Our own folders: what is in them decides what this and other servers may do. */
 export function ownFolders(): string[] {
-  return [statePath(), cachePath()].map((folder) => realLocation(folder) ?? folder);
+  return [statePath(), cachePath(), serverHomes()].map((folder) => realLocation(folder) ?? folder);
 }
 
 /** An MCP client starts us without a shell, so nothing has expanded `~`. */
-function absolute(path: string): string {
+export function absolute(path: string): string {
   return resolve(path.replace(/^~(?=\/|$)/, () => homedir()));
 }
 
@@ -69,18 +90,31 @@ function folderGrant(given: string, level: Level): FolderGrant {
   return alias === path ? { path, level } : { path, alias, level };
 }
 
-function variable(given: string): string {
+function variable(given: string, flag: string): string {
   const name = given.trim();
   if (!isVariableName(name)) {
     throw new UsageError(
-      '--env takes the name of a variable, without a value.',
+      `${flag} takes the name of a variable, without a value.`,
       'Set the variable in the environment, then pass its name.',
     );
   }
-  if (RESERVED.test(name))
-    throw new UsageError(`--env: ${name} belongs to the sandbox and cannot be granted.`);
+  if (RESERVED_VARIABLE.test(name))
+    throw new UsageError(`${flag}: ${name} belongs to the sandbox and cannot be granted.`);
   return name;
 }
+
+function secret(given: string): SecretGrant {
+  const [, name, host] = /^([^@]*)@(?!\s*http:)(.+)$/i.exec(given) ?? [];
+  if (name === undefined || host === undefined) {
+    throw new UsageError(
+      '--secret takes NAME@HOST: a variable, and the https host that its value is for.',
+      'For example: --secret API_TOKEN@api.example.com',
+    );
+  }
+  return { variable: variable(name, '--secret'), address: parseAddress(host, '--secret') };
+}
+
+const secretFlag = ({ variable, address }: SecretGrant): string => `${variable}@${hostAndPort(address)}`;
 
 function addresses(given: readonly string[] = [], flag: string): Address[] {
   const distinct = distinctAddresses(given.map((text) => parseAddress(text, flag)));
@@ -101,44 +135,22 @@ export function resolveGrants(flags: GrantFlags): Grants {
   }
   return {
     folders,
-    variables: [...new Set(flags.env?.map(variable))].sort(),
+    variables: [...new Set(flags.env?.map((name) => variable(name, '--env')))].sort(),
+    secrets: [...new Set(flags.secret?.map(secret).map(secretFlag))].sort().map(secret),
     hosts: addresses(flags.allowHost, '--allow-host'),
     installHosts: addresses(flags.installHost, '--install-host'),
   };
 }
 
-/** Each grant as its flag, with the permissions that the manifest must list for it. */
-export function flagsOf(grants: Grants): { flag: string; value: string; needs: Permission[] }[] {
+export function flagsOf(grants: Grants): Grant[] {
   return [
-    ...grants.folders.map(({ path, level }) => ({
-      flag: level,
-      value: path,
-      needs: LEVELS.slice(0, LEVELS.indexOf(level) + 1).map((each) => `mcp.ac.filesystem.${each}` as const),
-    })),
-    ...grants.variables.map((value) => ({ flag: 'env', value, needs: [Permission.MCP_AC_SYSTEM_ENV_READ] })),
-    ...grants.hosts.map((address) => ({
-      flag: 'allow-host',
-      value: hostAndPort(address),
-      needs: [Permission.MCP_AC_NETWORK_CLIENT],
-    })),
-    ...grants.installHosts.map((address) => ({
-      flag: 'install-host',
-      value: hostAndPort(address),
-      needs: [],
-    })),
+    ...grants.folders.map(({ path, level }) => ({ flag: level, value: path })),
+    ...(grants.leftToClient ?? []),
+    ...grants.variables.map((value) => ({ flag: 'env', value })),
+    ...grants.secrets.map((each) => ({ flag: 'secret', value: secretFlag(each) })),
+    ...grants.hosts.map((address) => ({ flag: 'allow-host', value: hostAndPort(address) })),
+    ...grants.installHosts.map((address) => ({ flag: 'install-host', value: hostAndPort(address) })),
   ];
-}
-
-/** A server gets only what is both granted and in its manifest. A grant beyond that is a mistake in one of them. */
-export function requireDeclared(manifest: MCPManifest, grants: Grants): void {
-  for (const { flag, value, needs } of flagsOf(grants)) {
-    const missing = needs.filter((permission) => !manifest.permissions.includes(permission));
-    if (missing.length === 0) continue;
-    throw new UsageError(
-      `--${flag} ${value} needs ${missing.join(' and ')}, which the manifest of ${manifest.name} does not list.`,
-      'Leave out the grant, or add the permission to the manifest.',
-    );
-  }
 }
 
 /** A sandbox holds real paths only, so an argument that names a grant through a link must name the real one. */

@@ -12,13 +12,15 @@ import { lookalikeKey, repeatsKey } from '../relay/messages.js';
 import { guardSchema, parseWith } from './schemas.js';
 
 type GuardJson = z.infer<typeof guardSchema>;
-type ToolJson = NonNullable<GuardJson['tools']>[string];
+export type ToolRules = NonNullable<GuardJson['tools']>[string];
 
 export interface Guard {
   rules: Rules;
   trustHints: boolean;
-  /** Every tool name or pattern in the file. */
-  patterns: string[];
+  /** The entries under `tools`. */
+  entries: { pattern: string; entry: ToolRules }[];
+  /** Whether any rule depends on which tools the server has. */
+  namesTools: boolean;
   /** What the file says about a tool. `readOnly` is undefined where it says nothing. */
   tool(name: string): Pick<Action, 'readOnly' | 'paths' | 'validator'>;
 }
@@ -44,11 +46,14 @@ function unambiguous(fields: string[], paths: string[]): Schema {
   return { '~standard': { validate } };
 }
 
-function combine(entries: ToolJson[], checksPaths: boolean): ReturnType<Guard['tool']> {
+/** The parameters whose values an entry checks. */
+export function fieldsOf({ requireString, requireNumber, forbidSubstrings }: ToolRules): string[] {
+  return Object.keys({ ...requireString, ...requireNumber, ...forbidSubstrings });
+}
+
+function combine(entries: ToolRules[], checksPaths: boolean): ReturnType<Guard['tool']> {
   const paths = checksPaths ? entries.flatMap((entry) => entry.paths ?? []) : [];
-  const fields = entries.flatMap((entry) =>
-    Object.keys({ ...entry.requireString, ...entry.requireNumber, ...entry.forbidSubstrings }),
-  );
+  const fields = entries.flatMap(fieldsOf);
   const validator = new InputValidator(unambiguous([...fields, ...paths], paths));
   for (const { requireString = {}, requireNumber = {}, forbidSubstrings = {} } of entries) {
     for (const [field, bounds] of Object.entries(requireString)) validator.requireString(field, bounds);
@@ -89,7 +94,9 @@ export function buildGuard(value: unknown, source = 'The guard', folder = '.'): 
   return {
     rules: rulesOf(policyOf(json, folder)),
     trustHints: json.trustHints ?? false,
-    patterns: [json.allowActions ?? [], json.denyActions ?? [], tools.map(({ pattern }) => pattern)].flat(),
+    entries: tools,
+    namesTools:
+      Boolean(json.allowActions ?? json.denyActions?.length) || json.readOnly === true || tools.length > 0,
     tool: (name) => combined(tools.map(({ matches }) => Number(matches(name))).join('')),
   };
 }

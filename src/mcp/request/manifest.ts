@@ -25,8 +25,16 @@ const PACKAGE = {
   pypi: /^([A-Za-z\d][\w.-]*(?:\[[\w.,-]+\])?)(?:==(\d[\w.+!-]*))?$/,
 };
 
-/** Where a manifest came from: its file, if it has one, and what was odd about it. */
-export const origins = new WeakMap<MCPManifest, { file?: string; warnings: string[] }>();
+interface Origin {
+  file?: string;
+  /** For one that was made from the arguments of `mcp run`: the words that make it again. */
+  target?: { words: string[]; programArgs: string[] };
+  /** What was odd about it. */
+  warnings: string[];
+}
+
+/** Where each manifest came from. It is kept apart, as a consent covers all of a manifest's own fields. */
+export const origins = new WeakMap<MCPManifest, Origin>();
 
 /** `exec_command` is from GuardiAgent's manifest for a server under development. */
 const ALIASES = new Map([

@@ -25,7 +25,7 @@ import {
   runArguments,
   withholdingDelete,
 } from './docker-arguments.js';
-import { grantedMounts } from './mounts.js';
+import { grantedMounts, standInFor } from './mounts.js';
 import type { Runtime } from './runtime.js';
 
 /** This module runs from dist/. */
@@ -142,19 +142,26 @@ export function dockerRuntime(request: ServerRequest): Runtime {
       return undefined;
     },
 
-    start({ installed, env }) {
-      const mounts = grantedMounts(request);
+    start({ installed, env, home, hidden }) {
+      const mounts = [...grantedMounts(request), { path: home.path, access: 'delete' } as const];
       const program = installed ? [`${PACKAGE_FOLDER}/${installed.program}`] : (manifest.command ?? []);
-      const command = [...program, ...withRealPaths(request.args, grants)];
+      const homeSettings = Object.entries(home.env).filter(([name]) => !(name in env));
+      const command = [
+        ...['env', ...homeSettings.map(([name, value]) => `${name}=${value}`)],
+        ...home.enter([...program, ...withRealPaths(request.args, grants)]),
+      ];
       const withholds = mounts.some(({ access }) => access === 'write') && canWithholdDelete();
       const [EXE = '', ...args] = withholds ? withholdingDelete(command, mounts) : command;
       const sockets = process.platform === 'linux' ? hostSockets() : [];
       const binds = [
         ...(installed ? [{ source: installed.folder, target: PACKAGE_FOLDER, readOnly: true }] : []),
-        ...mounts.map(({ path, access }) => ({ source: path, readOnly: access === 'read' })),
+        ...mounts
+          .filter(({ path }) => !hidden.some((each) => each.path === path))
+          .map(({ path, access }) => ({ source: path, readOnly: access === 'read' })),
         ...sockets
           .filter((socket) => mounts.some(({ path }) => isWithin(socket, path)))
           .map((target) => ({ source: '/dev/null', target, readOnly: true })),
+        ...hidden.map((each) => ({ source: standInFor(each), target: each.path, readOnly: true })),
       ];
       const settings = { PRE_INSTALLED: '1', INSTALL_ONLY: '0', EXE, ALLOWED_EGRESS: egress(grants.hosts) };
       return Promise.resolve(run({ settings, binds, cwd: process.cwd(), args }, env));

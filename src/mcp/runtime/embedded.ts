@@ -1,15 +1,44 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { readText } from '../../base/host/files.js';
+import { entriesOf, isWithin, realPath } from '../../base/host/paths.js';
+import type { Hidden } from '../../confine/confinement.js';
 import { isSystem } from '../../confine/programs.js';
 import { canWithholdDelete } from '../../confine/requirements.js';
-import { isWithin } from '../../base/host/paths.js';
+import { trustSettings } from '../../proxy/outward/trust.js';
+import type { Installed } from '../install/cache.js';
+import { sitePackages } from '../install/package.js';
 import { withRealPaths } from '../request/grants.js';
-import { trustSettings } from '../install/trust.js';
 import { folderOf } from '../request/manifest.js';
 import type { ServerRequest } from '../request/request.js';
 import { locateCommand } from './command.js';
 import { confineStep } from './confine-step.js';
 import { grantedMounts, readOnly } from './mounts.js';
 import type { Runtime } from './runtime.js';
+
+/** Each client has a variable of its own for the authorities that it trusts. */
+const CA_VARIABLES = [
+  'SSL_CERT_FILE',
+  'CURL_CA_BUNDLE',
+  'GIT_SSL_CAINFO',
+  'REQUESTS_CA_BUNDLE',
+  'NODE_EXTRA_CA_CERTS',
+];
+
+/**
+ * A Python library that brings a package.json runs `npm install` in its own folder if it finds npm, which cannot
+ * work here, and does without if it finds none. So npm is hidden from such an install.
+ */
+function npmInTheWay({ folder, python }: Installed): Hidden[] {
+  const site = python && sitePackages(folder);
+  if (!site) return [];
+  const records = entriesOf(site).flatMap(({ name }) => realPath(join(site, name, 'RECORD')) ?? []);
+  if (!records.some((file) => isWithin(file, folder) && readText(file, Infinity).includes('/package.json,')))
+    return [];
+  const programs = [dirname(python), '/usr/local/bin', '/usr/bin'].flatMap(
+    (bin) => realPath(join(bin, 'npm')) ?? [],
+  );
+  return programs.filter((path) => path.endsWith('/npm-cli.js')).map((path) => ({ path: dirname(path) }));
+}
 
 export function embeddedRuntime(request: ServerRequest): Runtime {
   const { manifest, grants } = request;
@@ -20,24 +49,29 @@ export function embeddedRuntime(request: ServerRequest): Runtime {
     code: code.filter((path) => !isSystem(path)),
     withholdsDelete: canWithholdDelete,
     install: async (folder) => (await import('../install/steps.js')).installConfined(request, folder),
-    async start({ installed, env, onConnection }) {
+    async start({ installed, env, home, hidden, secrets, onConnection }) {
       const granted = grantedMounts(request);
-      const trust = grants.hosts.length > 0 ? trustSettings() : { env: {}, files: [] };
+      const trust = grants.hosts.length > 0 && !secrets ? trustSettings() : { env: {}, files: [] };
       const own = [...(installed ? [installed.folder] : code), ...trust.files].filter(
         (path) => path === installed?.folder || !granted.some((mount) => isWithin(path, mount.path)),
       );
       const command = installed ? [join(installed.folder, installed.program)] : words;
+      const tunnels =
+        grants.hosts.length > 0 || secrets
+          ? (await import('../../proxy/listener/tunnel-proxy.js')).tunnelProxy(grants.hosts, onConnection)
+          : undefined;
       return confineStep({
         command: [...command, ...withRealPaths(request.args, grants)],
+        home,
         // The folder is empty unless it is granted, but relative arguments mean what the user meant.
         cwd: process.cwd(),
-        env: { ...trust.env, ...env },
+        env: { ...trust.env, ...home.env, ...env, ...secrets?.placeholders },
+        files: secrets && { 'ca.pem': secrets.authorities },
+        fileVariables: secrets && Object.fromEntries(CA_VARIABLES.map((name) => [name, 'ca.pem'])),
         mounts: [...own.map(readOnly), ...granted],
+        hidden: [...hidden, ...(installed ? npmInTheWay(installed) : [])],
         interpreter: installed && (installed.python ?? process.execPath),
-        proxy:
-          grants.hosts.length > 0
-            ? (await import('../../proxy/listener/tunnel-proxy.js')).tunnelProxy(grants.hosts, onConnection)
-            : undefined,
+        proxy: tunnels && (secrets?.before(tunnels) ?? tunnels),
       });
     },
   };

@@ -1,15 +1,21 @@
 import type { Address } from '../../base/address.js';
 import { UsageError } from '../../base/errors.js';
-import type { Confined } from '../../confine/confinement.js';
+import type { Confined, Hidden } from '../../confine/confinement.js';
 import type { Ui } from '../../base/ui.js';
 import type { Installed, Installer } from '../install/cache.js';
 import type { ServerRequest } from '../request/request.js';
+import type { Home } from './home.js';
+import type { SecretProxy } from './secret-proxy.js';
 
 export interface Start {
   /** Absent for a command that is already installed. */
   installed?: Installed;
   /** The granted variables. */
   env: Record<string, string>;
+  home: Home;
+  /** What it must not read in the granted folders. */
+  hidden: readonly Hidden[];
+  secrets?: SecretProxy;
   onConnection: (address: Address, allowed: boolean) => void;
 }
 

@@ -4,6 +4,7 @@ import type { Place } from '../../catalog/entry.js';
 import type { AccessPolicy } from '../../policy/model.js';
 import { formEncoded, spellingsOf } from '../../base/redaction.js';
 import type { Outgoing } from '../stage.js';
+import { putInAnyLogin } from './any-login.js';
 import { clientAssertion } from './keys.js';
 import { Redactor } from './redactor.js';
 import type { Sealer } from './seal.js';
@@ -74,7 +75,9 @@ export class Credentials {
     if (place === 'oauth') return this.#clientLogin(outgoing, variable);
     const secret = this.secrets.values[variable];
     const placeholder = this.placeholders[variable];
-    if (secret === undefined) return false;
+    if (secret === undefined || placeholder === undefined) return false;
+    if (place === 'any login')
+      return putInAnyLogin(outgoing, { placeholder, secret }, (spelling) => this.redactor.learn(spelling));
     if (place === 'basic') {
       const login = basicLogin(outgoing);
       if (!login || login.password !== placeholder) return false;

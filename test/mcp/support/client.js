@@ -42,9 +42,22 @@ export function mcpWorkspace(files = {}) {
     return connected(new StdioClientTransport({ ...command, ...options }), client);
   }
 
+  /** The official client, on an entry of a client's file, as a desktop client starts it: anywhere, with a bare PATH. */
+  function start({ command, args, env = {} }, variables = {}) {
+    const fill = (text) => text.replace(/\$\{([^}]+)\}/g, (_, name) => variables[name]);
+    const own = Object.entries(env).map(([name, value]) => [name, fill(value)]);
+    const options = {
+      cwd: '/',
+      env: { PATH: '/usr/bin:/bin', HOME: space.home, ...Object.fromEntries(own) },
+    };
+    return connected(
+      new StdioClientTransport({ command, args: args.map(fill), ...options, stderr: 'ignore' }),
+    );
+  }
+
   /** The same as bare lines, for what no well-made client would send. */
-  function wire(args) {
-    const child = mcp(['run', '--yes', ...args], { input: undefined, stdin: 'pipe', maxBuffer: 1e9 });
+  function wire(args, env) {
+    const child = mcp(['run', '--yes', ...args], { env, input: undefined, stdin: 'pipe', maxBuffer: 1e9 });
     onTestFinished(async () => void (child.kill(), await child));
     const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
     const send = (message) =>
@@ -65,7 +78,7 @@ export function mcpWorkspace(files = {}) {
     vi.stubEnv('XDG_CACHE_HOME', join(space.home, '.cache'));
     onTestFinished(() => void vi.unstubAllEnvs());
   }
-  return { ...space, mcp, audit, connect, wire, adopt };
+  return { ...space, mcp, audit, connect, start, wire, adopt };
 }
 
 /** `run(code)` gives what the probe makes of an expression, or the code of its error. */

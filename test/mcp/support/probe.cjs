@@ -9,7 +9,14 @@ const tool = (name, readOnlyHint) => ({
   inputSchema: { type: 'object' },
   annotations: { readOnlyHint },
 });
-const state = { lines: [], lookIsReadOnly: true };
+/** `answer(result)` makes a call end with that very result. `extra` is a further tool to list. */
+const state = {
+  lines: [],
+  lookIsReadOnly: true,
+  tasks: {},
+  answer: (result) => ({ verbatim: result }),
+  extra: JSON.parse(process.env.EXTRA_TOOL ?? '[]'),
+};
 
 const helpers = {
   fs: require('node:fs'),
@@ -39,16 +46,19 @@ const methods = {
   }),
   'tools/list': ({ cursor }) =>
     cursor === undefined
-      ? { tools: [tool('drop')], nextCursor: '' }
+      ? { tools: [tool('drop')].concat(state.extra), nextCursor: '' }
       : { tools: [tool('run'), tool('echo'), tool('look', state.lookIsReadOnly), tool('fib', true)] },
+  'tasks/get': ({ taskId }) => ({ taskId, status: state.tasks[taskId] }),
+  'tasks/cancel': ({ taskId }) => ({ taskId, status: (state.tasks[taskId] = 'cancelled') }),
   async 'tools/call'({ name, arguments: args }) {
     if (name !== 'run') return text(args);
     try {
-      return text(
-        await new Function(...Object.keys(helpers), `return ${args.code}`)(...Object.values(helpers)),
+      const value = await new Function(...Object.keys(helpers), `return ${args.code}`)(
+        ...Object.values(helpers),
       );
+      return value?.verbatim ?? text(value);
     } catch (error) {
-      return { ...text(error.code ?? error.message), isError: true };
+      return { ...text(args.inFull ? error.message : (error.code ?? error.message)), isError: true };
     }
   },
 };

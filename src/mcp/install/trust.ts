@@ -1,1 +1,0 @@
-export { trustSettings } from '../../proxy/outward/trust.js';
