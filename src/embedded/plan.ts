@@ -1,7 +1,5 @@
 // All that can be settled, or refused, before anything starts.
 import { resolve } from 'node:path';
-import { INSTANCE_HOST, WEBDAV_HOST } from '../catalog/b2c/instance.js';
-import { addressesOf } from '../catalog/hosts.js';
 import { loadInstance } from '../config/load.js';
 import { credentialsOf } from '../config/sandbox-env.js';
 import type { Instance } from '../config/types.js';
@@ -12,7 +10,7 @@ import { passedVariables } from './environment.js';
 import { rememberedRun } from '../sandbox/last-run.js';
 import type { UpstreamOptions } from '../proxy/upstream.js';
 import type { HostSecrets } from '../proxy/secrets/credentials.js';
-import { clientCertificate, jwtKey } from '../proxy/secrets/keys.js';
+import { clientIdentity, jwtKey } from '../proxy/secrets/keys.js';
 import type { Choices, Sandbox } from '../sandbox/model.js';
 import { resolveSandbox } from '../sandbox/resolve.js';
 
@@ -72,11 +70,6 @@ export function planRun(options: RunOptions): RunPlan {
   if (model) values[model.access.secretVariable] = model.key;
   const secrets = { values, jwtKey: jwtKey(instance) };
 
-  const context = clientCertificate(instance);
-  const identity = context && {
-    context,
-    addresses: [WEBDAV_HOST, INSTANCE_HOST].flatMap((host) => addressesOf(host, instance.settings)),
-  };
   const known = [...instance.knownSecrets, ...Object.values(values)];
   const passed = passedVariables(options.env ?? [], known, (message) => warnings.push(message));
   return {
@@ -86,7 +79,7 @@ export function planRun(options: RunOptions): RunPlan {
     instance,
     policy,
     secrets,
-    upstream: { identity, silenceMs: upstreamTimeout && upstreamTimeout * 1000 },
+    upstream: { identity: clientIdentity(instance), silenceMs: upstreamTimeout && upstreamTimeout * 1000 },
     passed,
     readable: (options.read ?? []).map((path) => existing(path, '--read')),
     changes: sandbox.questions,

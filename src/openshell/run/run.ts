@@ -17,6 +17,7 @@ import { whileFollowing } from '../logs/follow.js';
 import { readAgreed } from '../records.js';
 import type { Wanted } from '../wanted.js';
 import { type Command, execute } from './exec.js';
+import { whilePublishing } from './publish.js';
 import { type Session, openSession } from './session.js';
 
 export interface RunChoices extends Choices, BrokerChoices {
@@ -24,6 +25,7 @@ export interface RunChoices extends Choices, BrokerChoices {
   /** The variables that `--env` names. */
   passed: Record<string, string>;
   read?: string[];
+  publish?: number[];
 }
 
 /** The setup command, with those flags of this run that only setup can grant. */
@@ -100,9 +102,11 @@ export async function runInOpenShell(words: readonly string[], choices: RunChoic
     // A sandbox's own variables are fixed when it is created, and its level can change later.
     env: { ...choices.passed, SFCC_SAFETY_LEVEL: agreed?.input.level ?? wanted.level },
   };
-  return whileFollowing({ gateway: client.gateway, name, log }, ui, async (signal) => {
-    const run = (given: Command): Promise<number> => execute(session, { ...given, signal });
-    if (!broker) return run(command);
-    return (await import('../broker/broker.js')).withBroker(session, { wanted, command, choices, ui }, run);
-  });
+  return whileFollowing({ gateway: client.gateway, name, log }, ui, (signal) =>
+    whilePublishing(session, choices.publish ?? [], async () => {
+      const run = (given: Command): Promise<number> => execute(session, { ...given, signal });
+      if (!broker) return run(command);
+      return (await import('../broker/broker.js')).withBroker(session, { wanted, command, choices, ui }, run);
+    }),
+  );
 }
