@@ -8,7 +8,7 @@ import type { AccessPolicy } from '../policy/model.js';
 import { type CliFiles, cliFiles, cliVariables } from '../sandbox/cli-files.js';
 import type { SafetyLevel } from '../base/levels.js';
 import { type SandboxAgent, sandboxAgent } from './agent.js';
-import { brokerOptions, withoutB2c } from './broker/route.js';
+import { brokerOptions, untilBrokered, withoutB2c } from './broker/route.js';
 import { type Image, imageFor } from './files/image.js';
 import { loginWarnings } from './logins.js';
 import type { SandboxOptions } from './options.js';
@@ -114,7 +114,7 @@ export function wantedSandbox(
     env: { ...environment(instance, sandbox), ...agent?.environment },
     policy: { text: compiled.yaml, document: compiled.document, edited: false },
     generated: compiled.document,
-    cliFiles: cliFiles(instance, access.input),
+    cliFiles: cliFiles(instance, chosen.broker ? untilBrokered(name, access.input) : access.input),
     hosts: [...new Set(access.addresses.map(formatAddress))],
     warnings: [...sandbox.warnings, ...logins, ...image.warnings, ...compiled.warnings],
   };

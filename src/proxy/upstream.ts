@@ -26,11 +26,17 @@ export class UpstreamFailure extends Error {
   }
 }
 
+const HINTS = [
+  [/ALERT.*CERT/, '. It wants a client certificate, and got none that it accepts'],
+  [
+    /CERT|SIGNATURE|ISSUER/,
+    '. Its certificate was not accepted. To trust a private authority, the user can set NODE_EXTRA_CA_CERTS on the host',
+  ],
+] as const;
+
 function asUpstreamFailure(error: Error): UpstreamFailure {
   if (error instanceof UpstreamFailure) return error;
-  const hint = /CERT|SIGNATURE|ISSUER/.test(codeOf(error) ?? '')
-    ? '. Its certificate was not accepted. To trust a private authority, the user can set NODE_EXTRA_CA_CERTS on the host'
-    : '';
+  const [, hint = ''] = HINTS.find(([codes]) => codes.test(codeOf(error) ?? '')) ?? [];
   return new UpstreamFailure(
     `${error.message.trim() || codeOf(error)}${hint}`,
     error instanceof ConnectTimeout,

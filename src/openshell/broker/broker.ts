@@ -10,6 +10,7 @@ import { credentialsOf } from '../../config/sandbox-env.js';
 import { createProxy } from '../../proxy/proxy.js';
 import { clientIdentity, jwtKey } from '../../proxy/secrets/keys.js';
 import type { RunChoices } from '../../proxy/stages/journal/stages.js';
+import { cliFiles, cliVariables } from '../../sandbox/cli-files.js';
 import { readApplied } from '../records.js';
 import type { Command } from '../run/exec.js';
 import type { Session } from '../run/session.js';
@@ -26,6 +27,9 @@ export interface RelaySettings {
   hosts: string[];
   certificate: string;
   caVariables: readonly string[];
+  /** The official CLI's files, and the variables that lead to them from their folder. */
+  files: Record<string, string>;
+  fileVariables: Record<string, string>;
   /** What to say if the broker cannot be reached. */
   advice: string;
 }
@@ -42,7 +46,7 @@ function behindRelay({ words, env }: Command, { image }: Wanted, settings: Relay
   const [node = 'node'] = image.build ? image.b2cBinaries : [];
   const relay = readFileSync(new URL('broker-relay.cjs', import.meta.url), 'utf8');
   return {
-    words: [node, '--eval', 'eval(process.env.B2C_BROKER_RELAY)', '--', ...words],
+    words: [node, '--no-warnings', '--eval', 'eval(process.env.B2C_BROKER_RELAY)', '--', ...words],
     env: { ...env, B2C_BROKER_RELAY: relay, B2C_BROKER_SETTINGS: JSON.stringify(settings) },
   };
 }
@@ -94,6 +98,8 @@ export async function withBroker(
       hosts: policy.services.flatMap(({ addresses }) => addresses.map(({ host }) => formatHost(host))),
       certificate,
       caVariables: CA_VARIABLES,
+      files: cliFiles(instance, policy.input),
+      fileVariables: cliVariables('.'),
       advice: `It listens on ${formatHost(address)}:${port}. Let your firewall admit containers there, or name another address in B2C_BROKER_ADDRESS.`,
     };
     const env = { ...command.env, ...wanted.sandbox.env, ...proxy.placeholders };

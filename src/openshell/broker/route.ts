@@ -1,6 +1,6 @@
 // The one way from a brokered sandbox to B2C: a few ports of this machine, which OpenShell passes on unread.
 import { sha256 } from '../../base/host/records.js';
-import type { AccessPolicy } from '../../policy/model.js';
+import type { AccessPolicy, PolicyInput } from '../../policy/model.js';
 import type { CompileOptions } from '../../policy/openshell/compile.js';
 import type { PolicyDocument } from '../../policy/openshell/document.js';
 import type { Image } from '../files/image.js';
@@ -23,6 +23,15 @@ export function brokerPorts(sandbox: string): number[] {
 /** What is left for OpenShell to enforce. */
 export function withoutB2c(policy: AccessPolicy): AccessPolicy {
   return { ...policy, addresses: policy.addresses.filter(({ kind }) => kind !== 'b2c') };
+}
+
+/**
+ * What the official CLI goes by unless a run brings the broker, and files of its own. It refuses every command and
+ * quotes the pattern, which is the only way to tell the user why. Left alone, it would wait for a browser login.
+ */
+export function untilBrokered(sandbox: string, input: PolicyInput): PolicyInput {
+  const why = `no broker runs. On the host run: b2c agent run --backend openshell --name ${sandbox} -- COMMAND`;
+  return { ...input, rules: [{ command: `{*,${why}}`, action: 'block' }] };
 }
 
 /** All connections of a run pass the relay inside, so its Node is the program that reaches the broker and the model. */

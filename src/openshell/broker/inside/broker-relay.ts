@@ -87,19 +87,19 @@ async function forward(incoming: IncomingMessage, response: ServerResponse): Pro
   pipeline(reply, response.writeHead(reply.statusCode ?? 502, reply.headers), () => undefined);
 }
 
-/** Clients must trust the broker's authority besides OpenShell's. Each variable gets a copy of its file with both. */
-function trustVariables(): Record<string, string> {
+/** Writes the run's files, and gives the variables that name them. */
+function writeFiles(): Record<string, string> {
   const folder = mkdtempSync(join(tmpdir(), '.b2c-broker-'));
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
-  const entries = settings.caVariables.map((name) => {
+  const [files, variables] = [{ ...settings.files }, { ...settings.fileVariables }];
+  // Clients must trust the broker's authority besides OpenShell's, so each variable gets a file with both.
+  for (const name of settings.caVariables) {
     const before = inherited[name] ?? inherited.SSL_CERT_FILE ?? '';
-    writeFileSync(
-      join(folder, name),
-      `${existsSync(before) ? readFileSync(before, 'utf8') : ''}\n${settings.certificate}`,
-    );
-    return [name, join(folder, name)] as const;
-  });
-  return Object.fromEntries(entries);
+    files[name] = `${existsSync(before) ? readFileSync(before, 'utf8') : ''}\n${settings.certificate}`;
+    variables[name] = name;
+  }
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+  return Object.fromEntries(Object.entries(variables).map(([name, file]) => [name, join(folder, file)]));
 }
 
 function fail(code: number, message: string): never {
@@ -138,11 +138,10 @@ async function main([program = '', ...args]: string[]): Promise<void> {
   const env = {
     ...inherited,
     ...proxies,
-    ...trustVariables(),
+    ...writeFiles(),
     NODE_USE_ENV_PROXY: '1',
     ALL_PROXY: undefined,
     B2C_BROKER_RELAY: undefined,
-    B2C_BROKER: '1',
   };
   // A signal goes to the whole process group. It is for the command, which may need the network to wind up.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT']) process.on(signal, () => undefined);
