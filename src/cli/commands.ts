@@ -6,7 +6,10 @@ type Loader = () => Promise<{ command(): Command }>;
 export const TOPICS: Record<string, { summary: string; commands: Record<string, Loader> }> = {
   setup: {
     summary: 'Create an OpenShell sandbox from your B2C configuration',
-    commands: { openshell: () => import('./setup/openshell.js') },
+    commands: {
+      openshell: () => import('./setup/openshell.js'),
+      completion: () => import('./setup/completion.js'),
+    },
   },
   agent: {
     summary: 'Run a command confined, and look after your sandboxes',
