@@ -2,11 +2,13 @@
 import type { AuditEntry } from '../audit/entry.js';
 import { weightOf } from '../audit/flood.js';
 import { paramsOf } from '../audit/query.js';
+import { isJournals } from '../audit/requests.js';
 import { type Target, parseTarget } from '../audit/target.js';
 import type { Effect } from '../catalog/effects.js';
 import { isB2cDomain } from '../catalog/hosts.js';
 import { describeEntry } from './describe-entry.js';
 import { reasonOf } from './reasons.js';
+import { Runs } from './runs.js';
 import { Timeline } from './timeline.js';
 
 const ROWS = 1000;
@@ -52,6 +54,7 @@ function placeOf({ source }: AuditEntry, target: Target | undefined): string {
 export class Digest {
   readonly totals = { allowed: 0, denied: 0, failed: 0 };
   readonly timeline = new Timeline();
+  readonly runs = new Runs();
   readonly entries = new Latest<Row>();
   /** Writes are kept apart from all graver changes, so that no number of them pushes a delete out of the report. */
   readonly writes = new Latest<Row>();
@@ -66,6 +69,9 @@ export class Digest {
     const { service, effect } = target ? describeEntry(entry, target) : {};
     const row = { entry, service, effect };
     this.entries.add(row);
+    // What the journal read around a write is not the agent's doing.
+    if (isJournals(entry)) return;
+    this.runs.add(entry, target?.method !== undefined);
     if (source === 'openshell' && entry.params_json.startsWith('{"gap_since_ms"')) {
       this.gaps.add({ from: Number(paramsOf(entry).gap_since_ms) || 0, to: timestamp_ms });
     }

@@ -4,21 +4,13 @@ import render from '../../templates/report.html.hbs';
 import type { AuditEntry } from '../audit/entry.js';
 import { weightOf } from '../audit/flood.js';
 import type { Filter } from '../audit/query.js';
+import { isJournals } from '../audit/requests.js';
 import { formatTime } from '../audit/time.js';
 import type { Verification } from '../audit/verify.js';
 import { EFFECTS } from '../catalog/effects.js';
-import { printable, truncate } from '../base/text.js';
 import { type DenialGroup, Digest, type Latest, type Row } from './digest.js';
-
-const MAX_CELL = 2100;
-
-function cell(text: string): string {
-  return printable(truncate(text, MAX_CELL));
-}
-
-function number(amount: number): string {
-  return amount.toLocaleString('en-US');
-}
+import { type JournalSource, runsView } from './runs-view.js';
+import { cell, number } from './text.js';
 
 function rowView({ entry, service = '', effect }: Row): object {
   const params = entry.source === 'setup' ? entry.params_json : undefined;
@@ -27,6 +19,8 @@ function rowView({ entry, service = '', effect }: Row): object {
     time: formatTime(entry.timestamp_ms),
     outcome: entry.outcome === 'success' ? 'allowed' : entry.outcome,
     actor: cell(entry.actor),
+    status: entry.status ?? '',
+    run: cell([entry.run, isJournals(entry) && 'journal'].filter(Boolean).join(' ')),
     service,
     action: cell(entry.action),
     times: weightOf(entry) > 1 ? number(weightOf(entry)) : '',
@@ -63,21 +57,22 @@ function groupView({ service, reason, count, last, actions }: DenialGroup): obje
   };
 }
 
-function filterInWords({ since, until, outcome, actor, action }: Filter): string {
+function filterInWords({ since, until, outcome, actor, action, run }: Filter): string {
   const parts = [
     since !== undefined && `since ${formatTime(Math.max(0, since))}`,
     until !== undefined && `until ${formatTime(Math.max(0, until))}`,
     outcome && `outcome ${outcome.join(' or ')}`,
+    run && `run ${run}`,
     actor && `actor ${actor.join(' or ')}`,
     action && `action ${action.join(' or ')}`,
   ];
   return cell(parts.filter(Boolean).join(', '));
 }
 
-export function renderReport(
+export async function renderReport(
   blocks: Iterable<AuditEntry[]>,
-  about: { name: string; filter: Filter; verification: Verification },
-): string {
+  about: { name: string; filter: Filter; verification: Verification; journal: JournalSource },
+): Promise<string> {
   const digest = new Digest();
   for (const block of blocks) for (const entry of block) digest.add(entry);
   const { totals, writes, graver, policies } = digest;
@@ -95,6 +90,7 @@ export function renderReport(
       failed: number(totals.failed),
       changes: number(writes.total + graver.total),
     },
+    runs: await runsView(digest.runs, about.journal),
     chart: digest.timeline.chart() ?? false,
     changes: listView(writes, graver, policies),
     denials: [...digest.denials.values()]

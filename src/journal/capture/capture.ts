@@ -15,6 +15,8 @@ export interface WriteRequest {
   headers: { destination?: string; depth?: string };
   scopes?: string[];
   body(): Promise<FileBody>;
+  /** Set while a body of known size has not been read. `watch` shows each part of it on its way to the server. */
+  stream?: { size: number; watch: (see: (chunk: Buffer) => void) => void };
   /** Rejects if the body was asked for and could not be taken whole. */
   received(): Promise<unknown>;
 }
@@ -25,9 +27,11 @@ export interface CaptureParts extends ReaderParts {
 
 export interface Captured extends Partial<Facts> {
   /** Corrects the facts once the write has succeeded. */
-  settle?(reply: () => Promise<JsonObject>): Promise<Partial<Facts>> | Partial<Facts>;
+  settle?: (reply: () => Promise<JsonObject>) => Promise<Partial<Facts>> | Partial<Facts>;
+  /** Corrects them if it was sent, and nothing is known of how it went. */
+  sent?: () => Partial<Facts>;
   /** Corrects them once the server has said that it failed midway. */
-  salvage?(): Promise<Partial<Facts>>;
+  salvage?: () => Promise<Partial<Facts>>;
 }
 
 export interface Capture {

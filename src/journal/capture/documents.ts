@@ -8,7 +8,7 @@ import { describeDocument } from '../describe.js';
 import { bytesOf, readJson, readValue } from '../documents.js';
 import { FOLDER, type Facts, type Item, type State, keyOf } from '../model.js';
 import type { Capture, CaptureParts, Captured, WriteRequest } from './capture.js';
-import { gone, itemsOf } from './files.js';
+import { gone, itemsOf } from './states.js';
 import {
   type JsonWrite,
   type Subject,

@@ -1,36 +1,18 @@
 // What each WebDAV method replaces.
-import { createReadStream } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { MIB } from '../../base/host/files.js';
 import { entriesIn } from '../dav/archive.js';
 import { list, listTree } from '../dav/listing.js';
-import { type States, fetchState, listAround, statesOf, treeStates } from '../dav/reader.js';
-import { download, outlineOf } from '../dav/snapshot.js';
-import { childUrl, fileUrl, foldersAbove, isArchive, namesOf, parentOf } from '../dav/urls.js';
+import { type States, fetchState, listAround, treeStates } from '../dav/reader.js';
+import { archiveOutline } from '../dav/outline.js';
+import { download } from '../dav/snapshot.js';
+import { childUrl, fileUrl, foldersAbove, namesOf, parentOf } from '../dav/urls.js';
 import { FOLDER, type Facts, type Item, type State, isContent } from '../model.js';
-import { SMALL_BYTES, hashOf } from '../store/contents.js';
 import type { Capture, CaptureParts, Captured, WriteRequest } from './capture.js';
 import type { Upload } from './memory.js';
+import { gone, itemsOf, statesAt, withFolders } from './states.js';
+import { readUpload } from './upload.js';
 
 type Read = (url: string, parts: CaptureParts, request: WriteRequest) => Promise<Captured>;
-
-/** The resources that differ. One that `after` does not name stays as it is. */
-export function itemsOf(before: States, after: States): Item[] {
-  const items = [...after].map(([url, state]) => ({ url, before: before.get(url) ?? null, after: state }));
-  return items.filter((item) => item.before !== item.after);
-}
-
-export const gone = (states: States): States => new Map([...states.keys()].map((url) => [url, null]));
-
-/** The server makes the folders that a new file needs. */
-function withFolders(states: States): States {
-  const folders = [...states.keys()].flatMap(foldersAbove).map((url): [string, State] => [url, FOLDER]);
-  return new Map([...folders, ...states]);
-}
-
-async function statesAt(parts: CaptureParts, urls: string[]): Promise<States> {
-  return statesOf(parts, await listAround(parts.remote, urls), urls);
-}
 
 /** What unpacking an archive beside `url` would write. */
 async function unpacked(file: string, url: string, { keep }: CaptureParts): Promise<States> {
@@ -43,24 +25,6 @@ async function unpacked(file: string, url: string, { keep }: CaptureParts): Prom
     throw new Error('the archive has a file and a folder of one name');
   return states;
 }
-
-const put: Read = async (url, parts, request) => {
-  const { memory } = parts;
-  const hashing = request.body().then(async (body) => {
-    // What was written is kept only for its diff.
-    const keep = body.size < SMALL_BYTES && !isArchive(url) ? parts.keep : hashOf;
-    return { ...body, hash: await keep(createReadStream(body.file, { highWaterMark: MIB })) };
-  });
-  const [body, before] = await Promise.all([hashing, statesAt(parts, [url, ...foldersAbove(url)])]);
-  const isNew = before.get(url) === null || memory.archive(url)?.isNew === true;
-  return {
-    items: itemsOf(before, withFolders(new Map([[url, body.hash]]))),
-    settle() {
-      if (isArchive(url)) memory.holdArchive(url, { ...body, isNew });
-      return {};
-    },
-  };
-};
 
 /** The archive that this run uploaded, if it still seems to be there. */
 async function ownArchive(url: string, { memory, remote }: CaptureParts): Promise<Upload | undefined> {
@@ -105,7 +69,7 @@ const zip: Read = async (folder, parts) => {
   const sizes = [...listing.values()].flatMap(({ isFolder, size }) => (isFolder ? [] : size));
   const itemsWith = (state: State): Item[] => itemsOf(before, new Map([[url, state]]));
   return {
-    items: itemsWith(outlineOf(sizes)),
+    items: itemsWith(archiveOutline(sizes)),
     settle: async () => ({ items: itemsWith(await fetchState(parts, url)) }),
   };
 };
@@ -155,7 +119,7 @@ async function asLeft(items: Item[], parts: CaptureParts): Promise<Partial<Facts
 }
 
 const READS: Partial<Record<string, Read>> = {
-  PUT: put,
+  PUT: readUpload,
   DELETE: remove,
   MKCOL: makeFolder,
   MOVE: transfer,

@@ -1,5 +1,5 @@
 // What a run remembers of its own uploads, so that it need not fetch them back.
-import { linkSync, rmSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { FEW, type States, listAround } from '../dav/reader.js';
 import { type FileBody, type Remote, isContent } from '../model.js';
 
@@ -16,17 +16,30 @@ export class FileMemory {
   readonly #files = new Map<string, { hash: string; stamp?: string }>();
   #listings: Promise<unknown> = Promise.resolve();
 
-  constructor(readonly temporaryFile: () => string) {}
+  readonly #temporaryFiles: string[] = [];
+
+  constructor(private readonly newFile: () => string) {}
+
+  /** A name for a private file, which goes with the run at the latest. */
+  temporaryFile = (): string => {
+    const file = this.newFile();
+    this.#temporaryFiles.push(file);
+    return file;
+  };
+
+  close(): void {
+    for (const file of this.#temporaryFiles) rmSync(file, { force: true });
+  }
 
   archive(url: string): Upload | undefined {
     return this.#archives.get(url);
   }
 
   /** Keeps an uploaded archive beyond the end of its request. */
-  holdArchive(url: string, upload: Upload): void {
-    const file = this.temporaryFile();
-    linkSync(upload.file, file);
-    this.#archives.set(url, { ...upload, file });
+  holdArchive(url: string, upload: Omit<Upload, 'size'>): void {
+    const size = statSync(upload.file, { throwIfNoEntry: false })?.size;
+    this.forget([url]);
+    if (size !== undefined) this.#archives.set(url, { ...upload, size });
     this.forget([...this.#archives.keys()].slice(0, -MAX_ARCHIVES));
   }
 

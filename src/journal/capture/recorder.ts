@@ -1,20 +1,17 @@
 // Keeps one run's writes: what each replaces before it is sent, and how it ended afterwards.
 import { messageOf, unlessThrown } from '../../base/errors.js';
-import type { JsonObject } from '../../base/json.js';
-import { type Facts, type Remote, type RunHeader, type Write, isRefusal, isSuccess } from '../model.js';
+import { type Remote, type RunHeader, type Write } from '../model.js';
 import type { Contents } from '../store/contents.js';
 import type { JournalFiles } from '../store/files.js';
 import { RunWriter } from '../store/writer.js';
 import type { Capture, CaptureParts, Captured, WriteRequest } from './capture.js';
 import { captureOf } from './choose.js';
+import { type Result, end } from './end.js';
 import { FileMemory } from './memory.js';
 import { Turns } from './turns.js';
 
 /** A person waits for a preview, which may write nothing and so fetches files one by one. */
 const MAX_PREVIEWED_FILES = 200;
-
-/** After a gateway's error, such as 504, the instance may still be at work, and a read would tell nothing. */
-const FAILED_MIDWAY = [207, 500, 507];
 
 export interface RecorderOptions {
   files: JournalFiles;
@@ -28,9 +25,7 @@ export interface RecorderOptions {
 export class NotUndoable extends Error {}
 
 /** A write that is in the journal and may be sent. End it once, whatever happens. This never rejects. */
-export type EndWrite = (
-  result: { status: number; reply: () => Promise<JsonObject> } | 'unsent' | 'unanswered',
-) => Promise<void>;
+export type EndWrite = (result: Result) => Promise<void>;
 
 type Draft = Omit<Write, 'number' | 'timestamp_ms' | 'outcome'>;
 
@@ -50,7 +45,7 @@ export class Recorder {
     const writer = await this.open();
     const endTurn = await this.#turns.take(capture.touches);
     try {
-      const { settle, salvage, ...read } = await this.#read(capture, this.#parts(writer, remote), writer);
+      const { settle, salvage, sent, ...read } = await this.#read(capture, this.#parts(writer, remote), writer);
       const draft = {
         method: request.method ?? request.sentAs,
         scopes: request.scopes,
@@ -66,7 +61,7 @@ export class Recorder {
       this.#memory.forget(
         draft.reason && request.service === 'WebDAV' ? undefined : draft.items.map(({ url }) => url),
       );
-      return (result) => this.#end(writer, number, result, { settle, salvage }).finally(endTurn);
+      return (result) => end(writer, number, result, { settle, salvage, sent }).finally(endTurn);
     } catch (error) {
       endTurn();
       throw error;
@@ -100,7 +95,7 @@ export class Recorder {
 
   /** Gives whether the run has a file. */
   async close(): Promise<boolean> {
-    this.#memory.forget();
+    this.#memory.close();
     const writer = await this.#writer?.catch(() => undefined);
     unlessThrown(() => writer?.add({ closed: true }));
     return writer !== undefined;
@@ -137,29 +132,4 @@ export class Recorder {
     }
   }
 
-  /** If any of this fails, the write stays in the journal as it was expected to go. */
-  async #end(
-    writer: RunWriter,
-    number: number,
-    result: Parameters<EndWrite>[0],
-    { settle, salvage }: Captured,
-  ): Promise<void> {
-    if (result === 'unanswered') return;
-    const status = result === 'unsent' ? undefined : result.status;
-    const outcome =
-      status === undefined || isRefusal(status)
-        ? 'none'
-        : isSuccess(status) && status !== 207
-          ? 'done'
-          : 'unknown';
-    let facts: Partial<Facts> | undefined;
-    try {
-      if (outcome === 'done' && result !== 'unsent') facts = await settle?.(result.reply);
-      else if (FAILED_MIDWAY.includes(status ?? 0)) facts = await salvage?.();
-      writer.contents.save();
-    } catch {
-      facts = undefined;
-    }
-    unlessThrown(() => writer.add({ answer: { ...facts, number, outcome, status } }));
-  }
 }

@@ -6,6 +6,7 @@ import { type Remote, UnexpectedStatus, isRefusal, isSuccess } from '../model.js
 import type { Source } from '../store/contents.js';
 import { entriesIn } from './archive.js';
 import { list } from './listing.js';
+import { archiveOutline } from './outline.js';
 import { childUrl, parentOf } from './urls.js';
 
 export interface Snapshots {
@@ -13,15 +14,6 @@ export interface Snapshots {
   temporaryFile(): string;
   /** Notes an archive that is about to be made, in case of a crash. Gives the function that notes that it is gone. */
   announce(url: string, outline: string): () => void;
-}
-
-/** Stands for an archive's state before it exists, when its bytes cannot be known. */
-export function outlineOf(sizes: readonly number[]): string {
-  return `archive of ${sizes.length} files and ${sizes.reduce((sum, size) => sum + size, 0)} bytes`;
-}
-
-export function isOutline(state: string | null | undefined): boolean {
-  return state?.startsWith('archive of ') ?? false;
 }
 
 /** Asks for `ZIP` or `UNZIP`, and gives the status. */
@@ -49,7 +41,7 @@ export async function snapshot(
 ): Promise<void> {
   const archive = `${folder.url}.zip`;
   if ((await list(remote, archive, '0')).size > 0) return;
-  const noteGone = snapshots.announce(archive, outlineOf(folder.sizes));
+  const noteGone = snapshots.announce(archive, archiveOutline(folder.sizes));
   const file = snapshots.temporaryFile();
   const removeArchive = async (): Promise<void> => {
     const status = await remote({ method: 'DELETE', url: archive }, (answer) => answer.status);

@@ -4,7 +4,8 @@ import { withTemporaryFolder } from '../../base/host/ending.js';
 import { entriesIn } from '../dav/archive.js';
 import { PARALLEL, listTree } from '../dav/listing.js';
 import { fetchState, listAround } from '../dav/reader.js';
-import { download, isOutline, outlineOf } from '../dav/snapshot.js';
+import { archiveOutline, fileOutline, isArchiveOutline } from '../dav/outline.js';
+import { download } from '../dav/snapshot.js';
 import { foldersAbove } from '../dav/urls.js';
 import { bytesOf, readValue } from '../documents.js';
 import { FOLDER, type Remote, type State, isLasting } from '../model.js';
@@ -22,7 +23,7 @@ function outlineAt(remote: Remote, url: string): Promise<string> {
     } catch {
       return 'no archive';
     }
-    return outlineOf(sizes);
+    return archiveOutline(sizes);
   });
 }
 
@@ -53,9 +54,11 @@ export async function observe(
     if (api) return (await readValue(remote, api, 'code-version')) && FOLDER;
     const listed = listing.get(url);
     if (!listed || listed.isFolder) return listed ? FOLDER : null;
-    return isOutline(links[0]?.item.after)
-      ? outlineAt(remote, url)
-      : fetchState({ remote, keep: hashOf }, url);
+    const state = await fetchState({ remote, keep: hashOf }, url);
+    const { before = null, after = null } = links[0]?.item ?? {};
+    if (state === null || state === before || state === links.at(-1)?.item.before) return state;
+    if (after === fileOutline(listed.size)) return after;
+    return isArchiveOutline(after) && (await outlineAt(remote, url)) === after ? after : state;
   }
   const read = async (chain: Chain): Promise<[string, State | Error]> => [
     chain.key,

@@ -55,8 +55,9 @@ export class Journal {
   }
 
   async keep(call: Call, next: () => Promise<Reply>, send: Send): Promise<Reply> {
+    const request = await writeRequestOf(call);
     const end = await this.recorder
-      .begin(await writeRequestOf(call), this.#remote(call, send))
+      .begin(request, this.#remote(call, send))
       .catch((error: unknown) => {
         if (!(error instanceof NotUndoable))
           throw refusal(
@@ -75,6 +76,7 @@ export class Journal {
     let reply: Reply;
     try {
       if (!call.client.isWaiting()) throw new Error('the client has left');
+      request.startWatching();
       reply = await next();
     } catch (error) {
       await end(call.isSent ? 'unanswered' : 'unsent');

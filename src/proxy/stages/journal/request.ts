@@ -1,4 +1,5 @@
 // A call as the journal wants to know it.
+import { Readable, Transform } from 'node:stream';
 import { formatAddress } from '../../../base/address.js';
 import { unlessThrown } from '../../../base/errors.js';
 import type { WriteRequest } from '../../../journal/capture/capture.js';
@@ -35,12 +36,29 @@ function scopesOf(authorization = ''): string[] | undefined {
   return scope === undefined ? undefined : [scope].flat().flatMap((each) => String(each).split(' '));
 }
 
-export async function writeRequestOf(call: Call): Promise<WriteRequest> {
+/** Call `startWatching` just before the call goes on: a body that is being watched cannot be thrown away. */
+export async function writeRequestOf(call: Call): Promise<WriteRequest & { startWatching: () => void }> {
   const { request, outgoing, decision } = call;
   const { destination, depth, authorization } = outgoing.headers as Partial<Record<string, string>>;
   let spooled: Promise<Spooled> | undefined;
   const body = (): Promise<Spooled> => (spooled ??= spoolBody(call));
+  const size = Number(outgoing.headers['content-length']);
+  let see: ((chunk: Buffer) => void) | undefined;
+  function startWatching(): void {
+    const source = outgoing.body;
+    if (!see || !(source instanceof Readable)) return;
+    const watched = new Transform({
+      transform(chunk: Buffer, _, done) {
+        see?.(chunk);
+        done(null, chunk);
+      },
+    });
+    outgoing.body = source.on('error', (error) => watched.destroy(error)).pipe(watched.on('error', () => undefined));
+    call.cleanUps.push(() => source.unpipe(watched).resume());
+  }
   return {
+    startWatching,
+    stream: outgoing.body instanceof Readable && size > 0 ? { size, watch: (watcher) => (see = watcher) } : undefined,
     service: decision.service ?? formatAddress(request),
     method: await methodOf(call, body),
     sentAs: request.method,

@@ -1,0 +1,57 @@
+// What a PUT replaces, and what it writes.
+import { createHash } from 'node:crypto';
+import { appendFileSync, createReadStream, linkSync, rmSync } from 'node:fs';
+import { attempt } from '../../base/errors.js';
+import { MIB } from '../../base/host/files.js';
+import { fileOutline } from '../dav/outline.js';
+import { foldersAbove, isArchive } from '../dav/urls.js';
+import type { Item } from '../model.js';
+import { SMALL_BYTES, hashOf } from '../store/contents.js';
+import type { CaptureParts, Captured, WriteRequest } from './capture.js';
+import { itemsOf, statesAt, withFolders } from './states.js';
+
+/** Gives the body's hash, or its outline while not all of it has passed. */
+type Written = () => string;
+
+async function spooled(request: WriteRequest, copy: string | undefined, parts: CaptureParts): Promise<Written> {
+  const { file, size } = await request.body();
+  if (copy) linkSync(file, copy);
+  // What was written is kept only for its diff.
+  const keep = size < SMALL_BYTES && !copy ? parts.keep : hashOf;
+  const hash = await keep(createReadStream(file, { highWaterMark: MIB }));
+  return () => hash;
+}
+
+/** A large body is hashed on its way to the server. To take it in first would double the time of an upload. */
+function streamed({ size, watch }: NonNullable<WriteRequest['stream']>, copy: string | undefined): Written {
+  const hash = createHash('sha256');
+  let passed = 0;
+  watch((chunk) => {
+    hash.update(chunk);
+    passed += chunk.length;
+    // On a full disk the copy is given up, and an UNZIP fetches the archive.
+    if (copy && attempt(() => appendFileSync(copy ?? '', chunk, { mode: 0o600 }))) {
+      rmSync(copy, { force: true });
+      copy = undefined;
+    }
+  });
+  return () => (passed === size ? hash.copy().digest('hex') : fileOutline(size));
+}
+
+export async function readUpload(url: string, parts: CaptureParts, request: WriteRequest): Promise<Captured> {
+  const { memory } = parts;
+  const { stream } = request;
+  const before = await statesAt(parts, [url, ...foldersAbove(url)]);
+  const isNew = before.get(url) === null || memory.archive(url)?.isNew === true;
+  const copy = isArchive(url) ? memory.temporaryFile() : undefined;
+  const written = stream && stream.size >= SMALL_BYTES ? streamed(stream, copy) : await spooled(request, copy, parts);
+  const items = (): Item[] => itemsOf(before, withFolders(new Map([[url, written()]])));
+  return {
+    items: items(),
+    sent: () => ({ items: items() }),
+    settle() {
+      if (copy) memory.holdArchive(url, { file: copy, hash: written(), isNew });
+      return { items: items() };
+    },
+  };
+}
