@@ -36,6 +36,7 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
     source: 'agent-run',
     upstream: plan.upstream,
     confirmSeconds: options.confirmTimeout,
+    choices: options,
     ui,
   });
   const { listener, certificate } = await proxy.listen();

@@ -83,7 +83,10 @@ async function runView(totals: RunTotals, journal: JournalSource, budget: Budget
 }
 
 /** Newest first. */
-export async function runsView(runs: Runs, journal: JournalSource): Promise<{ list: object[]; omitted: number }> {
+export async function runsView(
+  runs: Runs,
+  journal: JournalSource,
+): Promise<{ list: object[]; omitted: number }> {
   const budget = { ...BUDGET, open: OPEN_LINES };
   const list: object[] = [];
   for (const totals of [...runs.byId.values()].reverse()) list.push(await runView(totals, journal, budget));

@@ -24,7 +24,9 @@ export class Runs {
   add(entry: AuditEntry, isRequest: boolean): void {
     const { run: id, person = '', timestamp_ms: time, outcome } = entry;
     if (id === undefined) return;
-    const run = this.byId.get(id) ?? this.#begin({ id, person, first: time, last: time, allowed: 0, denied: 0, denials: new Map() });
+    const run =
+      this.byId.get(id) ??
+      this.#begin({ id, person, first: time, last: time, allowed: 0, denied: 0, denials: new Map() });
     run.last = time;
     if (outcome === 'success' && isRequest) run.allowed += 1;
     if (outcome !== 'denied') return;

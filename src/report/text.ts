@@ -9,4 +9,3 @@ export function cell(text: string): string {
 export function number(amount: number): string {
   return amount.toLocaleString('en-US');
 }
-

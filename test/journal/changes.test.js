@@ -4,16 +4,27 @@ import { Instance } from '../support/instance/instance.js';
 import { zipOf } from '../support/instance/zip.js';
 import { SCAPI, api, dav, journalOf, post, transfer } from './support.js';
 
-const many = (folder, text, amount = 20) => Object.fromEntries(Array.from({ length: amount }, (_, index) => [`${folder}/f${index}.js`, `${text} ${index}\n`]));
-const inCartridges = (files) => Object.fromEntries(Object.entries(files).map(([path, text]) => [`Cartridges/${path}`, text]));
-const deploy = async (files, archive = 'Cartridges/_sync-1.zip') => [dav('PUT', archive, await zipOf(files)), post('UNZIP', archive), dav('DELETE', archive)];
+const many = (folder, text, amount = 20) =>
+  Object.fromEntries(
+    Array.from({ length: amount }, (_, index) => [`${folder}/f${index}.js`, `${text} ${index}\n`]),
+  );
+const inCartridges = (files) =>
+  Object.fromEntries(Object.entries(files).map(([path, text]) => [`Cartridges/${path}`, text]));
+const deploy = async (files, archive = 'Cartridges/_sync-1.zip') => [
+  dav('PUT', archive, await zipOf(files)),
+  post('UNZIP', archive),
+  dav('DELETE', archive),
+];
 const mrt = (method, path, json) => api(method, path, json, '/api/projects');
 const whats = (changes) => changes.map(({ what }) => what);
 
 function setUp(content = {}) {
   const instance = new Instance({
     files: inCartridges({ ...many('version1/app', 'old'), 'version2/app/a.js': 'two' }),
-    documents: { 'products/shirt': { id: 'shirt', name: { default: 'Shirt' } }, 'sites/RefArch': { cartridges: 'app' } },
+    documents: {
+      'products/shirt': { id: 'shirt', name: { default: 'Shirt' } },
+      'sites/RefArch': { cartridges: 'app' },
+    },
     environments: { 'shop/preview': { bundle: 7, variables: { OLD: 'value' } } },
     ...content,
   });
@@ -23,7 +34,11 @@ function setUp(content = {}) {
 test('speaks of deploys, versions and records, and undoes them all', async () => {
   const { instance, before, run, undo, changes } = setUp();
   const made = await run([
-    ...(await deploy({ ...many('version1/app', 'old'), ...many('version1/app', 'new', 14), ...many('version1/int_pay', 'new', 2) })),
+    ...(await deploy({
+      ...many('version1/app', 'old'),
+      ...many('version1/app', 'new', 14),
+      ...many('version1/int_pay', 'new', 2),
+    })),
     ...(await deploy({ 'app/f0.js': 'saved' }, 'Cartridges/version1/_upload-1700000000000.zip')),
     dav('DELETE', 'cartridges/version1/app/f1.js'),
     transfer('MOVE', 'Cartridges/version1/int_pay', 'Cartridges/version1/int_old'),
@@ -59,7 +74,10 @@ test('speaks of deploys, versions and records, and undoes them all', async () =>
 
   const undone = await undo(made);
   expect([undone.left, instance.snapshot()]).toEqual([[], before]);
-  const states = () => changes().slice(0, made.length).map((change) => change.undone);
+  const states = () =>
+    changes()
+      .slice(0, made.length)
+      .map((change) => change.undone);
   expect(states()).not.toContain(false);
   await undo(undone.changes);
   expect(states().slice(0, 10)).not.toContain(true);
@@ -82,7 +100,8 @@ test('lists what cannot be undone with its reason, and `required` refuses it', a
   ]);
   expect((await undo(made)).left).toHaveLength(4);
   const strict = start({ undo: 'required' });
-  for (const write of [...writes, api('DELETE', 'products/shirt')]) await expect(strict.send(write)).rejects.toThrow();
+  for (const write of [...writes, api('DELETE', 'products/shirt')])
+    await expect(strict.send(write)).rejects.toThrow();
   expect(await strict.send(api('PATCH', 'products/shirt', { online: true }))).toBe(200);
 });
 
@@ -90,28 +109,42 @@ test('a write whose earlier state cannot be read goes ahead, as not undoable', a
   const { instance, run } = setUp();
   instance.intercept = ({ method }, serve) => (method === 'GET' ? { status: 403 } : serve());
   const [change] = await run([api('PATCH', 'products/shirt', { online: true })]);
-  expect(change).toMatchObject({ what: 'changed product shirt', undoable: false, reason: expect.stringContaining('403') });
+  expect(change).toMatchObject({
+    what: 'changed product shirt',
+    undoable: false,
+    reason: expect.stringContaining('403'),
+  });
   expect(instance.documents.get('products/shirt').online).toBe(true);
 });
 
 test('without undo, nothing is read, and the temporary archive is still no change', async () => {
   const { run, requests } = setUp();
-  const made = await run([...(await deploy({ 'version1/app/a.js': '' })), api('PATCH', 'code_versions/version2', { active: true })], { undo: 'off' });
+  const made = await run(
+    [
+      ...(await deploy({ 'version1/app/a.js': '' })),
+      api('PATCH', 'code_versions/version2', { active: true }),
+    ],
+    { undo: 'off' },
+  );
   expect(whats(made)).toEqual(['deployed _sync-1.zip to Cartridges', 'activated version2']);
   expect([made.some(({ undoable }) => undoable), requests.length]).toEqual([false, 4]);
 });
 
 test("a snapshot leaves no archive, and overwrites nobody's", async () => {
   const theirs = { 'Cartridges/version1.zip': 'theirs', 'Cartridges/version1/app.zip': 'theirs too' };
-  const { instance, before, run, undo, requests } = setUp({ files: { ...theirs, ...inCartridges({ ...many('version1/app', 'a'), ...many('version1/lib', 'b') }) } });
+  const { instance, before, run, undo, requests } = setUp({
+    files: { ...theirs, ...inCartridges({ ...many('version1/app', 'a'), ...many('version1/lib', 'b') }) },
+  });
   const made = await run(await deploy({ ...many('version1/app', 'new'), ...many('version1/lib', 'new') }));
-  expect(requests.filter((line) => /^GET .*\.zip$/.test(line))).toEqual([expect.stringContaining('version1/lib.zip')]);
+  expect(requests.filter((line) => /^GET .*\.zip$/.test(line))).toEqual([
+    expect.stringContaining('version1/lib.zip'),
+  ]);
   expect(Object.keys(instance.snapshot().files)).toEqual(Object.keys(before.files));
   await undo(made);
   expect(instance.snapshot()).toEqual(before);
 });
 
-test("a second deploy fetches only what a colleague changed since the first, and its undo keeps that", async () => {
+test('a second deploy fetches only what a colleague changed since the first, and its undo keeps that', async () => {
   const { instance, start, changes, undo, requests } = setUp();
   const { send } = start();
   for (const request of await deploy(many('version1/app', 'first'))) await send(request);
@@ -121,14 +154,20 @@ test("a second deploy fetches only what a colleague changed since the first, and
   expect(requests.filter((line) => line.startsWith('GET'))).toEqual([expect.stringContaining('f3.js')]);
 
   expect((await undo(changes())).left).toEqual(['Cartridges/version1/app/f3.js has been changed since']);
-  expect(['f3', 'f4'].map((name) => String(instance.files.read(`Cartridges/version1/app/${name}.js`)))).toEqual(['a colleague wrote this', 'old 4\n']);
+  expect(
+    ['f3', 'f4'].map((name) => String(instance.files.read(`Cartridges/version1/app/${name}.js`))),
+  ).toEqual(['a colleague wrote this', 'old 4\n']);
 });
 
 test('leaves what changed since, also while the question was open, unless forced', async () => {
   const { instance, before, run, undo, other } = setUp();
-  const made = await run([dav('PUT', 'Cartridges/version1/app/f0.js', 'agent'), api('PATCH', 'products/shirt', { online: true })]);
+  const made = await run([
+    dav('PUT', 'Cartridges/version1/app/f0.js', 'agent'),
+    api('PATCH', 'products/shirt', { online: true }),
+  ]);
   await other(api('PATCH', 'products/shirt', { c_colour: 'red' }));
-  const approve = async () => (await other(dav('PUT', 'Cartridges/version1/app/f0.js', 'colleague'))) && 'asked';
+  const approve = async () =>
+    (await other(dav('PUT', 'Cartridges/version1/app/f0.js', 'colleague'))) && 'asked';
   expect((await undo(made, { approve })).left).toHaveLength(2);
   expect(String(instance.files.read('Cartridges/version1/app/f0.js'))).toBe('colleague');
   expect([(await undo(made, { force: true })).left, instance.snapshot()]).toEqual([[], before]);
@@ -136,33 +175,63 @@ test('leaves what changed since, also while the question was open, unless forced
 
 test('undoes writes to one product through both APIs', async () => {
   const { instance, before, run, undo } = setUp();
-  const made = await run([api('PATCH', 'products/shirt', { a: 1 }), api('PATCH', 'products/shirt', { b: 2 }, SCAPI)]);
+  const made = await run([
+    api('PATCH', 'products/shirt', { a: 1 }),
+    api('PATCH', 'products/shirt', { b: 2 }, SCAPI),
+  ]);
   expect([(await undo(made)).left, instance.snapshot()]).toEqual([[], before]);
 });
 
 test('half a file that a failing server left is put back too', async () => {
   const { instance, before, run, undo } = setUp();
-  instance.intercept = ({ method }, serve) => (method === 'PUT' && instance.files.write('Cartridges/version1/app/f0.js', 'ha') ? { status: 507 } : serve());
+  instance.intercept = ({ method }, serve) =>
+    method === 'PUT' && instance.files.write('Cartridges/version1/app/f0.js', 'ha')
+      ? { status: 507 }
+      : serve();
   const made = await run([dav('PUT', 'Cartridges/version1/app/f0.js', 'half')]);
   instance.intercept = (_, serve) => serve();
-  expect([whats(made)[0], (await undo(made)).left, instance.snapshot()]).toEqual([expect.stringContaining('507'), [], before]);
+  expect([whats(made)[0], (await undo(made)).left, instance.snapshot()]).toEqual([
+    expect.stringContaining('507'),
+    [],
+    before,
+  ]);
 });
 
 test('shows text as a unified diff and JSON by field, without passwords', async () => {
   const preferences = 'sites/RefArch/site_preferences/preference_groups/Pay/sandbox';
   const { instance, run, diff } = setUp({
-    files: { 'Impex/a.js': "one\nconst password = 'hunter2';\nconst token = getToken();\n", 'Impex/s.xml': '<password>hunter2</password>\n' },
+    files: {
+      'Impex/a.js': "one\nconst password = 'hunter2';\nconst token = getToken();\n",
+      'Impex/s.xml': '<password>hunter2</password>\n',
+    },
     documents: { [preferences]: { c_merchant: 'hunter2', c_limits: { max: 1 } } },
   });
-  instance.intercept = (request, serve) => (request.url.includes('mask_passwords') ? { status: 200, body: '{"c_merchant":"************"}' } : serve());
+  instance.intercept = (request, serve) =>
+    request.url.includes('mask_passwords') ? { status: 200, body: '{"c_merchant":"************"}' } : serve();
   const made = await run([
-    dav('PUT', 'Impex/a.js', "one\nconst password = 'hunter3';\nconst token = getToken();\nconfigured-value\n"),
+    dav(
+      'PUT',
+      'Impex/a.js',
+      "one\nconst password = 'hunter3';\nconst token = getToken();\nconfigured-value\n",
+    ),
     dav('PUT', 'Impex/s.xml', '<password>hunter3</password>\n'),
     api('PATCH', preferences, { c_merchant: 'hunter3', c_limits: { max: 2 }, c_apiKey: 'hunter4' }),
   ]);
   expect(await diff(made[0], { secrets: ['configured-value'] })).toEqual([
-    'Impex/a.js', '@@ -1,3 +1,4 @@', ' one', "-const password = '[hidden]';", "+const password = '[hidden]';", ' const token = getToken();', '+[hidden]',
+    'Impex/a.js',
+    '@@ -1,3 +1,4 @@',
+    ' one',
+    "-const password = '[hidden]';",
+    "+const password = '[hidden]';",
+    ' const token = getToken();',
+    '+[hidden]',
   ]);
   expect((await diff(made[1])).at(-1)).toBe('+<password>[hidden]</password>');
-  expect((await diff(made[2])).slice(1)).toEqual(['-c_limits.max: 1', '+c_limits.max: 2', '-c_merchant: [hidden]', '+c_merchant: [hidden]', '+c_apiKey: [hidden]']);
+  expect((await diff(made[2])).slice(1)).toEqual([
+    '-c_limits.max: 1',
+    '+c_limits.max: 2',
+    '-c_merchant: [hidden]',
+    '+c_merchant: [hidden]',
+    '+c_apiKey: [hidden]',
+  ]);
 });

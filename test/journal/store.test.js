@@ -19,8 +19,16 @@ function setUp(files) {
 
 test('equal content is kept once, in private files, and not in the clear', async () => {
   const [small, large] = [Buffer.from('a readable password'), randomBytes(1_500_000)];
-  const { instance, before, files, run, undo } = setUp({ 'Impex/a': small, 'Impex/b': small, 'Impex/c': large, 'Impex/d': large });
-  const made = [...(await run(['a', 'c'].map((name) => dav('DELETE', `Impex/${name}`)))), ...(await run(['b', 'd'].map((name) => dav('DELETE', `Impex/${name}`))))];
+  const { instance, before, files, run, undo } = setUp({
+    'Impex/a': small,
+    'Impex/b': small,
+    'Impex/c': large,
+    'Impex/d': large,
+  });
+  const made = [
+    ...(await run(['a', 'c'].map((name) => dav('DELETE', `Impex/${name}`)))),
+    ...(await run(['b', 'd'].map((name) => dav('DELETE', `Impex/${name}`)))),
+  ];
   expect(bytesIn(files.contents)).toBeLessThan(large.length + 1000);
   for (const file of [...filesIn(files.contents), ...filesIn(files.runs), files.key])
     expect([statSync(file).mode & 0o077, readFileSync(file).includes(small)]).toEqual([0, false]);
@@ -30,7 +38,13 @@ test('equal content is kept once, in private files, and not in the clear', async
 
 test('the oldest runs go by age and by size, and what the others need stays', async () => {
   const [shared, own] = [randomBytes(1000), () => randomBytes(50_000)];
-  const { instance, files, run, undo, changes } = setUp({ 'Impex/1/a': shared, 'Impex/1/b': own(), 'Impex/2': own(), 'Impex/3/a': shared, 'Impex/3/b': own() });
+  const { instance, files, run, undo, changes } = setUp({
+    'Impex/1/a': shared,
+    'Impex/1/b': own(),
+    'Impex/2': own(),
+    'Impex/3/a': shared,
+    'Impex/3/b': own(),
+  });
   const made = [];
   for (const name of [1, 2, 3]) made.push(...(await run([dav('DELETE', `Impex/${name}`)])));
   made.forEach((change, index) => age(runFile(files, change.run), [31, 29, 1][index]));
@@ -58,7 +72,10 @@ test('a torn line is passed over, and a newer format or a damaged content is ref
   appendFileSync(file, '{"write":{"num');
   expect(changes()).toHaveLength(1);
 
-  writeFileSync(filesIn(files.contents).find((name) => name.endsWith('.pack')), 'something else!!');
+  writeFileSync(
+    filesIn(files.contents).find((name) => name.endsWith('.pack')),
+    'something else!!',
+  );
   await expect(undo(made)).rejects.toThrow('is damaged');
   expect(instance.files.has('Impex/a')).toBe(false);
 

@@ -171,7 +171,9 @@ const SCAPI_ADMIN: Reversal[] = [
     { idField: 'addressId' },
   ),
   never(['POST'], 'zones/*/cachepurge', 'purged the cache of zone $1', 'a cache cannot be filled again'),
-  ...['zones/*/mrtrules', 'zones/*/firewall-custom/rules'].map((path) => never(['PATCH'], path, 'changed the rules of zone $1', 'their read has another form than their write')),
+  ...['zones/*/mrtrules', 'zones/*/firewall-custom/rules'].map((path) =>
+    never(['PATCH'], path, 'changed the rules of zone $1', 'their read has another form than their write'),
+  ),
   never(['PUT'], 'orders/*/**', 'changed order $1', 'most states of an order are final'),
   never(
     ['PATCH'],

@@ -39,7 +39,10 @@ export function command(): Command {
     const entries = verification.kind === 'deleted' ? [] : findEntries(log, flags, ui);
     const stored = readJournal(log.name);
     const journal = { ...stored, diffsOf: differOf(stored, flags) };
-    await output([await renderReport(entries, { name: log.name, filter: flags, verification, journal })], flags.output);
+    await output(
+      [await renderReport(entries, { name: log.name, filter: flags, verification, journal })],
+      flags.output,
+    );
     if (flags.output !== '-') print(printable(resolve(flags.output)));
     if (verification.ok) return;
     ui.warn(`${log.name} does not verify. ${verification.problem}`);

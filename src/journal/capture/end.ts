@@ -22,7 +22,12 @@ async function factsAfter(result: Result, captured: Captured): Promise<Partial<F
 }
 
 /** Notes how a write ended. If any of this fails, it stays in the journal as it was expected to go. */
-export async function end(writer: RunWriter, number: number, result: Result, captured: Captured): Promise<void> {
+export async function end(
+  writer: RunWriter,
+  number: number,
+  result: Result,
+  captured: Captured,
+): Promise<void> {
   let facts: Partial<Facts> | undefined;
   try {
     facts = await factsAfter(result, captured);

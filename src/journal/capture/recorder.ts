@@ -45,7 +45,11 @@ export class Recorder {
     const writer = await this.open();
     const endTurn = await this.#turns.take(capture.touches);
     try {
-      const { settle, salvage, sent, ...read } = await this.#read(capture, this.#parts(writer, remote), writer);
+      const { settle, salvage, sent, ...read } = await this.#read(
+        capture,
+        this.#parts(writer, remote),
+        writer,
+      );
       const draft = {
         method: request.method ?? request.sentAs,
         scopes: request.scopes,
@@ -131,5 +135,4 @@ export class Recorder {
       return { reason: `the earlier state could not be kept, as ${messageOf(error).replace(/\.$/, '')}` };
     }
   }
-
 }

@@ -19,4 +19,3 @@ export function withFolders(states: States): States {
 export async function statesAt(parts: ReaderParts, urls: string[]): Promise<States> {
   return statesOf(parts, await listAround(parts.remote, urls), urls);
 }
-

@@ -13,7 +13,11 @@ import { itemsOf, statesAt, withFolders } from './states.js';
 /** Gives the body's hash, or its outline while not all of it has passed. */
 type Written = () => string;
 
-async function spooled(request: WriteRequest, copy: string | undefined, parts: CaptureParts): Promise<Written> {
+async function spooled(
+  request: WriteRequest,
+  copy: string | undefined,
+  parts: CaptureParts,
+): Promise<Written> {
   const { file, size } = await request.body();
   if (copy) linkSync(file, copy);
   // What was written is kept only for its diff.
@@ -44,7 +48,8 @@ export async function readUpload(url: string, parts: CaptureParts, request: Writ
   const before = await statesAt(parts, [url, ...foldersAbove(url)]);
   const isNew = before.get(url) === null || memory.archive(url)?.isNew === true;
   const copy = isArchive(url) ? memory.temporaryFile() : undefined;
-  const written = stream && stream.size >= SMALL_BYTES ? streamed(stream, copy) : await spooled(request, copy, parts);
+  const written =
+    stream && stream.size >= SMALL_BYTES ? streamed(stream, copy) : await spooled(request, copy, parts);
   const items = (): Item[] => itemsOf(before, withFolders(new Map([[url, written()]])));
   return {
     items: items(),

@@ -45,7 +45,7 @@ export class Journal {
         started_ms: Date.now(),
         pid: process.pid,
         hosts,
-        isMasked: undoing?.isMasked ?? false,
+        isMasked: undoing?.isMasked ?? policy.input.customerData !== undefined,
         undoes: undoing?.changes,
       },
       undo: this.#requiredBy ? 'required' : choices?.undo === false ? 'off' : 'on',
@@ -56,22 +56,20 @@ export class Journal {
 
   async keep(call: Call, next: () => Promise<Reply>, send: Send): Promise<Reply> {
     const request = await writeRequestOf(call);
-    const end = await this.recorder
-      .begin(request, this.#remote(call, send))
-      .catch((error: unknown) => {
-        if (!(error instanceof NotUndoable))
-          throw refusal(
-            'journal',
-            `it could not be noted in the journal (${messageOf(error)})`,
-            'Make room on the disk that holds the state folder.',
-          );
-        const reason = `the limit "undo: required" in ${this.#requiredBy} refuses what cannot be undone, and ${error.message}`;
+    const end = await this.recorder.begin(request, this.#remote(call, send)).catch((error: unknown) => {
+      if (!(error instanceof NotUndoable))
         throw refusal(
-          `limit in ${this.#requiredBy}`,
-          reason,
-          'No flag or rule loosens a limit. Leave this change to the user.',
+          'journal',
+          `it could not be noted in the journal (${messageOf(error)})`,
+          'Make room on the disk that holds the state folder.',
         );
-      });
+      const reason = `the limit "undo: required" in ${this.#requiredBy} refuses what cannot be undone, and ${error.message}`;
+      throw refusal(
+        `limit in ${this.#requiredBy}`,
+        reason,
+        'No flag or rule loosens a limit. Leave this change to the user.',
+      );
+    });
     if (!end) return next();
     let reply: Reply;
     try {

@@ -53,12 +53,17 @@ export async function writeRequestOf(call: Call): Promise<WriteRequest & { start
         done(null, chunk);
       },
     });
-    outgoing.body = source.on('error', (error) => watched.destroy(error)).pipe(watched.on('error', () => undefined));
+    outgoing.body = source
+      .on('error', (error) => watched.destroy(error))
+      .pipe(watched.on('error', () => undefined));
     call.cleanUps.push(() => source.unpipe(watched).resume());
   }
   return {
     startWatching,
-    stream: outgoing.body instanceof Readable && size > 0 ? { size, watch: (watcher) => (see = watcher) } : undefined,
+    stream:
+      outgoing.body instanceof Readable && size > 0
+        ? { size, watch: (watcher) => (see = watcher) }
+        : undefined,
     service: decision.service ?? formatAddress(request),
     method: await methodOf(call, body),
     sentAs: request.method,
