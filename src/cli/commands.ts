@@ -30,6 +30,14 @@ export const TOPICS: Record<string, { summary: string; commands: Record<string, 
       suggest: () => import('./policy/suggest.js'),
     },
   },
+  changes: {
+    summary: 'See what an agent changed, and undo it',
+    commands: {
+      list: () => import('./changes/list.js'),
+      diff: () => import('./changes/diff.js'),
+      undo: () => import('./changes/undo.js'),
+    },
+  },
   audit: {
     summary: 'Keep and read the audit log',
     commands: {

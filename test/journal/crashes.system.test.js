@@ -1,0 +1,92 @@
+// SIGKILL and a full disk. The stand-in kills the process at a chosen request, before or after it has served that.
+import { execa } from 'execa';
+import { expect } from 'vitest';
+import { WEBDAV } from '../support/b2c-server.js';
+import { BIN } from '../support/cli.js';
+import { zipOf } from '../support/instance/zip.js';
+import { at, sandboxTest } from '../support/sandbox.js';
+import { CODE, journaled, patchProduct } from './sandbox.js';
+
+const many = (folder, text) =>
+  Object.fromEntries(
+    Array.from({ length: 20 }, (_, index) => [
+      `${folder}/version1/app/f${index}`.replace(/^\//, ''),
+      `${text}${index}`,
+    ]),
+  );
+const ARCHIVE = `"$B2C${WEBDAV}/Cartridges/code.zip"`;
+const WORK = `dav -T code.zip ${ARCHIVE}; dav -d method=UNZIP ${ARCHIVE}; dav -X DELETE ${ARCHIVE}; ${patchProduct}`;
+
+async function setUp() {
+  // The filler makes the archive large enough to be streamed.
+  const archive = await zipOf(
+    { ...many('', 'new'), 'version1/app/filler': Buffer.alloc(1_100_000) },
+    { compress: false },
+  );
+  return journaled({ remote: many('Cartridges', 'old'), files: { 'code.zip': archive } });
+}
+
+/** Kills `running` at its write number `count`, ours included. Gives whether it came that far. */
+async function killedAt(instance, running, count, isServed) {
+  let writes = 0;
+  instance.intercept = async ({ method }, serve) => {
+    if (['GET', 'PROPFIND'].includes(method) || (writes += 1) < count) return serve();
+    if (writes === count && isServed) await serve();
+    running.kill('SIGKILL');
+  };
+  await running;
+  instance.intercept = (_, serve) => serve();
+  return writes >= count;
+}
+
+for (const isServed of [false, true]) {
+  const moment = `${isServed ? 'after' : 'before'} the server acts`;
+
+  sandboxTest(`a run that is killed at any write, ${moment}, is listed and undone`, async () => {
+    const { instance, before, sh, changes } = await setUp();
+    let count = 1;
+    for (; await killedAt(instance, sh(WORK, at('NONE')), count, isServed); count += 1) {
+      const { exitCode } = await changes('undo', '--yes');
+      expect([count, exitCode, instance.snapshot()]).toEqual([count, 0, before]);
+    }
+    // PUT, our ZIP and its DELETE, UNZIP, DELETE and PATCH.
+    expect(count).toBe(7);
+  });
+
+  sandboxTest(`an undo that is killed at any write, ${moment}, is finished by the next`, async () => {
+    const { instance, before, sh, changes } = await setUp();
+    let count = 0;
+    for (let wasKilled = true; wasKilled;) {
+      await sh(WORK, at('NONE'));
+      wasKilled = await killedAt(instance, changes('undo', '--yes'), (count += 1), isServed);
+      const { exitCode } = await changes('undo', '--yes');
+      expect([count, exitCode, instance.snapshot()]).toEqual([count, 0, before]);
+    }
+    expect(count).toBeGreaterThan(6);
+  });
+}
+
+sandboxTest(
+  'on a full disk a write is listed or not sent',
+  async () => {
+    const { instance, project, env, server, list } = await journaled({
+      remote: { 'Cartridges/version1/app/cartridge/large': Buffer.alloc(3_000_000) },
+    });
+    // No file may grow past the limit.
+    const script = `u="$SFCC_USERNAME:$SFCC_PASSWORD"; curl -s -u "$u" -X DELETE "https://$SFCC_SERVER${CODE}/large"
+    curl -s -u "$u" -X PUT -w '%{http_code}\\n' -o /dev/null "https://$SFCC_SERVER${WEBDAV}/Temp/[1-9]/${'folder/'.repeat(60)}file"`;
+    const command = [process.execPath, BIN, 'agent', 'run', ...at('NONE'), '--', 'sh', '-c', script];
+    const { stdout } = await execa('prlimit', ['--fsize=200000', ...command], {
+      cwd: project,
+      stdin: 'ignore',
+      reject: false,
+      extendEnv: false,
+      env: { ...env, NODE_EXTRA_CA_CERTS: server.ca },
+    });
+    const [deletion, ...uploads] = await list();
+    expect(deletion).toMatchObject({ undoable: false, reason: expect.stringContaining('could not be kept') });
+    expect(stdout).toMatch(/^(201\n)+(403\n?)+$/);
+    expect(uploads).toHaveLength(instance.files.children('Temp').length);
+  },
+  ['prlimit'],
+);
