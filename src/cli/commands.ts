@@ -15,6 +15,7 @@ export const TOPICS: Record<string, { summary: string; commands: Record<string, 
     summary: 'Run a command confined, and look after your sandboxes',
     commands: {
       run: () => import('./agent/run.js'),
+      pull: () => import('./agent/pull.js'),
       approve: () => import('./agent/approve.js'),
       status: () => import('./agent/status.js'),
       doctor: () => import('./agent/doctor.js'),

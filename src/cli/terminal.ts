@@ -2,6 +2,7 @@ import { Chalk } from 'chalk';
 import { EXIT } from '../base/errors.js';
 import { printable, printableJson } from '../base/text.js';
 import { type Ui, isYes } from '../base/ui.js';
+import { clearProgress, startProgress } from './progress.js';
 
 function colours(stream: NodeJS.WriteStream): InstanceType<typeof Chalk> {
   return new Chalk({ level: stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb' ? 1 : 0 });
@@ -36,6 +37,7 @@ export function columns(rows: readonly (readonly string[])[]): string[] {
 }
 
 function tell(label: string, message: string): void {
+  clearProgress();
   process.stderr.write(`${label}${message.split('\n').map(printable).join('\n  ')}\n`);
 }
 
@@ -47,6 +49,7 @@ export const ui: Ui = {
   step: (message) => tell(paintErr.dim('· '), message),
   warn: (message) => tell(paintErr.yellow.bold('Warning: '), message),
   show: (title, lines) => tell('', [title, ...lines.map(printable)].join('\n')),
+  startProgress,
   async ask(question) {
     if (!process.stdin.isTTY || !process.stderr.isTTY) return undefined;
     const { createInterface } = await import('node:readline');
