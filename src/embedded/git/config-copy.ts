@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { writeAtomic } from '../../base/host/files.js';
 import { withoutUrlLogins } from '../../base/redaction.js';
 import { someOf } from '../../base/text.js';
-import { readSettings, workTreeOf } from '../../sandbox/folders/git.js';
+import { readSettings } from '../../sandbox/folders/git.js';
 import { withoutLogins } from '../../sandbox/secret-files.js';
-import { type Settings, applyChanges, changesBetween, isHarmless, isUrl, settingsIn } from './settings.js';
+import { type Settings, applyChanges, changesBetween, isHarmless, isRemoteUrl, settingsIn } from './settings.js';
 
 interface Places {
   gitFolder: string;
@@ -44,10 +44,9 @@ export class ConfigCopy {
     // A file that was overwritten by mistake must not take the user's remotes with it.
     if (!old || !settings?.has('core.repositoryformatversion')) return sorted;
     const { gitFolder, gitFolders } = this.places;
-    const surroundings = { settings, gitFolders, workTree: workTreeOf(gitFolder) };
+    const surroundings = { settings, gitFolder, gitFolders };
     for (const [key, values] of changesBetween(old, settings)) {
-      // For a key that was removed, any harmless value tells whether the key itself is.
-      const judged = values.length > 0 ? values : ['https://example.com'];
+      const judged = values.length > 0 ? values : [undefined];
       const isSafe = judged.every((value) => isHarmless(key, value, surroundings));
       sorted[isSafe ? 'harmless' : 'risky'].set(key, values);
     }
@@ -102,7 +101,7 @@ export class ConfigCopy {
       readSettings(this.places.copy),
     );
     const failed = await applyChanges(this.file, harmless);
-    const urls = [...harmless.keys()].filter((key) => key.startsWith('remote.') && isUrl(key));
+    const urls = [...harmless.keys()].filter(isRemoteUrl);
     if (urls.length > 0)
       this.warn(`The command changed ${named(urls)}. Before you push, check: git remote -v`);
     if (failed.length > 0) this.warn(`Git could not save these settings in ${this.file}: ${named(failed)}.`);

@@ -1,7 +1,8 @@
 // Git's settings as data. Git itself reads and writes the files.
-import { isAbsolute, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { runGit } from '../../base/host/git.js';
 import { realPath } from '../../base/host/paths.js';
+import { targetOf, workTreeOf } from '../../sandbox/folders/git.js';
 
 /** The values of each key. In a list of changes, no values means that the key was removed. */
 export type Settings = Map<string, string[]>;
@@ -22,34 +23,40 @@ const PREFERENCE = new RegExp(
   ].join('|')})$`,
 );
 const NAMES_A_REMOTE = /^(branch\..+\.(push)?remote|remote\.pushdefault)$/;
-const NAMES_A_URL = /^(remote\..+\.(push)?url|submodule\..+\.url)$/;
 const NETWORK_URL = /^((https?|ssh|git):\/\/\w|([\w.-]+@)?\w[\w.-]*:[^:])\S*$/;
 
 export const isPreference = (key: string): boolean => PREFERENCE.test(key);
-export const isUrl = (key: string): boolean => NAMES_A_URL.test(key);
+export const isRemoteUrl = (key: string): boolean => /^remote\..+\.(push)?url$/.test(key);
 
 /** What tells a harmless remote from one that is not. */
 export interface Surroundings {
   settings: Settings;
-  workTree: string;
+  gitFolder: string;
   /** Repositories whose hooks are out of the command's reach. A push to any other folder could run its hooks. */
   gitFolders: readonly string[];
 }
 
-/** Whether git on the host would start no program for this setting. */
-export function isHarmless(
-  key: string,
-  value: string,
-  { settings, workTree, gitFolders }: Surroundings,
-): boolean {
-  const isSafeUrl = (): boolean => {
-    const path = resolve(workTree, value);
-    const isPlainPath = (isAbsolute(value) || value.startsWith('./')) && !value.includes('..');
-    return NETWORK_URL.test(value) || (isPlainPath && realPath(path) === path && gitFolders.includes(path));
-  };
+function isSafeUrl(value: string, { gitFolder, gitFolders }: Surroundings): boolean {
+  const path = resolve(workTreeOf(gitFolder), value);
+  const isPlainPath = !value.split('/').includes('..') && !/^~|:/.test(value) && realPath(path) === path;
+  return NETWORK_URL.test(value) || (isPlainPath && gitFolders.includes(path));
+}
+
+/** Whether git on the host would start no program for this setting. Without a value, whether it may be removed. */
+export function isHarmless(key: string, value: string | undefined, surroundings: Surroundings): boolean {
+  const { settings, gitFolder } = surroundings;
+  if (key === 'core.worktree') {
+    // A submodule names its folder, which names the submodule in return.
+    const pointsBack = value === undefined || targetOf(`${gitFolder}/${value}/.git`) === gitFolder;
+    return gitFolder.includes('/modules/') && pointsBack;
+  }
+  // As in .gitmodules, which the command can write anyway.
+  if (/^submodule\..+\.url$/.test(key)) return !/^-|::/.test(value ?? '');
+  if (!NAMES_A_REMOTE.test(key) && !isRemoteUrl(key)) return isPreference(key);
+  if (value === undefined) return true;
   // Git takes the name of a remote that it does not know for a folder.
-  if (NAMES_A_REMOTE.test(key)) return value === '.' || settings.has(`remote.${value}.url`) || isSafeUrl();
-  return isUrl(key) ? isSafeUrl() : isPreference(key);
+  const isKnownRemote = !isRemoteUrl(key) && (value === '.' || settings.has(`remote.${value}.url`));
+  return isKnownRemote || isSafeUrl(value, surroundings);
 }
 
 function collect(entries: readonly string[]): Settings {
@@ -63,7 +70,7 @@ function collect(entries: readonly string[]): Settings {
 
 /** The settings in a text, without what it includes. `undefined` if git cannot read it. */
 export async function settingsIn(text: string): Promise<Settings | undefined> {
-  const { exitCode, stdout } = await runGit('/', ['config', '--file', '-', '--list', '-z'], { input: text });
+  const { exitCode, stdout } = await runGit('/', ['config', '--file', '-', '--no-includes', '--list', '-z'], { input: text });
   return exitCode === 0 ? collect(stdout.split('\0')) : undefined;
 }
 
