@@ -1,6 +1,6 @@
 // Bundles src/ into dist/. Start-up time is a feature: a module runs only when a command needs it, templates are
 // compiled here, and so is the program, as far as a dry run takes it.
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { cp, mkdir, mkdtemp, readFile, readdir, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -61,7 +61,7 @@ async function bundleProgram() {
   await mkdir('dist/program');
   const convert = async ({ path, text }) => {
     // Every `import()` becomes a `require`, but for that of the one package that is not bundled.
-    const source = text.replaceAll(`import("${SRT}")`, `importModule("${SRT}")`);
+    const source = text.replaceAll(`import("${SRT}/`, `importModule("${SRT}/`);
     const { code } = await transform(source, {
       format: 'cjs',
       minifyWhitespace: true,
@@ -74,8 +74,11 @@ async function bundleProgram() {
   await Promise.all(outputFiles.map(convert));
 }
 
-/** What V8 compiles for these commands is kept. They need nothing but Node, and change only a temporary folder. */
-const REHEARSALS = [['setup', 'openshell', '--dry-run', '--safety-level', 'READ_ONLY']];
+/** What V8 compiles for these commands is kept. They change only a temporary folder. */
+const REHEARSALS = [
+  ['setup', 'openshell', '--dry-run', '--safety-level', 'READ_ONLY'],
+  ['agent', 'run', '--safety-level', 'READ_ONLY', '--', 'true'],
+];
 
 async function cacheProgram() {
   const folder = await mkdtemp(join(tmpdir(), 'b2c-build-'));
@@ -84,11 +87,12 @@ async function cacheProgram() {
       for (const [file, { script }] of parts) fs.writeFileSync(file + '.cache', script.createCachedData());
     });`;
   try {
-    await cp('examples/dw.json', join(folder, 'dw.json'));
-    for (const args of REHEARSALS) {
-      const options = { cwd: folder, env: { HOME: folder }, stdio: 'pipe' };
-      execFileSync(process.execPath, ['--eval', save, 'b2c', ...args], options);
-    }
+    const cwd = join(folder, 'project');
+    await cp('examples/dw.json', join(cwd, 'dw.json'));
+    const options = { cwd, env: { HOME: folder }, timeout: 60_000 };
+    spawnSync('git', ['init'], options);
+    // Where no sandbox can start, what was compiled until then is kept.
+    for (const args of REHEARSALS) spawnSync(process.execPath, ['--eval', save, 'b2c', ...args], options);
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

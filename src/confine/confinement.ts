@@ -10,6 +10,8 @@ export interface Mount {
   access: 'read' | 'write' | 'delete';
   /** Linux only: the host path to show in the place of `path`. */
   source?: string;
+  /** Set where `path` itself is a link: its target. The sandbox gets the same link. */
+  link?: string;
 }
 
 /** A file or folder that the command cannot read, change or move, even inside a mount. */
@@ -44,8 +46,8 @@ export interface Confinement {
   cwd: string;
   /** The whole environment. A function is given the folder in which the command finds `files`. */
   env: Record<string, string> | ((filesFolder: string) => Record<string, string>);
-  /** Read-only files, by name. */
-  files?: Record<string, string>;
+  /** Read-only files, by name. A function is given their folder too. */
+  files?: Record<string, string | ((filesFolder: string) => string)>;
   mounts: readonly Mount[];
   hidden?: readonly Hidden[];
   /** Laid before the command starts, where the system can. With this key, `Confined.cover` lays more later. */

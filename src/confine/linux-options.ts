@@ -8,6 +8,7 @@ import initScript from '../../templates/sandbox-init.sh.hbs';
 import { entryAt, isWithin } from '../base/host/paths.js';
 import { shellCommand, shellQuote } from '../base/text.js';
 import type { Confinement, Hidden, Mount } from './confinement.js';
+import { writeGivenFiles } from './given-files.js';
 import { KEEPER_STORE } from './keeper.js';
 import { hostSockets, systemLayout } from './linux-system.js';
 import {
@@ -73,7 +74,7 @@ export function bwrapOptions(spec: Confinement, programs: Programs, staging: str
     ...(proxy ? proxyEnvironment(given, { proxy, port: PROXY_PORT, filesFolder: FILES }) : given),
   };
   const files = { ...spec.files, ...startScripts(spec, given.SHELL, programs) };
-  for (const [name, content] of Object.entries(files)) writeFileSync(join(staging, name), content);
+  writeGivenFiles(files, staging, FILES);
 
   const system = systemLayout();
   const shown = [...system.mounts, ...spec.mounts];

@@ -12,6 +12,7 @@ import { exitCodeOf, saveTerminal, signalGroup } from '../base/host/child.js';
 import { entryAt, isWithin } from '../base/host/paths.js';
 import { startProgram } from '../base/host/programs.js';
 import { publishPorts } from '../base/host/publish.js';
+import { requireExactCase } from './case-check.js';
 import type { Confined, Confinement, Cover, Hidden } from './confinement.js';
 import { type Keeper, startKeeper } from './keeper.js';
 import { FILES, type Programs, bwrapOptions } from './linux-options.js';
@@ -31,6 +32,12 @@ function tooManyFiles({ hidden = [] }: Confinement): Failure {
     `There are too many files to hide or protect (${hidden.length} to hide). Nothing was run.`,
     `More than ${MOST_MASKS} need Perl and Linux 5.12. Or move those that the command does not need out of the folder.`,
   );
+}
+
+/** The hidden and read-only paths that lie in a folder which the command is shown. */
+function coveredPaths({ hidden = [], mounts }: Confinement): string[] {
+  const covered = [...hidden, ...mounts.filter(({ access }) => access === 'read')].map(({ path }) => path);
+  return covered.filter((path) => mounts.some((mount) => mount.path !== path && isWithin(path, mount.path)));
 }
 
 /** The hidden files that are left to the keeper. Folders are not, as other mounts can lie in them. */
@@ -113,6 +120,7 @@ export async function confineOnLinux(
   const onTerminal = spec.stdio === 'inherit' && isatty(0) && isatty(1);
   const programs = programsFor(spec, onTerminal);
   const surplus = surplusOf(spec);
+  requireExactCase(coveredPaths(spec));
   if (listener) await once(listener.listen({ path: join(staging, 'proxy'), backlog: 1024 }), 'listening');
 
   let leader = 0;

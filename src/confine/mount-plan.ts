@@ -46,7 +46,8 @@ export function mountArguments(mounts: readonly Mount[], masks: readonly Mask[])
     else if (layer.access === 'none') {
       args.push('--tmpfs', path);
       sealed.push('--remount-ro', path);
-    } else if (layer.access === 'read') args.push('--ro-bind', source, path);
+    } else if (layer.link) args.push('--symlink', layer.link, path);
+    else if (layer.access === 'read') args.push('--ro-bind', source, path);
     else {
       // A folder that only holds a protected path could be renamed and replaced, but a mount point cannot.
       // These pins are covered again at once: they still hold, and files can still be renamed across them.

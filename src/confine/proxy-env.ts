@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { isLoopback } from '../base/address.js';
 import type { Proxy } from './confinement.js';
 
-const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
+const LOOPBACK = ['localhost', '127.0.0.1', '::1', '0.0.0.0'];
 
 /** The files that `proxyEnvironment` refers to. The build puts them beside this module. */
 export function proxyFiles(): Record<string, string> {

@@ -18,6 +18,11 @@ export const NAMESPACE_HINT =
   'bubblewrap needs unprivileged user namespaces. Ubuntu 24.04 and later restrict them through AppArmor, ' +
   'and so do most containers: see "Requirements" in docs/embedded-sandbox.md.';
 
+/** What Seatbelt cannot close, or is not known to. */
+export const MACOS_GAPS =
+  "The sandbox is untested on macOS, and weaker there: the command shares your terminal, other programs on this Mac can use its proxy, and it may be able to read your other processes' variables.\n" +
+  'Keep secrets in dw.json, not in your shell. See "macOS" in docs/embedded-sandbox.md.';
+
 function notInstalled(missing: readonly SystemProgram[]): Failure {
   const isPresent = (name: string): boolean => existsSync(`/usr/bin/${name}`) || existsSync(`/sbin/${name}`);
   const [manager, verb] = Object.entries(INSTALL).find(([name]) => isPresent(name)) ?? ['apt-get', 'install'];

@@ -14,6 +14,7 @@ import {
 import { forgetKey, runsOf } from '../sandbox/last-run.js';
 import { homePath } from './home.js';
 import { planRun } from './plan.js';
+import { privateStoreOf } from './toolchains/pnpm.js';
 import { runningIn } from './project/stubs.js';
 
 const identityOf = ({ hostname, webdavHostname, clientId, mrtProject }: Settings): string =>
@@ -65,7 +66,7 @@ function removal(name: string, inventory: Inventory): RemovalStep[] {
       kind: 'delete-home',
       subject: home,
       what: `Delete the embedded sandbox's home, ${home}`,
-      run: () => removeFolder(home),
+      run: () => [home, privateStoreOf(home)].forEach(removeFolder),
     });
   }
   if (existing(inventory, [name]).length > 0) {

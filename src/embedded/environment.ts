@@ -1,6 +1,7 @@
 import { UsageError } from '../base/errors.js';
 import { MIN_SECRET_BYTES, withoutUrlLogins } from '../base/redaction.js';
 import { isVariableName } from '../base/text.js';
+import type { Confinement } from '../confine/confinement.js';
 import { cliVariables } from '../sandbox/cli-files.js';
 
 /** What describes the user's name, terminal and language, and nothing else. */
@@ -47,6 +48,11 @@ export function passedVariables(
   return passed;
 }
 
+/** The files that make clients trust the run's authority. wget has no variable for that. */
+export function trustFiles(certificate: string): Confinement['files'] {
+  return { 'ca.pem': certificate, wgetrc: (folder) => `ca_certificate = ${folder}/ca.pem\n` };
+}
+
 /** The whole environment of the command, but for the proxy's address. `own` outranks what is passed. */
 export function commandEnvironment(
   { passed, own }: Record<'passed' | 'own', Record<string, string>>,
@@ -60,6 +66,7 @@ export function commandEnvironment(
     ...passed,
     ...own,
     ...Object.fromEntries(CA_VARIABLES.map((name) => [name, `${filesFolder}/ca.pem`])),
+    WGETRC: `${filesFolder}/wgetrc`,
     ...cliVariables(filesFolder),
   };
 }

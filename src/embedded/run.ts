@@ -5,11 +5,12 @@ import { cliFiles } from '../sandbox/cli-files.js';
 import { claimLog } from '../sandbox/logs.js';
 import { type Ui, requireConsent } from '../base/ui.js';
 import { createProxy } from '../proxy/proxy.js';
-import { commandEnvironment } from './environment.js';
+import { commandEnvironment, trustFiles } from './environment.js';
 import { homesFolder, privateHome, withHomeFiles } from './home.js';
 import { rememberRun } from '../sandbox/last-run.js';
 import { type RunOptions, planRun } from './plan.js';
-import { hostPrograms } from '../confine/programs.js';
+import { MACOS_GAPS } from '../confine/requirements.js';
+import { toolchainsFor } from './toolchains/toolchains.js';
 import { runInProject } from './project/guarded-run.js';
 import { workArea } from './project/work-area.js';
 
@@ -43,24 +44,27 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
 
   const area = await searchingArea;
   const cwd = isWithin(process.cwd(), project) ? process.cwd() : project;
-  const programs = hostPrograms(command, { cwd, writable: [...area.writable, home] });
+  const tools = await toolchainsFor(command, { ...area, cwd, home });
+  for (const warning of tools.warnings) ui.warn(warning);
+  if (process.platform === 'darwin') ui.warn(MACOS_GAPS);
   const own = {
+    ...tools.env,
     ...options.model?.environment,
     ...sandboxEnvironment(instance, level),
     ...proxy.placeholders,
     HOME: home,
-    PATH: programs.path,
   };
   const shown = readable
     .filter((path) => !isWithin(path, area.root))
     .map((path) => ({ path, access: 'read' as const }));
   const running = runInProject(
     {
-      command: withHomeFiles(command, options.model?.homeFiles),
+      command: withHomeFiles(command, { ...tools.homeFiles, ...options.model?.homeFiles }),
       cwd,
       env: (filesFolder) => commandEnvironment({ passed: plan.passed, own }, filesFolder),
-      files: { 'ca.pem': certificate, ...cliFiles(instance, policy.input) },
-      mounts: [...programs.mounts, ...shown, { path: home, access: 'delete' }],
+      files: { ...trustFiles(certificate), ...cliFiles(instance, policy.input) },
+      mounts: [...tools.mounts, ...shown, { path: home, access: 'delete' }],
+      hidden: tools.hidden,
       proxy: listener,
       publish: options.publish,
       stdio: 'inherit',

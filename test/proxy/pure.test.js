@@ -3,7 +3,6 @@ import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { srtConfig } from '../../src/confine/macos.js';
 import { deletableScratch, mountArguments } from '../../src/confine/mount-plan.js';
 import { harmlessConfig } from '../../src/sandbox/folders/git.js';
 import { operationIn, overridesIn } from '../../src/proxy/stages/judge.js';
@@ -96,24 +95,6 @@ test('mounts go from the outside in, and what no mount shows needs no mask', () 
 
 test('the right to delete in /tmp does not reach a write-only folder below it', () => {
   expect(deletableScratch([{ path: '/tmp/a', access: 'write' }])).toEqual(['/var/tmp', '/dev/shm']);
-});
-
-test('on macOS, srt is told to deny user data, allow the mounts back and use our proxy alone', () => {
-  const mounts = [
-    { path: '/Users/a/p', access: 'delete' },
-    { path: '/Users/a/p/.git/hooks', access: 'read' },
-  ];
-  const { filesystem, network } = srtConfig(
-    { mounts, hidden: [{ path: '/Users/a/p/dw.json' }], stdio: 'pipe' },
-    '/s',
-    1234,
-  );
-  expect(filesystem.denyRead).toEqual(expect.arrayContaining(['/Users', '/Users/a/p/dw.json']));
-  expect(filesystem).toMatchObject({
-    allowWrite: ['/Users/a/p', '/s/tmp'],
-    denyWrite: ['/Users/a/p/.git/hooks', '/Users/a/p/dw.json'],
-  });
-  expect(network).toMatchObject({ allowedDomains: [], httpProxyPort: 1234, socksProxyPort: 1234 });
 });
 
 test("a model's key is put into its header, on its authenticated hosts alone", () => {

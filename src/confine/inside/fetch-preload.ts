@@ -1,6 +1,7 @@
 // Every Node program in a sandbox loads this first. Before Node 22.21, `fetch` ignores HTTPS_PROXY, so it gets a
 // dispatcher that does not. That one is large, and loads with the first request.
 import type { Dispatcher } from 'undici';
+import { rerouteAgents } from './parts/http-agents.js';
 
 const GLOBAL_DISPATCHER = Symbol.for('undici.globalDispatcher.1');
 const globals = globalThis as Record<symbol, unknown>;
@@ -18,6 +19,8 @@ globals[GLOBAL_DISPATCHER] ??= new Proxy(
     },
   },
 );
+
+rerouteAgents();
 
 // Node 22 needs none of this, but calls its own proxy support experimental at every start.
 for (const print of process.listeners('warning')) {

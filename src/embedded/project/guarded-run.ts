@@ -72,7 +72,7 @@ async function runProtected(
       ...spec,
       env,
       mounts,
-      hidden: git.hidden,
+      hidden: [...(spec.hidden ?? []), ...git.hidden],
       covers: [...configs, ...copies],
     });
     upkeep.start(confined);

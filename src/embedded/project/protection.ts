@@ -40,8 +40,6 @@ export interface Survey {
   privateFolders: readonly string[];
   /** The other folders that the user shows to the sandbox. */
   readable: readonly string[];
-  /** What a hidden file shows in place of nothing, by its real path. */
-  standIns?: Record<string, string>;
 }
 
 const existing = (paths: readonly (string | undefined)[]): string[] => [
@@ -102,7 +100,7 @@ export function protectionOf(area: WorkArea, survey: Survey): Protection {
   const { scans, beside } = search(area, survey);
   const secrets = secretsIn([...scans, ...beside], survey.privateFiles);
   const hidden: Hidden[] = [
-    ...secrets.hidden.map(({ path, content }) => ({ path, content: survey.standIns?.[path] ?? content })),
+    ...secrets.hidden,
     ...(scans[0]?.skipped ?? []).map((path) => ({ path })),
   ];
 
