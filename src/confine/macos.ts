@@ -56,7 +56,15 @@ export async function confineOnMacos(
   // A command on a terminal stays in our process group, to which the terminal sends its signals.
   const detached = spec.stdio === 'pipe' || !process.stdin.isTTY;
   // The host's programs get a PATH without the project's folders, so the shell inside sets the whole one.
-  const command = ['-f', profile, '/bin/sh', '-c', 'PATH=$0; exec "$@"', env.PATH ?? '/usr/bin:/bin', ...spec.command];
+  const command = [
+    '-f',
+    profile,
+    '/bin/sh',
+    '-c',
+    'PATH=$0; exec "$@"',
+    env.PATH ?? '/usr/bin:/bin',
+    ...spec.command,
+  ];
   const child = startProgram('/usr/bin/sandbox-exec', command, { cwd, env, stdio: spec.stdio, detached });
   await once(child, 'spawn');
   const target = String(detached ? -Number(child.pid) : child.pid);

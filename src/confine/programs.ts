@@ -23,7 +23,16 @@ function packagesAround(path: string): string[] {
 /** A Homebrew package loads the libraries of others, through `opt`. Its `var` and most of `etc` are private. */
 function homebrewAround(path: string): string[] {
   const [, prefix] = /^(.*)\/Cellar\//.exec(path) ?? [];
-  const parts = ['Cellar', 'opt', 'bin', 'lib', 'libexec', 'share', 'etc/ca-certificates', 'etc/openssl@3/openssl.cnf'];
+  const parts = [
+    'Cellar',
+    'opt',
+    'bin',
+    'lib',
+    'libexec',
+    'share',
+    'etc/ca-certificates',
+    'etc/openssl@3/openssl.cnf',
+  ];
   return prefix ? parts.map((part) => join(prefix, part)) : [];
 }
 
@@ -67,8 +76,12 @@ function namedBy(command: readonly string[], cwd: string, isWritable: (path: str
   const words = new Set(command.flatMap((text) => [text, ...text.split(/[\s"';&|()=]+/)]));
   return [
     ...(script && entryAt(resolve(cwd, script))?.isFile() ? [resolve(cwd, script)] : []),
-    ...(program.includes('/') && !isWritable(resolve(cwd, program)) ? neededBy(resolve(cwd, program), realHome()) : []),
-    ...[...words].flatMap((word) => (word.includes('/') ? packagesAround(realPath(resolve(cwd, word)) ?? '') : [])),
+    ...(program.includes('/') && !isWritable(resolve(cwd, program))
+      ? neededBy(resolve(cwd, program), realHome())
+      : []),
+    ...[...words].flatMap((word) =>
+      word.includes('/') ? packagesAround(realPath(resolve(cwd, word)) ?? '') : [],
+    ),
   ];
 }
 
@@ -84,7 +97,9 @@ export function hostPrograms(
   const home = realHome();
   // Where the project is the home, its dot folders are hidden, and the tools in them must be shown.
   const isWritable = (path: string): boolean =>
-    writable.some((folder) => isWithin(path, folder) && !(isWithin(home, folder) && path.startsWith(`${home}/.`)));
+    writable.some(
+      (folder) => isWithin(path, folder) && !(isWithin(home, folder) && path.startsWith(`${home}/.`)),
+    );
   const folders = new Set<string>();
   const wanted = [...neededBy(process.execPath, home), ...also, ...namedBy(command, cwd, isWritable)];
   for (const given of hostPath()) {
@@ -95,14 +110,23 @@ export function hostPrograms(
     if (isWritable(given) || isWritable(folder)) wanted.push(...packagesAround(folder));
     else if (!DISTRIBUTIONS_OWN.test(folder)) {
       const links = entriesOf(folder).filter((entry) => entry.isSymbolicLink());
-      const targets = new Map(links.map(({ name }) => [readlinkSync(join(folder, name)), join(folder, name)]));
-      wanted.push(...installation(folder, home), ...[...targets.values()].flatMap((link) => neededBy(link, home)));
+      const targets = new Map(
+        links.map(({ name }) => [readlinkSync(join(folder, name)), join(folder, name)]),
+      );
+      wanted.push(
+        ...installation(folder, home),
+        ...[...targets.values()].flatMap((link) => neededBy(link, home)),
+      );
     }
   }
   const paths = new Set(
     [...new Set(wanted)].filter(
       (path) =>
-        !isSystem(path) && !isWritable(path) && !isWithin(home, path) && entryAt(path) && realPath(dirname(path)) === dirname(path),
+        !isSystem(path) &&
+        !isWritable(path) &&
+        !isWithin(home, path) &&
+        entryAt(path) &&
+        realPath(dirname(path)) === dirname(path),
     ),
   );
   const outermost = [...paths].filter((path) => !foldersAbove(path).some((folder) => paths.has(folder)));

@@ -97,7 +97,8 @@ async function baseProfile(proxyPort: number | undefined): Promise<string> {
     readConfig: undefined,
     writeConfig: undefined,
   });
-  const [, profile] = /sandbox-exec -p '(\(version 1\)\n\(deny default.*)' \/bin\/sh -c true$/s.exec(line) ?? [];
+  const [, profile] =
+    /sandbox-exec -p '(\(version 1\)\n\(deny default.*)' \/bin\/sh -c true$/s.exec(line) ?? [];
   if (!profile) throw new Error('This version of @anthropic-ai/sandbox-runtime gives no Seatbelt profile.');
   return profile.replaceAll(`'"'"'`, "'");
 }

@@ -55,7 +55,9 @@ export const RESERVED_FOLDERS = '.vscode .idea .zed .cursor .claude .codex .gemi
 export const RESERVED_FILES = ['.mcp.json', '.envrc'];
 
 const HOOK_SETTINGS =
-  '.husky .githooks .pre-commit-config.yaml lefthook.yml .devcontainer .windsurf opencode.json mise.toml .mise.toml mise.local.toml .mise.local.toml'.split(' ');
+  '.husky .githooks .pre-commit-config.yaml lefthook.yml .devcontainer .windsurf opencode.json mise.toml .mise.toml mise.local.toml .mise.local.toml'.split(
+    ' ',
+  );
 
 const SETTINGS = [...RESERVED_FOLDERS, ...RESERVED_FILES, ...HOOK_SETTINGS].join('|').replaceAll('.', '\\.');
 const RUNS_ON_HOST = new RegExp(`^(${SETTINGS})$|\\.code-workspace$`, 'i');

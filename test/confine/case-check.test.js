@@ -5,10 +5,13 @@ import { requireExactCase } from '../../src/confine/case-check.js';
 /** A Windows drive opens a file under any spelling. */
 vi.mock('../../src/base/host/paths.js', () => {
   const folders = { '/mnt/c/shop': ['123', 'dw.json'], '/home/a/shop': ['dw.json', 'DW.JSON', 'app.js'] };
-  const files = Object.entries(folders).flatMap(([folder, names]) => names.map((name) => `${folder}/${name}`));
+  const files = Object.entries(folders).flatMap(([folder, names]) =>
+    names.map((name) => `${folder}/${name}`),
+  );
   return {
     entriesOf: (folder) => folders[folder].map((name) => ({ name })),
-    entryAt: (path) => (files.includes(path.startsWith('/mnt/c') ? path.toLowerCase() : path) ? {} : undefined),
+    entryAt: (path) =>
+      files.includes(path.startsWith('/mnt/c') ? path.toLowerCase() : path) ? {} : undefined,
   };
 });
 

@@ -9,7 +9,9 @@ import { repository } from '../support/repository.js';
 import { at, bystander, sandbox } from '../support/sandbox.js';
 
 test('it reads a project with brackets in its name, but no secret and nothing beside it', async () => {
-  const { sh, root, home, project } = await sandbox({ files: { 'app/[locale]/.env': 's3cr3t', 'a.js': 'source' } });
+  const { sh, root, home, project } = await sandbox({
+    files: { 'app/[locale]/.env': 's3cr3t', 'a.js': 'source' },
+  });
   writeFiles(home, { notes: 's3cr3t' });
   const cwd = join(root, 'shop [old]');
   renameSync(project, cwd);
@@ -46,7 +48,8 @@ size, text = ctypes.c_size_t(1 << 18), ctypes.create_string_buffer(1 << 18)
 ctypes.CDLL(None).sysctl((ctypes.c_int * 3)(1, 49, ${holder.pid}), 3, text, ctypes.byref(size), None, 0)
 print(text.raw.replace(b"\\0", b""))`;
   writeFiles(project, { 'read.py': read });
-  const script = process.platform === 'darwin' ? 'python3 read.py' : `cat /proc/${holder.pid}/environ; echo "b''"`;
+  const script =
+    process.platform === 'darwin' ? 'python3 read.py' : `cat /proc/${holder.pid}/environ; echo "b''"`;
   const { stdout } = await sh(script);
   expect(stdout).toMatch(/^b'/);
   expect(stdout).not.toContain('s3cr3t');

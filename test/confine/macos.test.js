@@ -44,7 +44,10 @@ function matches([filter, ...values], subject) {
 }
 
 function allows(operation, subject) {
-  const names = (word) => word === 'default' || word === operation || (word.endsWith('*') && operation.startsWith(word.slice(0, -1)));
+  const names = (word) =>
+    word === 'default' ||
+    word === operation ||
+    (word.endsWith('*') && operation.startsWith(word.slice(0, -1)));
   const rule = parse(profile).findLast(([, ...rest]) => {
     const filters = rest.filter((part) => Array.isArray(part) && part[0] !== 'with');
     const applies = filters.length === 0 || filters.some((filter) => matches(filter, subject));

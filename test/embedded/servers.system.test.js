@@ -22,21 +22,26 @@ async function freePort() {
 }
 
 for (const host of ['127.0.0.1', '::1']) {
-  sandboxTest(`--publish leads from the host's loopback to a server on ${host}, also after an upgrade`, async () => {
-    const { run } = await sandbox({ files: { 'server.cjs': SERVER } });
-    const port = await freePort();
-    const running = run(['node', 'server.cjs', `${port}`, host], ['--publish', `${port}`], { stdin: 'pipe' });
-    await printed(running.stdout, /listening/);
-    expect(await (await fetch(`http://localhost:${port}/page`)).text()).toBe('/page ');
-    const socket = connect(port, '127.0.0.1');
-    socket.write('GET / HTTP/1.1\r\nHost: localhost\r\nConnection: upgrade\r\nUpgrade: websocket\r\n\r\n');
-    await printed(socket, /101/);
-    socket.write('echoed');
-    await printed(socket, /echoed/);
-    await expect(fetch(`http://127.0.0.2:${port}/`)).rejects.toThrow();
-    running.stdin.end();
-    expect((await running).exitCode).toBe(0);
-  });
+  sandboxTest(
+    `--publish leads from the host's loopback to a server on ${host}, also after an upgrade`,
+    async () => {
+      const { run } = await sandbox({ files: { 'server.cjs': SERVER } });
+      const port = await freePort();
+      const running = run(['node', 'server.cjs', `${port}`, host], ['--publish', `${port}`], {
+        stdin: 'pipe',
+      });
+      await printed(running.stdout, /listening/);
+      expect(await (await fetch(`http://localhost:${port}/page`)).text()).toBe('/page ');
+      const socket = connect(port, '127.0.0.1');
+      socket.write('GET / HTTP/1.1\r\nHost: localhost\r\nConnection: upgrade\r\nUpgrade: websocket\r\n\r\n');
+      await printed(socket, /101/);
+      socket.write('echoed');
+      await printed(socket, /echoed/);
+      await expect(fetch(`http://127.0.0.2:${port}/`)).rejects.toThrow();
+      running.stdin.end();
+      expect((await running).exitCode).toBe(0);
+    },
+  );
 }
 
 sandboxTest('--publish refuses what is no port, and a port that is taken', async () => {
@@ -68,7 +73,16 @@ sandboxTest(
   'the command reaches its own server under every spelling of loopback, with every client',
   async () => {
     const { sh, audit } = await sandbox({ files: { 'server.cjs': SERVER } });
-    const hosts = ['localhost', 'LOCALHOST', 'shop.localhost', '127.0.0.1', '127.0.0.2', '127.1', '0.0.0.0', '[::1]'];
+    const hosts = [
+      'localhost',
+      'LOCALHOST',
+      'shop.localhost',
+      '127.0.0.1',
+      '127.0.0.2',
+      '127.1',
+      '0.0.0.0',
+      '[::1]',
+    ];
     const urls = hosts.map((host) => `'http://${host}:8080/a?b'`).join(' ');
     const { stdout } = await sh(`sleep 60 | node server.cjs 8080 :: > ready &
       until [ -s ready ]; do sleep 0.05; done

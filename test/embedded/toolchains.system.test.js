@@ -25,7 +25,8 @@ function sides({ sh, env, home, project }, folders, more = {}) {
   const PATH = [...folders.map((folder) => join(home, folder)), env.PATH].join(':');
   const options = { cwd: project, env: { ...env, PATH, ...more } };
   return {
-    host: (script) => execFileSync('sh', ['-ec', script], { ...options, stdio: 'pipe', encoding: 'utf8' }).trim(),
+    host: (script) =>
+      execFileSync('sh', ['-ec', script], { ...options, stdio: 'pipe', encoding: 'utf8' }).trim(),
     inside: async (script) => (await sh(`exec 2>&1; ${script}`, [], options)).stdout,
   };
 }
@@ -72,8 +73,10 @@ sandboxTest('a program behind several links, or from Homebrew, is the same one',
 sandboxTest("asdf, Volta and nvm are told where the user's versions are", async () => {
   const box = await sandbox();
   writePrograms(box.home, {
-    '.asdf/shims/ruby': 'read -r _ version < ~/.tool-versions; cat "${ASDF_DATA_DIR:-$HOME/.asdf}/installs/$version"',
-    '.volta/bin/yarn': 'cd "${VOLTA_HOME:-$HOME/.volta}"; cat tools/user/platform.json; cat hooks.json 2>/dev/null',
+    '.asdf/shims/ruby':
+      'read -r _ version < ~/.tool-versions; cat "${ASDF_DATA_DIR:-$HOME/.asdf}/installs/$version"',
+    '.volta/bin/yarn':
+      'cd "${VOLTA_HOME:-$HOME/.volta}"; cat tools/user/platform.json; cat hooks.json 2>/dev/null',
   });
   writeFiles(box.home, {
     '.tool-versions': 'ruby 3\n',
@@ -96,7 +99,9 @@ sandboxTest("where the project is the user's home, the tools in its dot folders 
 sandboxTest(
   "pnpm can install on each side in turn, and the user's store stays out of reach",
   async () => {
-    const box = await sandbox({ files: { 'package.json': {}, '.npmrc': 'offline=true\nregistry=http://127.0.0.1:1/' } });
+    const box = await sandbox({
+      files: { 'package.json': {}, '.npmrc': 'offline=true\nregistry=http://127.0.0.1:1/' },
+    });
     writeLinks(box.home, { 'bin/pnpm': join(ROOT, 'node_modules/pnpm/bin/pnpm.cjs') });
     const { host, inside } = sides(box, ['bin']);
     const names = ['one', 'two', 'three'];

@@ -7,7 +7,14 @@ import { withoutUrlLogins } from '../../base/redaction.js';
 import { someOf } from '../../base/text.js';
 import { readSettings } from '../../sandbox/folders/git.js';
 import { withoutLogins } from '../../sandbox/secret-files.js';
-import { type Settings, applyChanges, changesBetween, isHarmless, isRemoteUrl, settingsIn } from './settings.js';
+import {
+  type Settings,
+  applyChanges,
+  changesBetween,
+  isHarmless,
+  isRemoteUrl,
+  settingsIn,
+} from './settings.js';
 
 interface Places {
   gitFolder: string;

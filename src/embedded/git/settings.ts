@@ -70,7 +70,9 @@ function collect(entries: readonly string[]): Settings {
 
 /** The settings in a text, without what it includes. `undefined` if git cannot read it. */
 export async function settingsIn(text: string): Promise<Settings | undefined> {
-  const { exitCode, stdout } = await runGit('/', ['config', '--file', '-', '--no-includes', '--list', '-z'], { input: text });
+  const { exitCode, stdout } = await runGit('/', ['config', '--file', '-', '--no-includes', '--list', '-z'], {
+    input: text,
+  });
   return exitCode === 0 ? collect(stdout.split('\0')) : undefined;
 }
 

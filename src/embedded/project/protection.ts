@@ -99,10 +99,7 @@ function isEmptyFolder(path: string): boolean {
 export function protectionOf(area: WorkArea, survey: Survey): Protection {
   const { scans, beside } = search(area, survey);
   const secrets = secretsIn([...scans, ...beside], survey.privateFiles);
-  const hidden: Hidden[] = [
-    ...secrets.hidden,
-    ...(scans[0]?.skipped ?? []).map((path) => ({ path })),
-  ];
+  const hidden: Hidden[] = [...secrets.hidden, ...(scans[0]?.skipped ?? []).map((path) => ({ path }))];
 
   const inArea = (path: string): boolean =>
     area.writable.some((folder) => path !== folder && isWithin(path, folder));

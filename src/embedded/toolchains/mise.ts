@@ -41,12 +41,19 @@ function globalFiles(): string[] {
   if (named) return [named];
   const folder = folderFrom('MISE_CONFIG_DIR', join(folderFrom('XDG_CONFIG_HOME', '.config'), 'mise'));
   const fragments = entriesOf(join(folder, 'conf.d')).map(({ name }) => `conf.d/${name}`);
-  const names = [...fragments.filter((name) => name.endsWith('.toml')).sort(), 'config.toml', 'mise.toml', 'config.local.toml'];
+  const names = [
+    ...fragments.filter((name) => name.endsWith('.toml')).sort(),
+    'config.toml',
+    'mise.toml',
+    'config.local.toml',
+  ];
   return ['/etc/mise/config.toml', ...names.map((name) => join(folder, name))];
 }
 
 export async function mise({ root }: Place): Promise<Needs> {
-  const data = realPath(folderFrom('MISE_DATA_DIR', join(folderFrom('XDG_DATA_HOME', '.local/share'), 'mise')));
+  const data = realPath(
+    folderFrom('MISE_DATA_DIR', join(folderFrom('XDG_DATA_HOME', '.local/share'), 'mise')),
+  );
   if (!data) return {};
   const warnings: string[] = [];
   const shown = filesAbove(root, LOCAL_FILES);

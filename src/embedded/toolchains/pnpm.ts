@@ -28,7 +28,8 @@ function configuredStore(): string | undefined {
 function defaultStore(project: string, pnpmHome: string): string {
   const diskOf = (path: string): number | undefined =>
     entryAt([path, ...foldersAbove(path)].map(realPath).find(Boolean) ?? '/')?.dev;
-  const canWrite = (folder: string): unknown => unlessThrown(() => accessSync(folder, constants.W_OK) ?? true);
+  const canWrite = (folder: string): unknown =>
+    unlessThrown(() => accessSync(folder, constants.W_OK) ?? true);
   const disk = diskOf(project);
   const top = foldersAbove(project).findLast((folder) => diskOf(folder) === disk && canWrite(folder));
   return diskOf(pnpmHome) === disk || !top ? join(pnpmHome, 'store') : join(top, '.pnpm-store');
@@ -44,9 +45,11 @@ export function pnpm({ project, root, home }: Place): Needs {
   const tools = realPath(join(pnpmHome, '.tools'));
   const versions: Needs = tools ? { shown: [tools], env: { PNPM_HOME: realpathSync(pnpmHome) } } : {};
   if (!isLinux) {
-    const hasOwnStore = [project, root].some((folder) => STORE_SETTING.test(readSettings(join(folder, '.npmrc'))));
+    const hasOwnStore = [project, root].some((folder) =>
+      STORE_SETTING.test(readSettings(join(folder, '.npmrc'))),
+    );
     const advice =
-      'On macOS, pnpm has another store in the sandbox, and will ask to install again on each side.\nTo share one, put store-dir=.pnpm-store into the project\'s .npmrc.';
+      "On macOS, pnpm has another store in the sandbox, and will ask to install again on each side.\nTo share one, put store-dir=.pnpm-store into the project's .npmrc.";
     return { ...versions, warnings: isUsedHere && !hasOwnStore ? [advice] : [] };
   }
   const store = resolve(project, configuredStore() ?? defaultStore(project, pnpmHome));

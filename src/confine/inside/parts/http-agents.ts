@@ -23,8 +23,7 @@ const direct = (process.env.NO_PROXY ?? '').split(',');
 function tunnel({ host = 'localhost', port }: Target, done: Done): void {
   const path = `${host.includes(':') ? `[${host}]` : host}:${port}`;
   const createConnection = (): Socket => connect(Number(proxy.port), proxy.hostname);
-  request(
-{ method: 'CONNECT', path, headers: { host: path }, createConnection })
+  request({ method: 'CONNECT', path, headers: { host: path }, createConnection })
     .once('error', done)
     .once('connect', ({ statusCode }, socket) => {
       if (statusCode === 200) return done(null, socket);
@@ -48,7 +47,10 @@ function reroute(prototype: Agent, isSecure: boolean): void {
     tunnel(target, (error, socket) => {
       if (error || !isSecure) return done(error, socket);
       try {
-        done(null, original.call(this, { ...target, socket }, () => undefined));
+        done(
+          null,
+          original.call(this, { ...target, socket }, () => undefined),
+        );
       } catch (refusal) {
         socket?.destroy();
         done(refusal as Error);
