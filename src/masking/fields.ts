@@ -22,7 +22,7 @@ export interface Field {
   isExact: boolean;
   isCustom: boolean;
   isWrapper: boolean;
-  /** Whether its name speaks of a store, as `c_pickupStorePhone` does. */
+  /** Whether its name makes it a store's, as `c_pickupStorePhone` does and `c_storePickupPhone` does not. */
   isOfStore: boolean;
   /** What a record of this name is about. */
   subject?: Subject;
@@ -36,13 +36,15 @@ function index(names: typeof ENDINGS): Map<string, FieldKind> {
 const endings = index(ENDINGS);
 const wholeNames = index(WHOLE_NAMES);
 
-function kindOf(words: string[]): Pick<Field, 'kind' | 'isExact'> {
+function kindOf(words: string[]): Pick<Field, 'kind' | 'isExact' | 'isOfStore'> {
   for (let first = 0; first < words.length; first++) {
     const name = words.slice(first).join('');
     const kind = endings.get(name) ?? (first === 0 ? wholeNames.get(name) : undefined);
-    if (kind) return { kind, isExact: first === 0 };
+    if (kind) return { kind, isExact: first === 0, isOfStore: words[first - 1] === 'store' };
   }
-  return QUALIFIERS.test(words.at(-1) ?? '') ? kindOf(words.slice(0, -1)) : { isExact: false };
+  return QUALIFIERS.test(words.at(-1) ?? '')
+    ? kindOf(words.slice(0, -1))
+    : { isExact: false, isOfStore: false };
 }
 
 export class Fields {
@@ -66,7 +68,6 @@ export class Fields {
       team: this.#team.get(id),
       isCustom: name.startsWith('c_'),
       isWrapper: WRAPPERS.test(id),
-      isOfStore: words.includes('store'),
       subject: (Object.keys(SUBJECTS) as Subject[]).find((subject) => SUBJECTS[subject].test(phrase)),
     };
   }

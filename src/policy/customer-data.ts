@@ -56,21 +56,27 @@ export function customerDataDenial(
   return withAdvice(input, `it can return customer data (${about}), which ${why}`, looser);
 }
 
+const finderOf = memoize((service: string): ((path: string) => Source | undefined) => {
+  const sources = SOURCES[service] ?? [];
+  const owners = sources.flatMap((source) => source.paths.map(() => source));
+  const globs = new GlobSet(sources.flatMap(({ paths }) => paths));
+  return (path) => owners[Math.min(...globs.match(path))];
+});
+
+/** What customer data a canonical path can return on a host of these services, or of any. */
+export function sourceAtPath(path: string, services = Object.keys(SOURCES)): Source | undefined {
+  const found = services.flatMap((service) => finderOf(service)(path) ?? []);
+  // Where services share a host, the one that only names staff must not speak for the others.
+  return found.find(({ holds }) => holds !== 'staff') ?? found[0];
+}
+
 /** Gives, for a request with a canonical path, what customer data it can return. */
 export function sourceFinder({
   services,
 }: AccessPolicy): (request: Address & { path: string }) => Source | undefined {
-  const finderOf = memoize((service: Service) => {
-    const sources = sourcesOf([service]);
-    const owners = sources.flatMap((source) => source.paths.map(() => source));
-    const globs = new GlobSet(sources.flatMap(({ paths }) => paths));
-    return (path: string) => owners[Math.min(...globs.match(path))];
-  });
-  return (request) => {
-    const found = services.flatMap((service) =>
-      isAmong(request, service.addresses) ? (finderOf(service)(request.path) ?? []) : [],
+  return (request) =>
+    sourceAtPath(
+      request.path,
+      services.filter(({ addresses }) => isAmong(request, addresses)).map(({ name }) => name),
     );
-    // Where services share a host, the one that only names staff must not speak for the others.
-    return found.find(({ holds }) => holds !== 'staff') ?? found[0];
-  };
 }

@@ -70,7 +70,7 @@ export function createProxy(options: ProxyOptions): SandboxProxy {
     secrets: hidden,
     shown: mask?.shown,
   });
-  const journal = journalStages({ ...options, run, person, placeholders });
+  const journal = journalStages({ ...options, run, person, placeholders, mask: mask?.content });
   const upstream = new Upstream(options.upstream ?? {});
   const tally = new Tally(mask?.shown);
   const pipeline = new Pipeline(

@@ -36,7 +36,7 @@ test.each([
   [
     'custom attributes',
     api('/customers/7'),
-    '{"c_lastNameKana":"«ベルク»","c_phone2":"«5550123»","c_dob":"«29/02/1980»","c_contactByEmail":"weekly","c_pickupStorePhone":"617-555-0100","c_capacity":"12","c_lastLogin":"2026-01-01","c_psp":"{\\"holderName\\":\\"«P Berg»\\",\\"code\\":\\"05\\"}","c_spouse":{"firstName":"«Jo»"},"c_phones":["«5550124»"]}',
+    '{"c_lastNameKana":"«ベルク»","c_phone2":"«5550123»","c_dob":"«29/02/1980»","c_contactByEmail":"weekly","c_pickupStorePhone":"617-555-0100","c_storePickupEmail":"«p@example.com»","c_capacity":"12","c_lastLogin":"2026-01-01","c_psp":"{\\"holderName\\":\\"«P Berg»\\",\\"code\\":\\"05\\"}","c_spouse":{"firstName":"«Jo»"},"c_phones":["«5550124»"]}',
   ],
   [
     'a fault that repeats a login',
@@ -119,6 +119,7 @@ test.each([
     csv,
     'store_id,name,address1,city,phone,email\n17,Outlet,3 Row,Leeds,617-555-0100,s@shop.example\n',
   ],
+  ['a table of names', csv, 'Order No|Name|Total\n1|«Pat Berg»|9.90\n'],
   ['a table of products', csv, 'sku,name,gender,size\n415-555-0190,Anna Dress,women,12" wide\n'],
   [
     "the team's fields",

@@ -35,6 +35,8 @@ Session ID: «kJ8sLq02mZx7Vb1nC5tYh3Rw9» expired
 [DW-SEC] (User: '«pberg»' (Sites), IP: «192.0.2.7» [LOGIN] : logged in.)
 duplicate login "«pberg77»" in line 4; login=«pberg77» locked
 uido:ecom::upn:«pat@example.com»::uidn:«Pat Berg»::gcid:abk0lHkXw2
+{"name":"«Pat Berg»","email":"«pat@example.com»"} customer=«Pat Berg», customer=00041207, recipient: «Jo Berg»
+reset token «f3a9c1d27b6e4f08a5d3». Dropped session «kJ8sLq02mZx7Vb1nC5tYh3Rw9==» of a guest
 GET /s/-/dw/data/v25_6/users/«pberg» returned 404`;
 
 const HARMLESS = String.raw`
@@ -49,6 +51,7 @@ SKU 415-555-0190, total +1234567.89, sizes 100 200 300, ratio 0.4111111111111111
 trace e3b98a4d-4111-1111-1111-6e43033f66ba, mac 00:1a:2b:3c:4d:5e, std::vector, a::b, Foo::bar1
 Basic authentication failed; Bearer token missing; name=Checkout gender=women note: retry capacity=12
 {"productName":"Charlotte Dress","name":"Ground","emailSent":true,"lastLogin":"2026-03-01","nextPageToken":"abc123"}
+token expirationTime=1773066125 token validationFailed, session invalidated, customer: Unknown
 service call 1773066125331 ended; customerNo=00041207 orderNo: 00018342 SessionID: eeMSHT3IWi`;
 
 test.each([...PERSONAL.trim().split('\n'), ...HARMLESS.trim().split('\n')])('%s', async (line) => {

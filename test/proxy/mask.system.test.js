@@ -1,9 +1,10 @@
+import { gzipSync } from 'node:zlib';
 import { expect } from 'vitest';
+import { journaled } from '../journal/sandbox.js';
 import { OCAPI, WEBDAV } from '../support/b2c-server.js';
 import { writeFiles } from '../support/cli.js';
 import { SAMPLES } from '../support/masking.js';
 import { at, sandbox, sandboxTest } from '../support/sandbox.js';
-import { gzipSync } from 'node:zlib';
 
 const sample = (id) => SAMPLES.find((each) => each.id === id);
 const CUSTOMER = `${OCAPI}/customer_lists/a/customers/7`;
@@ -60,4 +61,17 @@ sandboxTest('block is remembered until a flag says otherwise, and a new `keep` n
   ]);
   expect((await sh(read, ['--yes'])).stdout).toMatch(/"city":"Wexbury","country_code":"US","first_name":"~/);
   expect((await sh(read, ['--customer-data', 'allow'])).stdout).toContain('Marisol');
+});
+
+sandboxTest('the journal keeps the real record for an undo, and shows it masked', async () => {
+  const { sh, changes, instance } = await journaled();
+  const resource = 'custom_objects/News/pat@example.com';
+  instance.documents.set(resource, { c_lastName: 'Berg', c_source: 'footer' });
+  const before = instance.snapshot();
+  await sh(`status -X DELETE -H "Authorization: Bearer $(token)" "$B2C${OCAPI}/${resource}"`, MASK);
+  const { stdout } = await changes('diff');
+  expect(stdout).toMatch(/c_lastName: "~[^]*c_source: "footer"/);
+  expect(stdout + (await changes('list')).stdout).not.toMatch(/Berg|pat(@|%40)/);
+  expect((await changes('undo', '--run', 'last', '--yes')).exitCode).toBe(0);
+  expect(instance.snapshot()).toEqual(before);
 });

@@ -5,6 +5,8 @@ import { type Diff, diffsOf } from '../../journal/diff.js';
 import type { Change } from '../../journal/model.js';
 import { Contents } from '../../journal/store/contents.js';
 import { journalFiles } from '../../journal/store/files.js';
+import { maskUrl, newJob } from '../../masking/masker.js';
+import { maskContent } from '../../proxy/stages/mask/contents.js';
 import type { LogFlags } from '../chosen-log.js';
 import type { OpenJournal } from './journal.js';
 
@@ -14,5 +16,11 @@ export function differOf(journal: OpenJournal, flags: LogFlags): (change: Change
   // With --name, a journal can be read from a folder that has no configuration.
   const instance = attempt(() => loadInstance(flags));
   const secrets = instance instanceof Error ? [] : instance.knownSecrets.flatMap(spellingsOf);
-  return (change) => diffsOf(change.writes, { contents, secrets });
+  return async function* (change) {
+    const masker = journal.maskerOf?.(change);
+    if (!masker) return yield* diffsOf(change.writes, { contents, secrets });
+    const mask = (content: Buffer, url: string): Promise<Buffer> => maskContent(content, url, masker);
+    for await (const diff of diffsOf(change.writes, { contents, secrets, mask }))
+      yield { ...diff, name: maskUrl(diff.name, newJob(masker)) };
+  };
 }

@@ -5,13 +5,18 @@ import type { Change, Run } from '../../journal/model.js';
 import { runNamed } from '../../journal/select.js';
 import { journalFiles } from '../../journal/store/files.js';
 import { readRuns } from '../../journal/store/runs.js';
+import type { Masker } from '../../masking/job.js';
+import { maskUrl, newJob } from '../../masking/masker.js';
 import { type LogFlags, chooseName, existingLog } from '../chosen-log.js';
+import { maskerFor } from './masking.js';
 
 export interface OpenJournal {
   /** Its audit log's name. */
   name: string;
   runs: Run[];
   changes: Change[];
+  /** Gives what masks a change, if its sandbox did not see customer data. */
+  maskerOf?: (change: Change) => Masker | undefined;
 }
 
 export function readJournal(name: string): OpenJournal {
@@ -26,10 +31,20 @@ export function lastRunOf(name: string): string {
   return id;
 }
 
+function withMasks(journal: OpenJournal, flags: LogFlags): OpenJournal {
+  const masked = new Set(journal.runs.filter(({ isMasked }) => isMasked).map(({ id }) => id));
+  if (masked.size === 0) return journal;
+  const masker = maskerFor(flags);
+  const changes = journal.changes.map((change) =>
+    masked.has(change.run) ? { ...change, what: maskUrl(change.what, newJob(masker)) } : change,
+  );
+  return { ...journal, changes, maskerOf: ({ run }) => (masked.has(run) ? masker : undefined) };
+}
+
 /** The journal of the sandbox that the flags choose. */
 export async function chooseJournal(flags: LogFlags, ui: Ui): Promise<OpenJournal> {
   const journal = readJournal(await chooseName(flags, 'read', ui));
   // A name that was mistyped must not read as a sandbox that changed nothing.
   if (journal.runs.length === 0 && flags.name !== undefined) existingLog(journal.name);
-  return journal;
+  return withMasks(journal, flags);
 }

@@ -32,7 +32,7 @@ type Names = Partial<Record<FieldKind, string>>;
 export const ENDINGS: Names = {
   name: `firstname secondname middlename lastname fullname givenname familyname surname forename maidenname nickname
     fname lname namefirst namelast customername recipientname sendername purchasername contactname shoppername
-    buyername payername membername subscribername guestname ownername personname billingname billtoname shiptoname
+    buyername payername membername subscribername guestname ownername personname billingname shippingname billtoname shiptoname
     holder holdername cardholder accountholder nameoncard vorname nachname`,
   login: 'username userlogin customerlogin agentlogin loginid loginname hashedlogin',
   birthday: 'birthday birthdate dateofbirth dob geburtsdatum',
@@ -44,14 +44,14 @@ export const ENDINGS: Names = {
     sessionid jsessionid dwsid orderviewcode userhandle`,
   giftMessage: 'giftmessage giftnote gifttext',
   street: `address address1 address2 address3 addr1 addr2 addressline street streetname streetnumber housenumber
-    suite apartment postbox pobox strasse`,
-  place: 'city town postalcode postcode zip zipcode plz',
+    suite apartment postbox pobox strasse adresse direccion indirizzo`,
+  place: 'city town postalcode postcode zip zipcode plz codepostal',
   email: 'email emails emailaddress emailaddresses contactpointvalue',
   phone: `phone phones phonenumber phoneno telephone telephonenumber tel mobile mobilenumber mobileno cellphone
-    fax faxnumber contactnumber smsnumber whatsapp whatsappnumber msisdn telefon`,
+    fax faxnumber contactnumber smsnumber whatsapp whatsappnumber msisdn telefon telefono`,
   detail: 'companyname jobtitle gender latitude longitude',
   staff: 'createdby updatedby modifiedby deletedby initiatedby',
-  prose: 'addressid listname',
+  prose: 'addressid listname notes instructions',
   identifier: `sku ean upc gtin isbn mpn version resourcestate productid itemid masterid variantid orderid orderno
     ordernumber invoiceno invoicenumber shipmentid shipmentno trackingnumber transactionid merchantid customerno
     customernumber customerid basketid couponcode promotionid campaignid pagetoken continuationtoken`,
@@ -59,7 +59,7 @@ export const ENDINGS: Names = {
 
 /** Names that count only alone: `lastLogin` is a time, and `productName` is nobody's. */
 export const WHOLE_NAMES: Names = {
-  name: 'uidn prenom nom apellido apellidos cognome',
+  name: 'uidn prenom nom nombre apellido apellidos cognome',
   login: 'login upn',
   account: 'pan',
   secret: 'pwd sid cqcid',

@@ -35,7 +35,8 @@ function subjectOf(columns: Field[]): Subject | undefined {
   const namesPeople = has(/^(customer|order)(no|id|number)$/) || columns.some(({ kind }) => kind === 'name');
   if (!namesPeople && has(/^store(id|no|number|code|name)$/) && has(/^(store)?(address|street|city)/))
     return 'store';
-  return columns.some(({ kind }) => kind === 'name' || isContact(kind)) ? 'person' : undefined;
+  if (columns.some(({ kind }) => kind === 'name' || isContact(kind))) return 'person';
+  return namesPeople && !has(/^(sku|ean|product|item)/) ? 'person' : undefined;
 }
 
 function checkHeader(header: string[], { fields }: Job): void {

@@ -10,6 +10,11 @@ const WORDS_BEFORE = /(?<=((?:[A-Za-z]{1,12} ){1,2}))/y;
 const SESSION_COOKIE = /^dw(securetoken|anonymous|customer|ac)_/;
 const OPENING = /[ \t]{0,8}\[?(\\{0,3}["']|&quot;)?/y;
 const OBJECT_KEY = /(?<=([A-Za-z][\w-]{0,60})\\{0,3}["']? ?[:=] ?\[?)/y;
+/** As in `customer=Pat Berg`, where the label could as well stand before a number. */
+const FULL_NAME = /\w+\\{0,3}["']?[:=] ?\\{0,3}["']?[A-Z\xc3-\xd5][^\s,"]{1,40} [A-Z\xc3-\xd5]/y;
+const CONTACT = String.raw`\b(?:e-?mail|phone)(?:_?address|_?number)?\\{0,3}["']? ?[:=]`;
+/** A `name` is a person's if an email address or a phone number stands in the same object. */
+const BESIDE_CONTACT = new RegExp(String.raw`(?<=${CONTACT}[^{}\n]{0,100})|[^{}\n]{0,100}${CONTACT}`, 'iy');
 const MAX_OBJECT_LENGTH = 400;
 
 const WORD = String.raw`(?:[^\s,;&|"'<>()[\]{}\\:]|:(?![:\s])|(?<=\w)'(?=\w))`;
@@ -17,7 +22,8 @@ const WORD = String.raw`(?:[^\s,;&|"'<>()[\]{}\\:]|:(?![:\s])|(?<=\w)'(?=\w))`;
 const further = (first: string): string =>
   String.raw`(?: (?=${first})(?![\w.-]{1,60}(?:=|:(?!:)))${WORD}{1,80})`;
 const UNQUOTED = {
-  word: new RegExp(`${WORD}{1,4000}`, 'y'),
+  word: new RegExp(`${WORD}{1,200}`, 'y'),
+  token: new RegExp(`${WORD}{1,4000}`, 'y'),
   name: new RegExp(
     `${WORD}{1,200}${further(String.raw`[A-Z\d\x80-\xff]|(?:van|von|der?|la|d[aiu]) `)}{0,5}`,
     'y',
@@ -33,6 +39,7 @@ const SHAPES: Partial<Record<FieldKind, RegExp>> = {
   street: UNQUOTED.line,
   giftMessage: UNQUOTED.line,
   phone: UNQUOTED.digits,
+  secret: UNQUOTED.token,
 };
 const QUOTED: Record<string, RegExp> = {
   '"': /(?:[^"\\\n]|\\.){0,4000}/y,
@@ -40,7 +47,7 @@ const QUOTED: Record<string, RegExp> = {
   '&quot;': /(?:[^&\n]|&(?!quot;)){0,4000}/y,
 };
 const QUOTED_WITH_ESCAPES = /(?:[^\\\n"]|\\+[^\\"'\n]){0,4000}/y;
-const ELEMENT_TEXT = /(?:<!\[CDATA\[[^\]\n]{0,4000}\]\]>|[^<\r\n]{1,4000})(?=<\/)/y;
+const ELEMENT_TEXT = /(?:<!\[CDATA\[[^\]\n]{0,4000}\]\]>|[^<\r\n]{1,400})(?=<\/)/y;
 
 function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
   pattern.lastIndex = at;
@@ -77,7 +84,11 @@ function isPersonalLabel(field: Field, text: string, keyStart: number, fields: F
   if (!kind || kind === 'ip' || kind === 'prose' || kind === 'identifier' || kind === 'message') return false;
   if (kind !== 'detail' && !isContact(kind)) return true;
   const around = fields.of(openObject(text, keyStart)).subject;
-  return kind === 'detail' ? around === 'person' : around !== 'store' && !field.isOfStore;
+  if (kind !== 'detail') return around !== 'store' && !field.isOfStore;
+  if (field.subject === 'person') return matchAt(FULL_NAME, text, keyStart) !== null;
+  return around
+    ? around === 'person'
+    : field.id === 'name' && matchAt(BESIDE_CONTACT, text, keyStart) !== null;
 }
 
 /** A colon also stands in sentences, such as "Invalid password: too short". There a value must look the part. */

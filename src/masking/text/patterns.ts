@@ -5,9 +5,9 @@ import { unescapeAny } from './escapes.js';
 
 /** The value is the group that ends each match. */
 const TOKENS = [
-  /(eyJ[\w-]{8,2000}\.[\w-]{2,8000}\.[\w-]{0,2000})/g,
+  /(eyJ(?<![A-Za-z]{2}eyJ)[\w-]{8,2000}\.[\w-]{2,8000}\.[\w-]{0,2000})/g,
   // "Basic authentication" is no token: one has a digit, or capitals within it.
-  /(?:Bearer|Basic|bearer) (?=[\w+/.~-]{0,40}(?:[\d=]|[a-z][A-Z][a-zA-Z]{0,9}[A-Z]))([\w+/.~=-]{12,4000})/g,
+  /(?:Bearer|Basic|bearer|token|session(?: id)?) (?=[\w+/.~-]{0,40}(?:\d|[a-z][A-Z][a-zA-Z]{0,3}[A-Z]))([\w+/.~-]{12,4000}(?<!\.)={0,2})(?![\w=])/g,
   /\b(?:login|user(?:name)?) \\?['"]([^\s'"\\]{1,128})(?=\\?['"])/gi,
 ];
 

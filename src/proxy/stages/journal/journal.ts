@@ -97,7 +97,7 @@ export class Journal {
     if (write.reason) lines.push(`It may be impossible to undo: ${write.reason}.`);
     else if (write.loses) lines.push(`An undo would not bring back ${write.loses}.`);
     const secrets = Object.values(this.options.secrets.values).flatMap(spellingsOf);
-    for await (const diff of diffsOf([write], { contents, secrets })) {
+    for await (const diff of diffsOf([write], { contents, secrets, mask: this.options.mask })) {
       lines.push(`${diff.name}:`, ...diff.lines.map((line) => `  ${truncate(line, MAX_PREVIEW_WIDTH)}`));
       if (lines.length > MAX_PREVIEW_LINES) return [...lines.slice(0, MAX_PREVIEW_LINES), '(and more)'];
     }

@@ -19,6 +19,8 @@ export interface JournalOptions extends ProxyOptions {
   run: string;
   person: string;
   placeholders: Record<string, string>;
+  /** Set if the sandbox does not see customer data. A preview then shows none either. */
+  mask?: (content: Buffer, url: string) => Promise<Buffer>;
 }
 
 export interface JournalStages {

@@ -11,6 +11,8 @@ export interface MaskParts {
   claims: (encoded: string) => string;
   /** What the audit log and the terminal may show of a text that holds a URL. */
   shown: (text: string) => string;
+  /** Masks what a URL held, for the preview of a write. */
+  content: (content: Buffer, url: string) => Promise<Buffer>;
   summary: () => string[];
 }
 
@@ -31,6 +33,7 @@ export function maskParts(policy: AccessPolicy, key: Buffer): MaskParts | undefi
     stage: { name: 'mask', handle: async (call, next, send) => (await loading).handle(call, next, send) },
     claims: (encoded) => maskClaims(encoded, newJob(masker)),
     shown: (text) => maskUrl(text, newJob(masker)),
+    content: async (content, url) => (await import('./contents.js')).maskContent(content, url, masker),
     summary: () =>
       masked > 0 || customerData.mode === 'mask'
         ? [`Masked ${count(masked, 'personal value')} in ${count(answers, 'answer')}.`]
