@@ -1,12 +1,6 @@
 // `agent run`, with or without a coding agent.
-import {
-  B2C_MCP_PACKAGE,
-  B2C_MCP_SERVER,
-  codingAgent,
-  findLogin,
-  installArguments,
-  missingLogin,
-} from '../config/agent.js';
+import { B2C_MCP_SERVER } from '../catalog/agents/coding-agent.js';
+import { chooseAgent, codingAgent, findLogin, installArguments, missingLogin } from '../config/agent.js';
 import { Failure, UsageError } from '../base/errors.js';
 import type { RunOptions } from '../embedded/plan.js';
 import { runAgent } from '../embedded/run.js';
@@ -22,10 +16,10 @@ export interface CodingOptions extends RunOptions {
   backend?: BackendName;
 }
 
-function notInstalled(title: string, program: string, install: string): Failure {
+function notInstalled(title: string, program: string, install: string | undefined): Failure {
   return new Failure(
     `${title} is not installed: ${program} is not on the PATH.`,
-    `Install it with: npm install --global ${install}`,
+    install && `Install it with: npm install --global ${install}`,
   );
 }
 
@@ -43,7 +37,7 @@ export function runCommand(words: readonly string[], options: CodingOptions, ui:
     throw new UsageError('The command is missing.', 'Put it after --, or start a coding agent with --agent.');
   if (options.backend === 'openshell') return runUnderOpenShell(words, options, ui);
   if (options.agent === undefined) return runAgent(words, options, ui);
-  const agent = codingAgent(options.agent);
+  const agent = codingAgent(options.agent, loadInstance(options).declared.agents);
   const found = findLogin(agent, process.env);
   if (!found) throw missingLogin(agent);
   const command = (words[0]?.startsWith('-') ?? true) ? [agent.program, ...words] : words;
@@ -53,20 +47,20 @@ export function runCommand(words: readonly string[], options: CodingOptions, ui:
     needed.push({
       title: 'The B2C DX MCP server',
       program: B2C_MCP_SERVER.command,
-      install: B2C_MCP_PACKAGE,
+      install: B2C_MCP_SERVER.package,
     });
   for (const { title, program, install } of needed.filter(({ program }) => !isOnPath(program))) {
     const failure = notInstalled(title, program, install);
     // Any other command may bring its own copy, or need only the model.
     if (command[0] === agent.program) throw failure;
-    ui.warn(`${failure.message} ${failure.hint}`);
+    ui.warn(`${failure.message} ${failure.hint ?? ''}`);
   }
 
-  const model = {
-    access: { secretVariable: found.login.variable, endpoints: agent.endpoints },
-    key: found.secret,
-    environment: agent.environment,
-    homeFiles: agent.homeFiles(options.mcp ? B2C_MCP_SERVER : undefined),
-  };
+  const { access, environment, homeFiles } = chooseAgent(
+    agent,
+    { login: found.login, mcp: options.mcp },
+    process.env,
+  );
+  const model = { access, key: found.secret, environment, homeFiles };
   return runAgent(command, { ...options, model }, ui);
 }

@@ -1,65 +1,92 @@
-// Which coding agent is meant, how it signs in, and how it starts the B2C MCP server.
-import type { AgentLogin, CodingAgent, McpServerCommand } from '../catalog/agents/coding-agent.js';
-import { CODING_AGENTS } from '../catalog/agents/built-in.js';
+// Which coding agent is meant, how it signs in, and where its model is.
 import { UsageError } from '../base/errors.js';
 import { didYouMean } from '../base/suggest.js';
-import { FIELDS } from './fields.js';
+import { CODING_AGENTS } from '../catalog/agents/built-in.js';
+import type { AgentLogin, CodingAgent } from '../catalog/agents/coding-agent.js';
+import { type ModelAccess, type ModelApi, endpointOf, isModelUrl } from '../catalog/agents/model-api.js';
+import { type AgentSettings, agentSettings } from './agent-settings.js';
+import type { DeclaredAgent } from './declared/agents.js';
 import { text } from './values.js';
 
-/** How either sandbox leads a Node program to its proxy, and what it tells the B2C tools beside the settings. */
-const SANDBOX_VARIABLES = [
-  'HTTPS_PROXY',
-  'HTTP_PROXY',
-  'NO_PROXY',
-  'NODE_USE_ENV_PROXY',
-  'NODE_OPTIONS',
-  'NODE_EXTRA_CA_CERTS',
-  'SFCC_SAFETY_LEVEL',
-  'SFCC_SAFETY_CONFIG',
-  'SFCC_CONFIG',
-  'SFCC_CLIENT_AUTH_METHOD',
-  'SFCC_DISABLE_TELEMETRY',
-];
+type Env = NodeJS.ProcessEnv;
 
-export const B2C_MCP_PACKAGE = '@salesforce/b2c-dx-mcp';
-
-/** It names every variable that a sandbox could have, so that one image serves all instances. */
-export const B2C_MCP_SERVER: McpServerCommand = {
-  name: 'b2c-dx-mcp',
-  command: 'b2c-dx-mcp',
-  // Releases up to 2.1 hide some tools without this. Its flag would stop some later ones from starting.
-  env: { SFCC_ALLOW_NON_GA_TOOLS: 'true' },
-  variables: [
-    ...new Set([
-      ...Object.values(FIELDS).flatMap(({ variables }) => variables[0] ?? []),
-      ...SANDBOX_VARIABLES,
-    ]),
-  ],
-};
-
-/** `where` names the flag or key for the error. */
-export function codingAgent(name: string, where = '--agent'): CodingAgent {
-  const agent = CODING_AGENTS.find((known) => known.name === name.trim().toLowerCase());
+export function codingAgent(name: string, declared: readonly DeclaredAgent[] = []): DeclaredAgent {
+  const agents = [...declared, ...CODING_AGENTS];
+  const agent = agents.find((known) => known.name === name);
   if (agent) return agent;
-  const names = CODING_AGENTS.map((known) => known.name);
-  throw new UsageError(`${where}: "${name}" is not a known agent.`, didYouMean(name, names));
+  const hint = didYouMean(name, [...new Set(agents.map((known) => known.name))]);
+  throw new UsageError(`"${name}" is not a known agent, and no guardrails.yaml declares it.`, hint);
 }
 
 /** The first login whose variable is set, with its secret. */
 export function findLogin(
   { logins }: { logins: readonly AgentLogin[] },
-  env: NodeJS.ProcessEnv,
+  env: Env,
 ): { login: AgentLogin; secret: string } | undefined {
-  const login = logins.find(({ variable }) => env[variable]?.trim());
-  return login && { login, secret: text({ value: env[login.variable], where: login.variable }) };
+  const present = logins.filter((login) => env[login.env]?.trim());
+  const login = present.find(({ isPreferred }) => isPreferred) ?? present[0];
+  return login && { login, secret: text({ value: env[login.env], where: login.env }) };
 }
 
 export function missingLogin({ title, logins }: CodingAgent): UsageError {
-  const ways = logins.map(({ variable, description }) => `${variable} to ${description}`);
+  const ways = logins.map(({ env, description = 'its key' }) => `${env} to ${description}`);
   return new UsageError(`${title} has no way to sign in.`, `In your shell, set ${ways.join(', or ')}.`);
 }
 
 /** What follows `npm install --global`. Newer npm releases want an install script allowed by name. */
-export function installArguments({ npmPackage, needsInstallScript }: CodingAgent): string {
-  return needsInstallScript ? `--allow-scripts=${npmPackage} ${npmPackage}` : npmPackage;
+export function installArguments({ npmPackage, needsInstallScript }: CodingAgent): string | undefined {
+  return npmPackage && needsInstallScript
+    ? `--allow-scripts=${npmPackage.replace(/(?<=.)@.*/, '')} ${npmPackage}`
+    : npmPackage;
+}
+
+/** The model at the user's gateway, if the shell or an earlier setup names one. No error shows the URL, which may hold a key. */
+function modelOf(model: ModelApi, env: Env, rememberedUrl: string | undefined): ModelApi {
+  const { urlVariable, isFixed } = model;
+  const given = urlVariable && !isFixed && (env[urlVariable]?.trim() || rememberedUrl);
+  if (!given) return model;
+  if (!isModelUrl(given)) {
+    throw new UsageError(
+      `${urlVariable} is not the address of a model.`,
+      'Give an https URL without a login or a query, or unset it. Only this machine can be reached by http.',
+    );
+  }
+  const url = given.replace(/\/$/, '');
+  // Some agents expect ANTHROPIC_BASE_URL with /v1, and others without.
+  const lacksVersion = model.isVersionOptional && !url.endsWith('/v1');
+  return { ...model, url: lacksVersion ? `${url}/v1` : url, isFixed: true };
+}
+
+function refuseUnsupported({ title, unsupported = [] }: CodingAgent, model: ModelApi, env: Env): void {
+  const variable = unsupported.find((name) => /^(1|true|yes|on)$/i.test(env[name]?.trim() ?? ''));
+  if (!variable || model.isFixed) return;
+  throw new UsageError(
+    `${variable} is set, but in a sandbox ${title} cannot use a cloud's own sign-in, and would go to ${model.url}.`,
+    'Unset it, or declare a gateway under agents in guardrails.yaml.',
+  );
+}
+
+/** An agent, ready for one sandbox. */
+export interface ChosenAgent extends CodingAgent, AgentSettings {
+  login: AgentLogin;
+  access: ModelAccess;
+}
+
+export function chooseAgent(
+  agent: DeclaredAgent,
+  { login, mcp, rememberedUrl }: { login: AgentLogin; mcp?: boolean; rememberedUrl?: string },
+  env: Env,
+): ChosenAgent {
+  const usual = login.model ?? agent.model;
+  refuseUnsupported(agent, usual, env);
+  const model = modelOf(usual, env, rememberedUrl);
+  const { as: variable = login.env, header, prefix } = login;
+  const access: ModelAccess = {
+    secretVariable: variable,
+    header: { header, prefix },
+    endpoints: [endpointOf(model)],
+    ...(model !== usual && { gatewayUrl: model.url }),
+    ...(agent.asks && { asks: agent.asks }),
+  };
+  return { ...agent, ...agentSettings(agent, { model, variable, mcp }), login, access };
 }

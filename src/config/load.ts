@@ -11,6 +11,7 @@ import {
   namesIn,
   unknownInstance,
 } from './dw-json.js';
+import { declaredSecrets, loadDeclared } from './declared/load.js';
 import { KEY_FILES, type Layer, PREFERENCES, SECRETS, SETTINGS, valueOf, valuesOf } from './fields.js';
 import { misspeltKeys } from './keys.js';
 import { disagree, merge, namesOfInstance, secretWarnings, withDerived } from './merge.js';
@@ -119,18 +120,22 @@ export function loadInstance(options: InstanceOptions = {}, sources = findSource
   const guardrails = sources.readGuardrails(projectDirectory);
   warnings.push(...guardrails.warnings);
   const safetyFile = safetyFileOf(variables, warnings);
+  const { privateFiles, knownSecrets } = privateParts(sources, { layer, safetyFile });
+  const declared = loadDeclared(guardrails.files, { variables, knownSecrets }, warnings);
   return {
     name: name === undefined || isNamed(entry, name) ? entry?.name : name,
     projectDirectory,
     settings,
     guardrails,
+    declared,
     knownAs: namesOfInstance(settings, dwJson),
     preferences: valuesOf(layer, PREFERENCES),
     fileSettings: entry ? fileSettingsOf(entry) : {},
     secrets: valuesOf(layer, SECRETS),
     keyFiles: valuesOf(layer, KEY_FILES),
     safety: loadSafety({ entry, file: safetyFile, variables }, warnings),
-    ...privateParts(sources, { layer, safetyFile }),
+    privateFiles,
+    knownSecrets: [...knownSecrets, ...declaredSecrets(declared)],
     packageJsonHosts: hostsFrom(packageJson, layer),
     warnings,
   };

@@ -1,6 +1,7 @@
 import type { SafetyLevel, SafetyRule } from '../base/levels.js';
 import type { SettingName } from '../catalog/entries.js';
 import type { Values } from '../catalog/entry.js';
+import type { Declared } from './declared/load.js';
 import type { KEY_FILES, PREFERENCES } from './fields.js';
 import type { Guardrails } from './guardrails/types.js';
 
@@ -32,6 +33,8 @@ export interface Instance {
   keyFiles: Partial<Record<keyof typeof KEY_FILES, string>>;
   safety: Safety;
   guardrails: Guardrails;
+  /** The hosts and agents that the guardrails files declare. */
+  declared: Declared;
   /** Its hostnames and tenants in every spelling, by which a limit can name it. */
   knownAs: string[];
   /** Absolute paths of the existing files that hold configuration or keys, and that a sandbox must therefore not read. */

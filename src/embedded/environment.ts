@@ -2,7 +2,6 @@ import { UsageError } from '../base/errors.js';
 import { MIN_SECRET_BYTES, withoutUrlLogins } from '../base/redaction.js';
 import { isVariableName } from '../base/text.js';
 import type { Confinement } from '../confine/confinement.js';
-import { cliVariables } from '../sandbox/cli-files.js';
 
 /** What describes the user's name, terminal and language, and nothing else. */
 const INHERITED =
@@ -34,8 +33,8 @@ export function passedVariables(
       )
     ) {
       throw new UsageError(
-        `--env ${name}: it holds a secret of your B2C configuration, and no secret enters the sandbox.`,
-        'The command gets placeholders in SFCC_CLIENT_SECRET, SFCC_PASSWORD and MRT_API_KEY.',
+        `--env ${name}: it holds a secret of your configuration, and no secret enters the sandbox.`,
+        "The command gets a placeholder in each secret's own variable, such as SFCC_PASSWORD.",
       );
     }
     if (value === undefined) warn(`--env ${name}: it is not set.`);
@@ -67,6 +66,15 @@ export function commandEnvironment(
     ...own,
     ...Object.fromEntries(CA_VARIABLES.map((name) => [name, `${filesFolder}/ca.pem`])),
     WGETRC: `${filesFolder}/wgetrc`,
-    ...cliVariables(filesFolder),
   };
+}
+
+/** Puts a secret's placeholder for each `${NAME}` in the values. */
+export function withPlaceholders(
+  env: Record<string, string>,
+  placeholders: Record<string, string>,
+): Record<string, string> {
+  const fill = (value: string): string =>
+    value.replace(/\$\{(\w+)\}/g, (_, name: string) => placeholders[name] ?? '');
+  return Object.fromEntries(Object.entries(env).map(([name, value]) => [name, fill(value)]));
 }

@@ -12,6 +12,7 @@ import type { UpstreamOptions } from '../proxy/upstream.js';
 import type { HostSecrets } from '../proxy/secrets/credentials.js';
 import { clientIdentity, jwtKey } from '../proxy/secrets/keys.js';
 import type { Choices, Sandbox } from '../sandbox/model.js';
+import { ownSecretsOf } from '../sandbox/declared.js';
 import { resolveSandbox } from '../sandbox/resolve.js';
 
 export interface RunOptions extends Choices {
@@ -67,6 +68,10 @@ export function planRun(options: RunOptions): RunPlan {
   const values: Record<string, string> = Object.fromEntries(
     credentialsOf(instance).map(({ variable, value }) => [variable, value]),
   );
+  for (const { variable, value } of ownSecretsOf(instance, policy.input)) {
+    if (value) values[variable] = value;
+    else warnings.push(`${variable} is not set, so its host is open without a secret.`);
+  }
   if (model) values[model.access.secretVariable] = model.key;
   const secrets = { values, jwtKey: jwtKey(instance) };
 

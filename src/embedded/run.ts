@@ -1,11 +1,11 @@
 import { openLog } from '../audit/log.js';
 import { sandboxEnvironment } from '../config/sandbox-env.js';
 import { isWithin } from '../base/host/paths.js';
-import { cliFiles } from '../sandbox/cli-files.js';
+import { cliFiles, cliVariables } from '../sandbox/cli-files.js';
 import { claimLog } from '../sandbox/logs.js';
 import { type Ui, requireConsent } from '../base/ui.js';
 import { createProxy } from '../proxy/proxy.js';
-import { commandEnvironment, trustFiles } from './environment.js';
+import { commandEnvironment, trustFiles, withPlaceholders } from './environment.js';
 import { withHomeFiles } from '../confine/home-files.js';
 import { homesFolder, privateHome } from './home.js';
 import { rememberRun } from '../sandbox/last-run.js';
@@ -37,8 +37,8 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
     log,
     source: 'agent-run',
     upstream: plan.upstream,
-    confirmSeconds: options.confirmTimeout,
     choices: options,
+    confirmSeconds: options.confirmTimeout,
     ui,
   });
   const { listener, certificate } = await proxy.listen();
@@ -52,6 +52,7 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
     ...tools.env,
     ...options.model?.environment,
     ...sandboxEnvironment(instance, level),
+    ...withPlaceholders(instance.declared.env, proxy.placeholders),
     ...proxy.placeholders,
     HOME: home,
   };
@@ -62,7 +63,11 @@ export async function runAgent(command: readonly string[], options: RunOptions, 
     {
       command: withHomeFiles(command, { ...tools.homeFiles, ...options.model?.homeFiles }),
       cwd,
-      env: (filesFolder) => commandEnvironment({ passed: plan.passed, own }, filesFolder),
+      env: (filesFolder) =>
+        commandEnvironment(
+          { passed: plan.passed, own: { ...own, ...cliVariables(filesFolder, instance) } },
+          filesFolder,
+        ),
       files: { ...trustFiles(certificate), ...cliFiles(instance, policy.input) },
       mounts: [...tools.mounts, ...shown, { path: home, access: 'delete' }],
       hidden: tools.hidden,

@@ -1,8 +1,7 @@
 // What a coding agent adds to a sandbox.
 import { basename } from 'node:path';
-import type { AgentLogin, CodingAgent } from '../catalog/agents/coding-agent.js';
 import { AGENT_VARIABLES, CODING_AGENTS } from '../catalog/agents/built-in.js';
-import { B2C_MCP_SERVER, codingAgent, findLogin } from '../config/agent.js';
+import { type ChosenAgent, chooseAgent, codingAgent, findLogin } from '../config/agent.js';
 import { credentialsOf } from '../config/sandbox-env.js';
 import type { Instance } from '../config/types.js';
 import type { SandboxOptions } from './options.js';
@@ -10,42 +9,47 @@ import type { Secret } from './gateway/programs.js';
 
 export const AGENT_FOLDER = 'agent';
 
-export interface SandboxAgent extends CodingAgent {
-  login: AgentLogin;
+export interface SandboxAgent extends ChosenAgent {
   /** `file` is relative to the sandbox's folder, and `path` to the home inside. */
   settings: { file: string; path: string; content: string }[];
 }
 
 const settingsFile = (path: string): string => `${AGENT_FOLDER}/${basename(path)}`;
 
-/** Every file that an agent can add to a sandbox's folder. */
+/** Every file that a built-in agent can add to a sandbox's folder. */
 export function possibleSettings(): string[] {
-  return CODING_AGENTS.flatMap((agent) => Object.keys(agent.homeFiles()).map(settingsFile));
+  return CODING_AGENTS.flatMap((agent) => Object.keys(agent.files).map(settingsFile));
 }
 
 /** Only `--agent` changes a remembered login, so that a variable which happens to be set replaces no stored secret. */
 export function chooseLogin(
+  { declared }: Instance,
   name: string,
   { remembered, asked }: { remembered?: string; asked: boolean },
-  env: NodeJS.ProcessEnv,
 ): string | undefined {
-  const agent = codingAgent(name);
-  const last = agent.logins.find(({ variable }) => variable === remembered);
-  return (last && !asked ? last : (findLogin(agent, env)?.login ?? last))?.variable;
+  const agent = codingAgent(name, declared.agents);
+  const last = agent.logins.find(({ env }) => env === remembered);
+  return (last && !asked ? last : (findLogin(agent, process.env)?.login ?? last))?.env;
 }
 
-export function sandboxAgent({ agent: name, agentLogin, mcp }: SandboxOptions): SandboxAgent | undefined {
+/** `rememberedUrl` is the gateway that the stored secret is for. */
+export function sandboxAgent(
+  { declared }: Instance,
+  { agent: name, agentLogin, mcp }: SandboxOptions,
+  rememberedUrl?: string,
+): SandboxAgent | undefined {
   if (name === undefined) return undefined;
-  const agent = codingAgent(name);
-  const files = Object.entries(agent.homeFiles(mcp ? B2C_MCP_SERVER : undefined));
+  const found = codingAgent(name, declared.agents);
+  const login = found.logins.find(({ env }) => env === agentLogin) ?? found.logins[0];
+  const agent = chooseAgent(found, { login, mcp, rememberedUrl }, process.env);
+  const files = Object.entries(agent.homeFiles);
   return {
     ...agent,
-    login: agent.logins.find(({ variable }) => variable === agentLogin) ?? agent.logins[0],
     settings: files.map(([path, content]) => ({ file: settingsFile(path), path, content })),
   };
 }
 
-/** The secrets of all coding agents that are set in the shell. */
+/** The secrets of all built-in agents that are set in the shell. */
 export function agentKeys(): Secret[] {
   return AGENT_VARIABLES.flatMap((variable) => {
     const value = process.env[variable]?.trim();
@@ -53,11 +57,12 @@ export function agentKeys(): Secret[] {
   });
 }
 
-/** The secrets at hand. An agent's comes from the shell, and may be missing once the gateway has it. */
+/** The secrets at hand. An agent's or an own host's may be missing once the gateway has it. */
 export function secretsOf(instance: Instance, agent: SandboxAgent | undefined): Secret[] {
   const found = agent && findLogin({ logins: [agent.login] }, process.env);
   return [
     ...credentialsOf(instance),
-    ...(found ? [{ variable: found.login.variable, value: found.secret }] : []),
+    ...Object.entries(instance.declared.secrets).map(([variable, value]) => ({ variable, value })),
+    ...(found ? [{ variable: agent.access.secretVariable, value: found.secret }] : []),
   ];
 }

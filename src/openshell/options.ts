@@ -1,6 +1,7 @@
 import { type Address, formatAddress } from '../base/address.js';
 import { UsageError } from '../base/errors.js';
 import type { CustomerDataMode, SafetyLevel } from '../base/levels.js';
+import type { Instance } from '../config/types.js';
 import { chooseLogin } from './agent.js';
 import type { Choices } from '../sandbox/model.js';
 
@@ -69,7 +70,7 @@ export function parseTextOption(option: TextOption, value: unknown, where: strin
 export function chooseOptions(
   remembered: SandboxOptions | undefined,
   flags: SetupFlags,
-  env: NodeJS.ProcessEnv,
+  instance: Instance,
 ): { options: SandboxOptions; warnings: string[] } {
   const pick = <K extends TextOption | 'mcp' | 'ocsf' | 'broker' | 'agent'>(key: K): SandboxOptions[K] =>
     ((flags[key] ?? remembered?.[key]) || undefined) as SandboxOptions[K];
@@ -81,7 +82,7 @@ export function chooseOptions(
     mcp: pick('mcp'),
     agent,
     agentLogin:
-      agent && chooseLogin(agent, { remembered: remembered?.agentLogin, asked: !!flags.agent }, env),
+      agent && chooseLogin(instance, agent, { remembered: remembered?.agentLogin, asked: !!flags.agent }),
     image: pick('image'),
     cliVersion: flags.cliVersion === 'latest' ? undefined : pick('cliVersion'),
     ocsf: pick('ocsf'),

@@ -1,4 +1,5 @@
 import { formatAddress, isAmong, parseAddress } from '../base/address.js';
+import { providerKindOf } from '../catalog/providers.js';
 import { credentialsOf } from '../config/sandbox-env.js';
 import type { Instance } from '../config/types.js';
 import { UsageError } from '../base/errors.js';
@@ -12,8 +13,9 @@ import { brokerOptions, untilBrokered, withoutB2c } from './broker/route.js';
 import { type Image, imageFor } from './files/image.js';
 import { loginWarnings } from './logins.js';
 import type { SandboxOptions } from './options.js';
-import { type Provider, possibleProviders } from './files/providers.js';
+import { type Provider, providerOf } from './files/providers.js';
 import type { Choices, Remembered, Sandbox } from '../sandbox/model.js';
+import { ownSecretsOf } from '../sandbox/declared.js';
 import { resolveSandbox } from '../sandbox/resolve.js';
 
 export const HOME_INSIDE = '/sandbox';
@@ -48,10 +50,37 @@ export interface Wanted {
   warnings: string[];
 }
 
+/** OpenShell makes a placeholder only inside, so no other variable can hold one from the start. */
+const needsPlaceholder = ([, value]: [string, string]): boolean => value.includes('${');
+
+function placeholderWarnings({ declared }: Instance): string[] {
+  return Object.entries(declared.env)
+    .filter(needsPlaceholder)
+    .map(
+      ([name, value]) =>
+        `OpenShell cannot put a login into ${name}. In the sandbox, run: export ${name}="${value}"`,
+    );
+}
+
+function providersFor(
+  instance: Instance,
+  { id, policy }: Sandbox,
+  { broker }: Partial<SandboxOptions>,
+  agent?: SandboxAgent,
+): Provider[] {
+  const secrets = [...(broker ? [] : credentialsOf(instance)), ...ownSecretsOf(instance, policy.input)];
+  const kinds = secrets
+    .map(({ variable }) => providerKindOf(variable))
+    .filter(({ variable }) => variable !== agent?.access.secretVariable);
+  if (agent) kinds.push(providerKindOf(agent.access.secretVariable, agent.login.env));
+  return kinds.map((kind) => providerOf(id.name, kind));
+}
+
 function environment(instance: Instance, sandbox: Sandbox): Record<string, string> {
   const env: Record<string, string> = {
     ...sandbox.env,
-    ...cliVariables(CLI_FILES_INSIDE),
+    ...Object.fromEntries(Object.entries(instance.declared.env).filter((entry) => !needsPlaceholder(entry))),
+    ...cliVariables(CLI_FILES_INSIDE, instance),
   };
   // OpenShell puts a secret into a Basic header raw, where Account Manager would decode its + and %.
   // In a form it encodes the secret, so this way suits every secret, and a rotation never needs a rebuild.
@@ -75,8 +104,12 @@ export function wantedSandbox(
 ): Wanted {
   const logins = loginWarnings(instance, chosen);
   const extraHosts = chosen.allowHosts.map((host) => parseAddress(host, '--allow-host'));
-  const agent = sandboxAgent(chosen);
-  const model = agent && { secretVariable: agent.login.variable, endpoints: agent.endpoints };
+  const agent = sandboxAgent(
+    instance,
+    chosen,
+    choices.agent ? undefined : remembered.agreed?.model?.gatewayUrl,
+  );
+  const model = agent?.access;
   // A host that --remove-host has taken back is gone, even if this run also allows it.
   const allowHost = choices.allowHost?.filter((host) => isAmong(host, extraHosts));
   const sandbox = resolveSandbox(
@@ -93,9 +126,7 @@ export function wantedSandbox(
     customerData: sandbox.customerData,
   };
   const image = imageFor(options, agent);
-  const variables: string[] = chosen.broker ? [] : credentialsOf(instance).map(({ variable }) => variable);
-  if (agent) variables.push(agent.login.variable);
-  const providers = possibleProviders(name).filter(({ variable }) => variables.includes(variable));
+  const providers = providersFor(instance, sandbox, chosen, agent);
   const compiled = compilePolicy(chosen.broker ? withoutB2c(access) : access, {
     providers: Object.fromEntries(providers.map((provider) => [provider.variable, provider.name])),
     b2cBinaries: image.b2cBinaries,
@@ -116,6 +147,12 @@ export function wantedSandbox(
     generated: compiled.document,
     cliFiles: cliFiles(instance, chosen.broker ? untilBrokered(name, access.input) : access.input),
     hosts: [...new Set(access.addresses.map(formatAddress))],
-    warnings: [...sandbox.warnings, ...logins, ...image.warnings, ...compiled.warnings],
+    warnings: [
+      ...sandbox.warnings,
+      ...logins,
+      ...placeholderWarnings(instance),
+      ...image.warnings,
+      ...compiled.warnings,
+    ],
   };
 }

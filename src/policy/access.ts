@@ -1,4 +1,4 @@
-import { type Address, formatAddress, isAmong, sameAddress } from '../base/address.js';
+import { type Address, distinctAddresses, formatAddress, isAmong } from '../base/address.js';
 import { EFFECTS } from '../catalog/effects.js';
 import { isB2cDomain } from '../catalog/hosts.js';
 import { METHODS, type Operation, withSegment } from '../catalog/operation.js';
@@ -6,6 +6,8 @@ import { TOKEN_PATH } from '../catalog/b2c/account-manager.js';
 import { type Service, extraService, servicesOf } from '../catalog/services.js';
 import { isLooser } from '../base/levels.js';
 import { customerDataClauses } from './customer-data.js';
+import type { OwnHost, RequestPattern } from '../catalog/own-host.js';
+import { canonicalPath } from './canonical.js';
 import { decide } from './decide.js';
 import { withGuards } from './guards.js';
 import type { AccessPolicy, Clause, HostPolicy, ModelAccess, PolicyInput } from './model.js';
@@ -34,7 +36,7 @@ function levelClauses(service: Service, operations: readonly Operation[], input:
       return { ...clause, verdict: 'deny', origin: 'login', rule: 'missing credential' };
     const refusal = input.confirm ? 'confirm' : 'deny';
     const verdict = isLooser(EFFECTS[effect].level, input.level) ? refusal : 'allow';
-    return { ...clause, verdict, origin: 'level', rule: `level ${input.level}` };
+    return { ...clause, verdict, origin: 'level', rule: `level ${input.level}`, level: input.level };
   });
 }
 
@@ -69,22 +71,25 @@ function hostPolicy(
   };
 }
 
+/** As under OpenShell, what holds for GET holds for HEAD. */
+const methodsFor = (method: string): string[] => (method === 'GET' ? ['GET', 'HEAD'] : [method]);
+
 function modelHost({ host, port, requests }: ModelAccess['endpoints'][number]): HostPolicy {
   const clauses = requests.map(({ method, path }): Clause => ({
     verdict: 'allow',
     origin: 'model',
     rule: "the coding agent's model",
     service: 'Model API',
-    methods: method === 'GET' ? ['GET', 'HEAD'] : [method],
+    methods: methodsFor(method),
     paths: [path],
   }));
   return { host, port, kind: 'model', key: 'b2c_agent_model', encodedSlash: false, clauses };
 }
 
-function distinct<T extends Address>(addresses: readonly T[]): T[] {
-  return addresses.filter(
-    (address, index) => addresses.findIndex((other) => sameAddress(address, other)) === index,
-  );
+function allowClause({ method, path }: RequestPattern, rule: string): RuleClause {
+  const canonical = canonicalPath(path);
+  const paths = ['path' in canonical ? canonical.path : path];
+  return { verdict: 'allow', origin: 'rule', rule, methods: methodsFor(method), paths };
 }
 
 function extraHosts(
@@ -93,9 +98,14 @@ function extraHosts(
 ): { hosts: HostPolicy[]; warnings: string[] } {
   const hosts: HostPolicy[] = [];
   const warnings: string[] = [];
-  for (const address of distinct(input.extraHosts)) {
+  const flagged = input.extraHosts.map((address): OwnHost => ({ ...address, allow: [], secrets: [] }));
+  for (const { level = input.level, allow, host, port } of distinctAddresses([
+    ...(input.ownHosts ?? []),
+    ...flagged,
+  ])) {
+    const address = { host, port };
     const name = formatAddress(address);
-    if (ours.some(({ host, port }) => host === address.host && (port === address.port || port === 443))) {
+    if (ours.some((other) => other.host === host && (other.port === port || other.port === 443))) {
       warnings.push(
         `The extra host ${name} is a B2C or model host with a policy of its own, so it widens nothing.`,
       );
@@ -106,7 +116,11 @@ function extraHosts(
         `The extra host ${name} is a B2C host outside this configuration. Only the method of a request is checked there, so a POST could delete.`,
       );
     }
-    hosts.push({ ...hostPolicy(address, [extraService(address)], [], input), kind: 'extra' });
+    const rules = allow.map((request, index) => allowClause(request, `allow rule ${index + 1} of ${name}`));
+    hosts.push({
+      ...hostPolicy(address, [extraService(address)], rules, { ...input, level }),
+      kind: 'extra',
+    });
   }
   return { hosts, warnings };
 }
@@ -133,7 +147,7 @@ function gaps(policy: AccessPolicy): string[] {
 export function buildPolicy(input: PolicyInput): AccessPolicy {
   const services = servicesOf(input.settings);
   const rules = ruleClauses(input.rules, input.settings.tenantId);
-  const b2c = distinct(
+  const b2c = distinctAddresses(
     services.filter((service) => isOpen(service, input)).flatMap((service) => service.addresses),
   ).map((address) => {
     const here = services.filter((service) => isAmong(address, service.addresses));
@@ -141,7 +155,8 @@ export function buildPolicy(input: PolicyInput): AccessPolicy {
   });
   const models = input.model?.endpoints.map(modelHost) ?? [];
   const extra = extraHosts(input, [...services.flatMap((service) => service.addresses), ...models]);
-  const secrets = secretBindings(input);
+  const ownHosts = input.ownHosts?.filter((host) => isAmong(host, extra.hosts));
+  const secrets = secretBindings({ ...input, ownHosts });
   const addresses = [...b2c, ...models, ...extra.hosts].map((host) =>
     isAmong(host, secrets) ? { ...host, clauses: [SECRET_IN_PATH, ...host.clauses] } : host,
   );

@@ -1,20 +1,16 @@
 import type { Address } from '../base/address.js';
+import type { ModelAccess } from '../catalog/agents/model-api.js';
 import type { Effect } from '../catalog/effects.js';
 import type { Place } from '../catalog/entry.js';
 import type { Operation } from '../catalog/operation.js';
+import type { OwnHost } from '../catalog/own-host.js';
 import type { Service } from '../catalog/services.js';
 import type { Settings } from '../config/types.js';
 import type { CustomerDataMode, SafetyLevel, SafetyRule } from '../base/levels.js';
 import type { Ceiling, Sourced } from '../config/guardrails/types.js';
 import type { TeamFields } from '../catalog/customer-data/names.js';
 
-/** The model API of a coding agent, which is open at every level. */
-export interface ModelAccess {
-  /** The variable that holds the agent's key or token. */
-  secretVariable: string;
-  /** In a path, `*` is one segment and `**` any number. The secret goes where `authenticated` is set. */
-  endpoints: (Address & { requests: { method: string; path: string }[]; authenticated: boolean })[];
-}
+export type { ModelAccess };
 
 /** How customer data is kept from a sandbox. */
 export interface CustomerData {
@@ -35,6 +31,10 @@ export interface PolicyInput {
   confirm: boolean;
   rules: SafetyRule[];
   extraHosts: Address[];
+  /** The hosts that guardrails.yaml declares. */
+  ownHosts?: OwnHost[];
+  /** What the project's file asks for with its hosts. Each line needs consent once. */
+  asks?: string[];
   model?: ModelAccess;
   /** Unset where it is allowed. */
   customerData?: CustomerData;
@@ -54,6 +54,8 @@ export interface SecretBinding extends Address {
   path: string;
   /** Set where only clients other than the official CLI need it, so that OpenShell leaves it out. */
   embeddedOnly?: boolean;
+  /** Set for a server on this machine that has no TLS. */
+  plainHttp?: boolean;
 }
 
 export interface Request extends Address {
@@ -101,6 +103,8 @@ export interface Clause {
   query?: Record<string, string>;
   /** Its name in decisions and warnings. */
   rule: string;
+  /** The level that it comes from, which may be a host's own. */
+  level?: SafetyLevel;
   /** What it covers, for a reviewer. */
   about?: string;
   /** The service and the operation that it stands for. Safety Mode rules have neither. */

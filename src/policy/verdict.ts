@@ -23,12 +23,13 @@ export function missingCredential(service: string, path: string): Decision {
 }
 
 function byLevel(
-  { level, confirm }: PolicyInput,
+  { level: sandboxLevel, confirm }: PolicyInput,
   host: HostPolicy,
   request: Request,
   clause: Clause,
   base: Omit<Decision, 'reason'>,
 ): Decision {
+  const { level = sandboxLevel } = clause;
   const isReset =
     clause.operation === SANDBOX_OPERATION &&
     request.operation !== undefined &&
@@ -61,7 +62,11 @@ export function verdictOf(
   clauses: Clause[],
 ): Decision {
   const { path } = request;
-  const [clause] = clauses;
+  // A host's allow rule names one method, and so does not cover a request that claims another.
+  const isDisguised = host.kind === 'extra' && request.overrides?.length;
+  const clause =
+    (isDisguised && clauses[0]?.verdict === 'allow' && clauses.find(({ origin }) => origin === 'level')) ||
+    clauses[0];
   const known = clauses.find((each) => each.service !== undefined);
   if (!clause) {
     const reason = `${request.method} ${path} is no known operation of ${formatAddress(request)}`;

@@ -6,6 +6,7 @@ import type { Instance } from '../config/types.js';
 import { buildPolicy } from '../policy/access.js';
 import type { PolicyInput } from '../policy/model.js';
 import { chooseCustomerData } from './customer-data.js';
+import { refuseStrayModel } from './declared.js';
 import { chooseLevel } from './level.js';
 import type { BackendChoices, Remembered, Sandbox } from './model.js';
 import { unrequestedChanges } from './trust.js';
@@ -36,11 +37,14 @@ export function resolveSandbox(config: Instance, remembered: Remembered, choices
     confirm: config.safety.confirm,
     rules: config.safety.rules,
     extraHosts: limitedHosts(hosts, ceilings, choices, warnings),
+    ownHosts: limitedHosts(config.declared.hosts, ceilings, {}, warnings),
+    asks: config.declared.asks,
     model: choices.model,
     customerData: customerData.input,
     ceilings,
     otherCeilings: config.guardrails.ceilings.filter((ceiling) => !ceilings.includes(ceiling)),
   };
+  refuseStrayModel(input);
   const policy = buildPolicy(input);
   return {
     id: { project: config.projectDirectory, name: sandboxName(config, choices.name) },

@@ -9,6 +9,7 @@ import type { PolicyInput } from '../policy/model.js';
 import { describeRule } from '../policy/rules.js';
 import { secretBindings } from '../policy/secrets.js';
 import { customerDataChanges } from './customer-data.js';
+import { declaredQuestions } from './declared.js';
 import type { Choices } from './model.js';
 
 /** The settings that name a host or the tenant. */
@@ -24,6 +25,8 @@ function withRequested(last: PolicyInput, next: PolicyInput, flags: Choices): Po
     settings: { ...last.settings, ...Object.fromEntries(flagged) },
     level: flags.safetyLevel ?? last.level,
     extraHosts: [...last.extraHosts, ...(flags.allowHost ?? [])],
+    // Those of a trusted file need no consent, and those of the project's file have questions of their own.
+    ownHosts: next.ownHosts,
     model: flags.agent ? next.model : last.model,
   };
 }
@@ -74,14 +77,18 @@ export function unrequestedChanges(
   flags: Choices,
   packageJsonHosts: readonly string[],
 ): string[] {
-  if (!last)
-    return packageJsonHosts.map(
+  const declared = declaredQuestions(last, next);
+  if (!last) {
+    const named = packageJsonHosts.map(
       (host) => `package.json names the host ${host}, which would receive a secret or a token`,
     );
+    return [...named, ...declared];
+  }
   const known = withRequested(last, next, flags);
   const reached = openHosts(known);
   const { tenantId } = next.settings;
   const changes = [
+    ...declared,
     ...movedSecrets(known, next),
     ...openHosts(next).flatMap((host) =>
       isAmong(host, reached) ? [] : `${formatAddress(host)} would be reachable`,

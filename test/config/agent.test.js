@@ -1,27 +1,22 @@
 import { expect, test } from 'vitest';
-import { codingAgent, findLogin, missingLogin } from '../../src/config/agent.js';
+import { chooseAgent, codingAgent, findLogin, missingLogin } from '../../src/config/agent.js';
 
-const SERVER = {
-  name: 'b2c-dx-mcp',
-  command: 'b2c-dx-mcp',
-  env: { SAY: 'a "b"' },
-  variables: ['SFCC_SERVER'],
-};
+function chosen(name, env, options = {}) {
+  const agent = codingAgent(name);
+  return chooseAgent(agent, { login: findLogin(agent, env).login, ...options }, env);
+}
 
-test('an agent is found by name, and a slip gets a suggestion', () => {
-  expect(codingAgent('Claude').program).toBe('claude');
+test('a slip in the name gets a suggestion', () => {
   expect(() => codingAgent('codx')).toThrow(
     expect.objectContaining({ exitCode: 2, hint: 'Did you mean codex?' }),
   );
 });
 
-test('the first login that is set wins', () => {
-  const claude = codingAgent('claude');
-  const { login, secret } = findLogin(claude, { ANTHROPIC_API_KEY: '', CLAUDE_CODE_OAUTH_TOKEN: 'token\n' });
-  expect([login.header, secret]).toEqual(['authorization', 'token']);
-  expect(findLogin(claude, { ANTHROPIC_API_KEY: 'key', CLAUDE_CODE_OAUTH_TOKEN: 'token' }).secret).toBe(
-    'key',
-  );
+test('the login that the agent itself would take wins', () => {
+  const secretOf = (env) => findLogin(codingAgent('claude'), env).secret;
+  expect(secretOf({ ANTHROPIC_API_KEY: '', CLAUDE_CODE_OAUTH_TOKEN: 'token\n' })).toBe('token');
+  expect(secretOf({ ANTHROPIC_API_KEY: 'key', CLAUDE_CODE_OAUTH_TOKEN: 'token' })).toBe('key');
+  expect(secretOf({ ANTHROPIC_API_KEY: 'key', ANTHROPIC_AUTH_TOKEN: 'relay' })).toBe('relay');
 });
 
 test('without a login, the error names every variable', () => {
@@ -29,13 +24,36 @@ test('without a login, the error names every variable', () => {
   expect(missingLogin(codingAgent('claude')).hint).toMatch(/ANTHROPIC_API_KEY.*CLAUDE_CODE_OAUTH_TOKEN/);
 });
 
-test('an MCP server is registered only when one is given', () => {
-  const [claude, codex] = ['claude', 'codex'].map(codingAgent);
-  expect(JSON.parse(claude.homeFiles(SERVER)['.claude.json']).mcpServers['b2c-dx-mcp'].env).toEqual(
-    SERVER.env,
+test.each(['claude', 'codex', 'gemini', 'opencode'])('%s gets the MCP server only with --mcp', (name) => {
+  const env = { ANTHROPIC_API_KEY: 'a', OPENAI_API_KEY: 'b', GEMINI_API_KEY: 'c' };
+  expect(JSON.stringify(chosen(name, env).homeFiles)).not.toMatch(/mcp|\{\{/i);
+  expect(JSON.stringify(chosen(name, env, { mcp: true }).homeFiles)).toContain('b2c-dx-mcp');
+});
+
+test.each([
+  ['claude', 'ANTHROPIC_API_KEY', 'ANTHROPIC_BASE_URL', '/llm/v1/messages'],
+  ['codex', 'OPENAI_API_KEY', 'OPENAI_BASE_URL', '/llm/responses'],
+  ['gemini', 'GEMINI_API_KEY', 'GOOGLE_GEMINI_BASE_URL', '/llm/v1beta/models/*:generateContent'],
+  ['opencode', 'ANTHROPIC_API_KEY', 'ANTHROPIC_BASE_URL', '/llm/v1/messages'],
+  ['opencode', 'OPENAI_API_KEY', 'OPENAI_BASE_URL', '/llm/responses'],
+])('%s sends %s to the gateway in %s, and not to the maker', (name, key, variable, path) => {
+  const { access, environment } = chosen(name, {
+    [key]: 'k',
+    [variable]: ' https://relay.example.com:8443/llm/ ',
+  });
+  expect(access.endpoints).toMatchObject([{ host: 'relay.example.com', port: 8443 }]);
+  expect(access.endpoints[0].requests[0]).toEqual({ method: 'POST', path });
+  expect(environment[variable]).toContain('https://relay.example.com:8443/llm');
+});
+
+test.each([
+  { ANTHROPIC_BASE_URL: 'http://relay.example.com' },
+  { ANTHROPIC_BASE_URL: 'https://me:s3cr3t@relay.example.com' },
+  { ANTHROPIC_BASE_URL: 'relay.example.com/?key=s3cr3t' },
+  { CLAUDE_CODE_USE_BEDROCK: '1' },
+])('what cannot be honoured is an error: %j', (env) => {
+  const message = expect.stringMatching(new RegExp(`^${Object.keys(env)[0]}(?!.*s3cr3t)`));
+  expect(() => chosen('claude', { ANTHROPIC_API_KEY: 'k', ...env })).toThrow(
+    expect.objectContaining({ exitCode: 2, message }),
   );
-  expect(codex.homeFiles(SERVER)['.codex/config.toml']).toContain(
-    'env.SAY = "a \\"b\\""\nenv_vars = ["SFCC_SERVER"]',
-  );
-  expect(JSON.stringify([claude.homeFiles(), codex.homeFiles()])).not.toMatch(/mcp/i);
 });

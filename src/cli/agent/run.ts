@@ -1,7 +1,6 @@
 import { Command, Option } from 'commander';
 import type { CodingOptions } from '../../agent/run.js';
 import { CODING_AGENTS } from '../../catalog/agents/built-in.js';
-import { codingAgent } from '../../config/agent.js';
 import { UsageError } from '../../base/errors.js';
 import { CONFIRM_SECONDS } from '../../proxy/approvals.js';
 import { withExamples } from '../help.js';
@@ -50,8 +49,8 @@ export function command(): Command {
     )
     .option(
       '--agent <name>',
-      `${CODING_AGENTS.map(({ name }) => name).join(' or ')}: open its model to it, with a placeholder for its key`,
-      (text) => codingAgent(text).name,
+      `${CODING_AGENTS.map(({ name }) => name).join(', ')} or one of guardrails.yaml: open its model to it, with a placeholder for its key`,
+      (text) => text.trim().toLowerCase(),
     )
     .option('--mcp', 'register the B2C DX MCP server with that agent')
     .option(

@@ -1,6 +1,5 @@
 import { Command, Option } from 'commander';
 import { CODING_AGENTS } from '../../catalog/agents/built-in.js';
-import { codingAgent } from '../../config/agent.js';
 import { loadInstance } from '../../config/load.js';
 import { UsageError } from '../../base/errors.js';
 import { type SetupFlags, type TextOption, parseTextOption } from '../../openshell/options.js';
@@ -41,8 +40,8 @@ export function command(): Command {
     .option('--name <name>', "the sandbox's name (default: b2c-<instance>)")
     .option(
       '--agent <name>',
-      `install ${CODING_AGENTS.map(({ name }) => name).join(' or ')}, with its key on the gateway and its model in reach`,
-      (text) => codingAgent(text).name,
+      `install ${CODING_AGENTS.map(({ name }) => name).join(', ')} or one of guardrails.yaml, with its key on the gateway and its model in reach`,
+      (text) => text.trim().toLowerCase(),
     )
     .option('--no-agent', 'take back --agent')
     .option('--mcp', 'add the B2C DX MCP server to the image, and register it with the agent')

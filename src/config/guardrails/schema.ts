@@ -2,6 +2,7 @@
 // To write docs/schemas/guardrails.schema.json anew: npx vitest run test/config/guardrails --update
 import * as z from 'zod';
 import { CUSTOMER_DATA_MODES, SAFETY_LEVELS } from '../../base/levels.js';
+import { agentSchema, hostSchema } from './declared-schema.js';
 import { list, oneOf, patterns, text } from './parts.js';
 
 const level = oneOf(SAFETY_LEVELS);
@@ -52,6 +53,8 @@ export const guardrailsSchema = z
       .nullish()
       .describe("What holds where no flag says otherwise. The project's file comes first."),
     customerFields: customerFields.nullish().describe('Your own fields, for `customerData: mask`.'),
+    hosts: list(hostSchema).describe('Hosts of your own, which every sandbox can reach.'),
+    agents: list(agentSchema).describe('Coding agents and model gateways, for --agent.'),
   })
   .meta({ title: 'b2c-openshell guardrails' });
 

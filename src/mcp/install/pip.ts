@@ -1,30 +1,11 @@
-// Where the user's pip gets packages.
+// What an install needs to know of the user's pip.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { realPath } from '../../base/host/paths.js';
-import { findProgram } from '../../base/host/programs.js';
+import { pipConfig } from '../../base/host/registries/pip.js';
 import { trustSettings } from '../../proxy/outward/trust.js';
-import { type RegistrySettings, hostsIn, outputOf } from './registry.js';
-
-const PIP_KEYS =
-  /^(index-url|extra-index-url|no-index|find-links|trusted-host|cert|client-cert|(default-)?timeout)$/;
-/** The interpreter behind any shim or virtual environment, and pip's default index with its file server. */
-const ABOUT_PYTHON = `import json, os, sys
-from pip._internal.models.index import PyPI
-print(json.dumps([os.path.realpath(sys.executable), PyPI.simple_url, "https://" + PyPI.file_storage_domain]))`;
-
-/** Reads `pip config list`, whose lines are `section.key='value'`. Later sections win. */
-function pipOptions(listed: string): Map<string, string> {
-  const lines = [...listed.matchAll(/^(global|install|:env:)\.([\w-]+)=['"](.*)['"]$/gm)];
-  const ordered = ['global', 'install', ':env:'].flatMap((section) =>
-    lines.filter((line) => line[1] === section),
-  );
-  const entries = ordered.map(
-    ([, , key = '', value = '']) => [key, value.replaceAll('\\n', ' ').trim()] as const,
-  );
-  return new Map(entries.filter(([key]) => PIP_KEYS.test(key)));
-}
+import { type RegistrySettings, hostsIn } from './registry.js';
 
 /** The file or folder that a setting names, if it is on this machine. */
 function localPaths(setting: string): string[] {
@@ -33,12 +14,8 @@ function localPaths(setting: string): string[] {
   return real ? [real] : [];
 }
 
-export async function pipSettings(): Promise<RegistrySettings & { python: string }> {
-  const ask = (...args: string[]): Promise<string> =>
-    outputOf(findProgram('python3'), args, 'python3 with pip');
-  const [about, listed] = await Promise.all([ask('-c', ABOUT_PYTHON), ask('-m', 'pip', 'config', 'list')]);
-  const [python = '', ...defaults] = JSON.parse(about) as string[];
-  const options = pipOptions(listed);
+export function pipSettings(): RegistrySettings & { python: string } {
+  const { python, options, defaultIndex, defaultFiles } = pipConfig();
   for (const key of ['cert', 'client-cert']) {
     for (const file of localPaths(options.get(key) ?? '')) options.set(key, file);
   }
@@ -53,7 +30,7 @@ export async function pipSettings(): Promise<RegistrySettings & { python: string
   return {
     python,
     // A mirror often leaves the files where they are.
-    hosts: hostsIn([...sources, ...defaults.slice(options.has('index-url') ? 1 : 0)]),
+    hosts: hostsIn([...sources, ...(options.has('index-url') ? [] : [defaultIndex]), defaultFiles]),
     env: { ...trust.env, ...Object.fromEntries(variables), ...(netrc && { NETRC: netrc }) },
     npmrc: '',
     files: [...new Set([...trust.files, ...[...sources, options.get('cert') ?? ''].flatMap(localPaths)])],

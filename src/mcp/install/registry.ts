@@ -1,9 +1,6 @@
 // What an install needs to know of the user's registry, whichever tool tells it.
-import { dirname } from 'node:path';
 import { type Address, parseAddress } from '../../base/address.js';
-import { Failure } from '../../base/errors.js';
 import { withoutUrlLogins } from '../../base/redaction.js';
-import { runProgram } from '../../base/host/programs.js';
 
 export interface RegistrySettings {
   hosts: Address[];
@@ -15,14 +12,6 @@ export interface RegistrySettings {
   files: string[];
   /** Files of credentials, for the download only. */
   privateFiles: string[];
-}
-
-/** What npm or Python prints, asked outside any project. `need` names it if it is missing. */
-export async function outputOf(program: string | undefined, args: string[], need: string): Promise<string> {
-  const env = { ...process.env, PATH: `${process.env.PATH}:${dirname(process.execPath)}` };
-  const ran = program && (await runProgram(program, args, { cwd: '/', env }).catch(() => undefined));
-  if (ran && ran.exitCode === 0) return ran.stdout;
-  throw new Failure(`This server needs ${need}, which is missing or does not start.`, 'Install it, on PATH.');
 }
 
 export function hostsIn(urls: string[]): Address[] {

@@ -8,7 +8,8 @@ import type { ServerRequest } from '../request/request.js';
 import { confineStep } from '../runtime/confine-step.js';
 import { readOnly } from '../runtime/mounts.js';
 import { finish } from './finish.js';
-import { findNpm, npmSettings } from './npm.js';
+import { findNpm } from '../../base/host/registries/npm.js';
+import { npmSettings } from './npm.js';
 import { packageSpec } from './package.js';
 import { pipSettings } from './pip.js';
 import { type RegistrySettings, withoutCredentials } from './registry.js';
@@ -16,7 +17,7 @@ import { type RegistrySettings, withoutCredentials } from './registry.js';
 type RunStep = (interpreter: string, command: string[], settings: RegistrySettings) => Promise<void>;
 
 async function installNpm(spec: string, folder: string, run: RunStep): Promise<void> {
-  const settings = await npmSettings();
+  const settings = npmSettings();
   const node = process.execPath;
   const npm = (...args: string[]): string[] => [
     findNpm() ?? 'npm',
@@ -39,7 +40,7 @@ async function installNpm(spec: string, folder: string, run: RunStep): Promise<v
 
 /** Gives the Python that the install is tied to. */
 async function installPypi(spec: string, folder: string, run: RunStep): Promise<string> {
-  const { python, ...settings } = await pipSettings();
+  const { python, ...settings } = pipSettings();
   const bare = withoutCredentials(settings);
   const pip = [
     join(folder, 'venv/bin/python'),

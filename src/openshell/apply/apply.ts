@@ -47,15 +47,20 @@ function requireImageInReach(
   ui.warn(`${problem} ${fix}`);
 }
 
-/** An agent's secret has to be at hand only until the sandbox has it. */
+/** An agent's or an own host's secret has to be at hand only until the sandbox has it. */
 function requireLogin({ agent, options, providers }: Wanted, { live, fingerprints }: Observed): void {
   const lacking = providers.find(
     ({ name, variable }) => !(variable in fingerprints) && !live?.attached.includes(name),
   );
-  if (!agent || !lacking) return;
+  if (!lacking) return;
+  if (lacking.variable !== agent?.access.secretVariable)
+    throw new UsageError(
+      `${lacking.variable} is not set, and a host of guardrails.yaml needs it.`,
+      'Set it in your shell or in .env.',
+    );
   if (!options.agentLogin) throw missingLogin(agent);
   throw new UsageError(
-    `${agent.title} signs in with ${lacking.variable}, which is not set.`,
+    `${agent.title} signs in with ${agent.login.env}, which is not set.`,
     `Set it in your shell. --agent ${agent.name} looks for its other logins too, and --no-agent leaves it out.`,
   );
 }

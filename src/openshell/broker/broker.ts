@@ -99,7 +99,7 @@ export async function withBroker(
       certificate,
       caVariables: CA_VARIABLES,
       files: cliFiles(instance, policy.input),
-      fileVariables: cliVariables('.'),
+      fileVariables: cliVariables('.', instance),
       advice: `It listens on ${formatHost(address)}:${port}. Let your firewall admit containers there, or name another address in B2C_BROKER_ADDRESS.`,
     };
     const env = { ...command.env, ...wanted.sandbox.env, ...proxy.placeholders };

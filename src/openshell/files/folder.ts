@@ -2,7 +2,6 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { formatAddress, parseAddress } from '../../base/address.js';
-import { codingAgent } from '../../config/agent.js';
 import { Failure, UsageError } from '../../base/errors.js';
 import { readTextIfExists, writeAtomic, readJsonObject } from '../../base/host/files.js';
 import { type JsonObject, isObject } from '../../base/json.js';
@@ -64,7 +63,7 @@ function parseOptions(json: JsonObject, file: string): SandboxOptions {
       customerData === undefined ? undefined : parseCustomerData(word(customerData), where('customerData')),
     allowHosts: allowHosts.map((host) => formatAddress(parseAddress(word(host), where('allowHosts')))),
     mcp: mcp === true,
-    agent: agent === undefined ? undefined : codingAgent(word(agent), where('agent')).name,
+    agent: agent === undefined ? undefined : word(agent).toLowerCase(),
     agentLogin: agentLogin === undefined ? undefined : word(agentLogin),
     ocsf: ocsf === true,
     broker: broker === true,

@@ -1,4 +1,5 @@
 import { join, relative, sep } from 'node:path';
+import { PROVIDER_KINDS } from '../../catalog/providers.js';
 import type { Instance } from '../../config/types.js';
 import { UsageError } from '../../base/errors.js';
 import { withLock } from '../../base/host/lock.js';
@@ -18,7 +19,7 @@ import {
   writeFolder,
 } from './folder.js';
 import { type SetupFlags, chooseOptions } from '../options.js';
-import { possibleProviders, profileFile, profileText } from './providers.js';
+import { profileFile, profileText } from './providers.js';
 import { type Agreed, readAgreed } from '../records.js';
 import { setupScript } from './script.js';
 import { INSTANCE_FILE, type Wanted, wantedSandbox } from '../wanted.js';
@@ -60,7 +61,7 @@ export function wantedFor(
   edits?: typeof EditedPolicy,
 ): Wanted {
   const agreed = readAgreed(instance.projectDirectory, name);
-  const { options, warnings } = chooseOptions(folder.options ?? agreed?.options, flags, process.env);
+  const { options, warnings } = chooseOptions(folder.options ?? agreed?.options, flags, instance);
   const generated = wantedSandbox(instance, rememberedSetup(agreed, folder), { ...flags, name }, options);
   generated.warnings.push(...warnings);
   const kept = keptPolicy(folder, generated);
@@ -76,17 +77,15 @@ export function wantedFor(
 }
 
 function filesOf(wanted: Wanted, instance: Instance): Files {
-  const profiles = possibleProviders(wanted.name).map((provider): [string, string | undefined] => [
-    profileFile(provider),
-    wanted.providers.some(({ name }) => name === provider.name) ? profileText(provider) : undefined,
-  ]);
   return {
     Dockerfile: wanted.image.build?.dockerfile,
     '.dockerignore': wanted.image.build && '# The image needs no file from here.\n*\n',
-    ...Object.fromEntries(profiles),
+    ...Object.fromEntries(PROVIDER_KINDS.map((kind) => [profileFile(kind), undefined])),
+    ...Object.fromEntries(wanted.providers.map((provider) => [profileFile(provider), profileText(provider)])),
     ...Object.fromEntries(possibleSettings().map((file) => [file, undefined])),
     ...Object.fromEntries(wanted.agent?.settings.map(({ file, content }) => [file, content]) ?? []),
     [INSTANCE_FILE]: wanted.cliFiles['dw.json'],
+    npmrc: wanted.cliFiles.npmrc,
     'safety.json': wanted.cliFiles['safety.json'],
     'setup.sh': setupScript(wanted, instance.settings),
   };

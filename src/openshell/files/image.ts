@@ -1,7 +1,8 @@
 import renderDockerfile from '../../../templates/Dockerfile.hbs';
 import renderPreload from '../../../templates/login-in-form.cjs.hbs';
-import type { CodingAgent } from '../../catalog/agents/coding-agent.js';
-import { B2C_MCP_PACKAGE, B2C_MCP_SERVER, installArguments } from '../../config/agent.js';
+import { B2C_MCP_SERVER, type CodingAgent } from '../../catalog/agents/coding-agent.js';
+import { installArguments } from '../../config/agent.js';
+import { UsageError } from '../../base/errors.js';
 import { sha256 } from '../../base/host/records.js';
 import type { SandboxOptions } from '../options.js';
 import { shellQuote } from '../../base/text.js';
@@ -28,9 +29,11 @@ export interface Image {
 }
 
 function binariesOf(agent: CodingAgent | undefined, prefixes: string[]): string[] {
-  return prefixes.flatMap(
-    (prefix) => agent?.executables.map((path) => `${prefix}/lib/node_modules/${path}`) ?? [],
-  );
+  const below = (prefix: string, path: string): string =>
+    path.startsWith('/') ? path : `${prefix}/lib/node_modules/${path}`;
+  return [
+    ...new Set(prefixes.flatMap((prefix) => agent?.executables.map((path) => below(prefix, path)) ?? [])),
+  ];
 }
 
 function ownImage(reference: string, { mcp, cliVersion, push }: SandboxOptions, agent?: CodingAgent): Image {
@@ -42,7 +45,7 @@ function ownImage(reference: string, { mcp, cliVersion, push }: SandboxOptions, 
     `With --image, B2C hosts are open to all that runs on ${COMMON_NODES.join(' or ')}, not only to the B2C CLI.`,
   );
   const prefixes = [AGENT_PREFIX, ...COMMON_PREFIXES];
-  if (agent) {
+  if (agent?.npmPackage) {
     warnings.push(
       `With --image, nothing is installed: the image needs \`npm install --global ${installArguments(agent)}\`${mcp ? ` and ${B2C_MCP_SERVER.command}` : ''}. The model is open to ${agent.title} only below the npm prefix ${prefixes.join(' or ')}.`,
     );
@@ -58,10 +61,15 @@ function ownImage(reference: string, { mcp, cliVersion, push }: SandboxOptions, 
 /** The tag follows the Dockerfile's content, so an unchanged image is never built twice. */
 export function imageFor(options: SandboxOptions, agent?: CodingAgent): Image {
   if (options.image) return ownImage(options.image, options, agent);
+  if (agent && !agent.npmPackage)
+    throw new UsageError(
+      `Setup cannot install ${agent.title}, which has no npmPackage.`,
+      'Add that key to its entry, or bring an image that has it with --image.',
+    );
   const { cliVersion = 'latest', mcp, push } = options;
   const tools = [
     { package: `@salesforce/b2c-cli@${cliVersion}`, command: 'b2c' },
-    ...(mcp ? [{ package: `${B2C_MCP_PACKAGE}@latest`, command: B2C_MCP_SERVER.command }] : []),
+    ...(mcp ? [{ package: `${B2C_MCP_SERVER.package}@latest`, command: B2C_MCP_SERVER.command }] : []),
   ];
   const dockerfile = renderDockerfile({
     prefix: PREFIX,

@@ -64,7 +64,11 @@ export function setupScript(wanted: Wanted, settings: Settings): string {
   return renderScript({
     name: wanted.name,
     openshell,
-    secrets: wanted.providers.map(({ variable }) => ({ variable, expansion: `\${${variable}:-}` })),
+    secrets: wanted.providers.map(({ variable, source = variable }) => ({
+      variable,
+      source,
+      expansion: `\${${source}:-}`,
+    })),
     agentVariables: AGENT_VARIABLES.join(' '),
     needsDocker: wanted.image.build !== undefined,
     selector: `"${Object.entries(owner)

@@ -7,7 +7,7 @@ import { equalNetwork, sameNetwork } from './live-policy.js';
 import { isUsable } from './phases.js';
 import { type Live, type Observed, type Profile, isLeftover } from '../plan/plan.js';
 import { type Engine, ProgramFailure, type Secret, runProgram } from './programs.js';
-import { possibleProviders } from '../files/providers.js';
+import { providersAmong } from '../files/providers.js';
 import { storedPolicy } from './read-policy.js';
 import { type Applied, fingerprintsOf } from '../records.js';
 import type { SharedWork } from '../apply/shared-work.js';
@@ -94,7 +94,7 @@ export async function observe(wanted: Wanted, observer: Observer): Promise<Obser
       (await shared.once(['image', observer.engine, reference], () => hasImage(wanted, observer))),
     engine: observer.engine,
     profiles,
-    providers: possibleProviders(wanted.name).flatMap(({ name }) => (existing.includes(name) ? name : [])),
+    providers: providersAmong(wanted.name, existing).map(({ name }) => name),
     live: sandbox && (await observeLive(client, sandbox, wanted, applied)),
     applied,
     fingerprints: fingerprintsOf(applied, secrets),

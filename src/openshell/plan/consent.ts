@@ -35,7 +35,7 @@ function changedInput({ flags, wanted, agreed }: Change): string[] {
     ...wanted.sandbox.questions,
     ...firstHosts.map((host) => `sandbox.json adds the host ${host}`),
     ...(firstAgent
-      ? [`sandbox.json adds ${firstAgent.title}, for which ${firstAgent.login.variable} would be stored`]
+      ? [`sandbox.json adds ${firstAgent.title}, for which ${firstAgent.login.env} would be stored`]
       : []),
   ];
 }
@@ -54,7 +54,7 @@ function strangeHosts({ instance, flags, wanted, agreed }: Change): string[] {
   const named = [instance.settings.hostname, flags.accountManagerHost, flags.webdavServer, flags.cloudOrigin];
   const expected = named.flatMap((host) => (host ? parseAddress(host, 'A host') : []));
   const strange = wanted.access.secrets.filter(
-    (secret) => !isB2cDomain(secret.host) && !isAmong(secret, expected),
+    (secret) => !isB2cDomain(secret.host) && !isAmong(secret, [...expected, ...instance.declared.hosts]),
   );
   const others = strange.length > 0 ? listAgreed(instance.projectDirectory) : [];
   if (others.length === 0) return [];

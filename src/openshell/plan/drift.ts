@@ -1,6 +1,6 @@
 import { LABEL, buildLabels, environmentLabel, hasEnvironment } from '../gateway/labels.js';
 import type { Live } from './plan.js';
-import { possibleProviders } from '../files/providers.js';
+import { providersAmong } from '../files/providers.js';
 import type { Applied } from '../records.js';
 import type { Wanted } from '../wanted.js';
 
@@ -23,8 +23,8 @@ export function needsRebuild(
   const variables = Object.keys({ ...before, ...env }).filter(
     (variable) => before[variable] !== env[variable] && variable !== 'SFCC_SAFETY_LEVEL',
   );
-  const dropped = possibleProviders(wanted.name).filter(
-    ({ name }) => attached.includes(name) && !providers.some((provider) => provider.name === name),
+  const dropped = providersAmong(wanted.name, attached).filter(
+    ({ name }) => !providers.some((provider) => provider.name === name),
   );
   const reason = (kind: RebuildReason['kind'], what: string): RebuildReason => ({ kind, what });
   const named = variables.length > 0 ? ` (${variables.join(', ')})` : '';

@@ -5,7 +5,7 @@ import { sha256 } from '../../base/host/records.js';
 import type { Sandbox } from '../gateway/client.js';
 import { LABEL, type Labels, buildLabels, hasEnvironment, imageLabel } from '../gateway/labels.js';
 import { isStopped, isUsable } from '../gateway/phases.js';
-import { type Provider, possibleProviders, profileText } from '../files/providers.js';
+import { type Provider, providersAmong, profileText } from '../files/providers.js';
 import type { StoredPolicy } from '../gateway/read-policy.js';
 import type { Applied } from '../records.js';
 import { GatewaySteps, type Step, buildImage, pullImage, pushImage } from './steps.js';
@@ -117,11 +117,8 @@ function withdrawSecrets(
   live: Live,
   observed: Observed,
 ): Step[] {
-  return possibleProviders(name)
-    .filter(
-      (provider) =>
-        observed.providers.includes(provider.name) && !providers.some((kept) => kept.name === provider.name),
-    )
+  return providersAmong(name, observed.providers)
+    .filter((provider) => !providers.some((kept) => kept.name === provider.name))
     .flatMap((provider) => [
       ...(live.attached.includes(provider.name) ? [steps.detachProvider(provider)] : []),
       steps.deleteProvider(provider.name),
@@ -152,12 +149,17 @@ function cliFilesPlan(
   applied: Partial<Applied>,
   kept?: Live,
 ): Step[] {
-  const [dwJson, safety] = [sha256(cliFiles['dw.json']), sha256(cliFiles['safety.json'])];
+  const [dwJson, safety] = [
+    sha256(cliFiles['dw.json'] + (cliFiles.npmrc ?? '')),
+    sha256(cliFiles['safety.json']),
+  ];
   const lacksVariable =
     kept && !applied.dwJson && !applied.env?.SFCC_CONFIG && !hasEnvironment(kept.sandbox, env);
   return [
     ...(lacksVariable ? [steps.uploadDefaultConfig()] : []),
-    ...(applied.dwJson === dwJson ? [] : [steps.uploadInstance(dwJson)]),
+    ...(applied.dwJson === dwJson
+      ? []
+      : [...(cliFiles.npmrc ? [steps.uploadNpmrc()] : []), steps.uploadInstance(dwJson)]),
     ...(applied.safety === safety ? [] : [steps.uploadSafety(safety)]),
   ];
 }
@@ -201,14 +203,12 @@ export function plan(
     ...stale.map((provider) => steps.storeSecret('update', provider, fingerprints[provider.variable])),
   );
   if (!keeps) {
-    const unused = possibleProviders(name).filter(
+    const unused = providersAmong(name, observed.providers).filter(
       (other) => !providers.some((kept) => kept.name === other.name),
     );
     const labels = { ...owner, ...buildLabels(wanted.image.reference, wanted.env, wanted.policy.document) };
     planned.push(
-      ...unused.flatMap((other) =>
-        observed.providers.includes(other.name) ? steps.deleteProvider(other.name) : [],
-      ),
+      ...unused.map((other) => steps.deleteProvider(other.name)),
       steps.createSandbox(wanted, labels, observed.engine),
     );
   }

@@ -217,6 +217,16 @@ export class GatewaySteps {
     );
   }
 
+  uploadNpmrc(): Step {
+    const inside = `${CLI_FILES_INSIDE}/npmrc`;
+    return this.step(
+      'upload',
+      inside,
+      "Uploading npm's settings",
+      this.uploading(join(this.folder, 'npmrc'), inside),
+    );
+  }
+
   uploadSafety(digest: string): Step {
     const inside = `${CLI_FILES_INSIDE}/safety.json`;
     return this.step(

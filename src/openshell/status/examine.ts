@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { formatAddress } from '../../base/address.js';
-import { credentialsOf } from '../../config/sandbox-env.js';
 import type { Instance } from '../../config/types.js';
 import { Failure, asFailure } from '../../base/errors.js';
-import { agentKeys } from '../agent.js';
+import { secretsOf } from '../agent.js';
 import type { Sandbox } from '../gateway/client.js';
 import * as edits from '../files/edited-policy.js';
 import { folderPath, readFolder } from '../files/folder.js';
@@ -106,7 +105,7 @@ async function compare(
   if (agreed?.replaces) Object.assign(status, appliedLevel(agreed, live.policy));
   if (live.unloaded)
     status.drift.push({ kind: 'policy', what: `It ${describeUnloaded(live.unloaded)}.`, fix: setup });
-  const fingerprints = fingerprintsOf(applied, [...credentialsOf(instance), ...agentKeys()]);
+  const fingerprints = fingerprintsOf(applied, secretsOf(instance, wanted.agent));
   const { drift, notes } = findDrift({ wanted, live, applied, fingerprints, setup });
   status.drift.push(...drift);
   status.notes.push(...notes);

@@ -2,7 +2,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { Failure, UsageError, messageOf } from '../../base/errors.js';
 import type { Sandbox } from '../gateway/client.js';
-import { possibleProviders } from '../files/providers.js';
+import { providersAmong } from '../files/providers.js';
 import { type Agreed, agreedPath, appliedPath, readApplied } from '../records.js';
 import { runStep } from '../apply/run-step.js';
 import { GatewaySteps } from '../plan/steps.js';
@@ -60,9 +60,7 @@ async function gatewaySteps(
   const log = logOf({ project, name });
   const runner = { client, log, secrets: secretsIn(inventory), ui: quiet(ui) };
   const existing = await client.providerNames();
-  const providers = possibleProviders(name).flatMap((each) =>
-    existing.includes(each.name) ? each.name : [],
-  );
+  const providers = providersAmong(name, existing).map((each) => each.name);
   const isRemembered = gateway === agreed?.options.gateway;
   // Providers have no labels, so only their sandbox or a record can show them to be ours.
   if (!sandbox && !existsSync(record) && !(known.isSetUp && isRemembered)) {

@@ -1,4 +1,4 @@
-import { formatAddress, sameAddress } from '../../base/address.js';
+import { formatAddress, isAmong, sameAddress } from '../../base/address.js';
 import { EFFECTS } from '../../catalog/effects.js';
 import { UsageError } from '../../base/errors.js';
 import {
@@ -102,7 +102,8 @@ function reachWarnings(policy: AccessPolicy): string[] {
     const reason = unreachableReason(host.host);
     if (!reason) return [];
     const message = `OpenShell can never reach ${formatAddress(host)}: ${reason}.`;
-    if (host.kind !== 'extra') return message;
+    // A declared host may be meant for the embedded sandbox alone.
+    if (host.kind !== 'extra' || isAmong(host, policy.input.ownHosts ?? [])) return message;
     throw new UsageError(message, 'Leave this host out. For a server on this machine, use `b2c agent run`.');
   });
 }
@@ -135,6 +136,7 @@ function toDocument(
   const network: Record<string, Required<NetworkRule>> = {};
   const binaries = { b2c: options.b2cBinaries, model: options.agentBinaries ?? [], extra: ['/**'] };
   for (const host of policy.addresses) {
+    if (host.kind === 'extra' && unreachableReason(host.host)) continue;
     const rules = flatten(host.clauses);
     losses.push(...rules.losses);
     const bindings = policy.secrets.flatMap((secret) => {

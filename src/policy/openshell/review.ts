@@ -1,6 +1,6 @@
 import { CREDENTIALS } from '../../catalog/entries.js';
 import type { Credential } from '../../catalog/entry.js';
-import { PROVIDER_KINDS } from '../../catalog/providers.js';
+import { OWN_SUFFIX, PROVIDER_KINDS } from '../../catalog/providers.js';
 import { destinationsOf } from '../../catalog/services.js';
 import {
   type PlacedEndpoint,
@@ -15,6 +15,7 @@ import { unreachableReason } from './reachable.js';
 
 /** The credential that a provider of ours holds, told by the end of its name. */
 function credentialIn(provider: string): Credential | undefined {
+  if (provider.includes(OWN_SUFFIX)) return undefined;
   const kind = PROVIDER_KINDS.find(({ suffix }) => provider.endsWith(`-${suffix}`));
   return CREDENTIALS.find(({ variables }) => variables[0] === kind?.variable);
 }

@@ -48,16 +48,16 @@ export class Credentials {
 
   /** Gives whether the request now holds a secret or a token. A token request's form must be in `body` whole. */
   apply(outgoing: Outgoing): boolean {
-    if (!outgoing.secure) return false;
-    const { address, path } = outgoing;
+    const { address, path, secure } = outgoing;
     const bound = this.policy.secrets.filter(
       (binding) =>
+        (secure || binding.plainHttp) &&
         sameAddress(binding, address) &&
         (binding.path.endsWith('/**')
           ? `${path}/`.toLowerCase().startsWith(binding.path.slice(0, -2).toLowerCase())
           : path === binding.path),
     );
-    const hasToken = this.tokens.open(outgoing);
+    const hasToken = secure && this.tokens.open(outgoing);
     const hasSecret = bound.some(({ variable, places }) =>
       places.some((place) => this.#put(outgoing, variable, place)),
     );

@@ -1,6 +1,6 @@
 import type { Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
-import { sameAddress } from '../../base/address.js';
+import { isAmong, sameAddress } from '../../base/address.js';
 import type { AccessPolicy } from '../../policy/model.js';
 import { readCapped, transformed } from '../bodies.js';
 import type { Credentials } from '../secrets/credentials.js';
@@ -32,7 +32,8 @@ export function credentialsStage(policy: AccessPolicy, credentials: Credentials)
     name: 'credentials',
     async handle(call, next) {
       const { address } = call.outgoing;
-      if (policy.addresses.some((host) => sameAddress(host, address) && host.kind === 'extra')) return next();
+      const isExtra = policy.addresses.some((host) => sameAddress(host, address) && host.kind === 'extra');
+      if (isExtra && !isAmong(address, policy.secrets)) return next();
       // The earlier stages keep the request as they know it, with its placeholders.
       const unsigned = call.outgoing;
       const outgoing: Outgoing = {
