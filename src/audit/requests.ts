@@ -52,6 +52,11 @@ export function isJournals({ run, params_json }: AuditEvent): boolean {
   return run !== undefined && params_json.includes('"own":"journal"');
 }
 
+/** Whether an entry only adds to that of an earlier request, as the count of masked values does. */
+export function isResult({ action, run }: AuditEvent): boolean {
+  return run !== undefined && action.startsWith('RESULT ');
+}
+
 /** A word without a value can itself be a token, and so can a long one. */
 function queryNames(query: Record<string, string[]> = {}): string[] {
   const names = Object.keys(query).filter((name) => name.length <= 32 && query[name]?.some(Boolean));

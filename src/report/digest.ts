@@ -2,7 +2,7 @@
 import type { AuditEntry } from '../audit/entry.js';
 import { weightOf } from '../audit/flood.js';
 import { paramsOf } from '../audit/query.js';
-import { isJournals } from '../audit/requests.js';
+import { isJournals, isResult } from '../audit/requests.js';
 import { type Target, parseTarget } from '../audit/target.js';
 import type { Effect } from '../catalog/effects.js';
 import { isB2cDomain } from '../catalog/hosts.js';
@@ -69,8 +69,8 @@ export class Digest {
     const { service, effect } = target ? describeEntry(entry, target) : {};
     const row = { entry, service, effect };
     this.entries.add(row);
-    // What the journal read around a write is not the agent's doing.
-    if (isJournals(entry)) return;
+    // What the journal read around a write is not the agent's doing, and a result is no further request.
+    if (isJournals(entry) || isResult(entry)) return;
     this.runs.add(entry, target?.method !== undefined);
     if (source === 'openshell' && entry.params_json.startsWith('{"gap_since_ms"')) {
       this.gaps.add({ from: Number(paramsOf(entry).gap_since_ms) || 0, to: timestamp_ms });

@@ -1,5 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { expect } from 'vitest';
+import { Digest } from '../../src/report/digest.js';
 import { journaled } from '../journal/sandbox.js';
 import { OCAPI, WEBDAV } from '../support/b2c-server.js';
 import { writeFiles } from '../support/cli.js';
@@ -40,6 +41,9 @@ sandboxTest(
     expect(second.stdout).toContain(`Could not create customer ${JSON.parse(customer).email}: login in use`);
     const entries = await audit();
     expect(entries.map(({ params_json }) => JSON.parse(params_json).masked).filter(Boolean)).toEqual([15, 3]);
+    const digest = new Digest();
+    for (const entry of entries) digest.add(entry);
+    expect(digest.totals).toEqual({ allowed: 4, denied: 3, failed: 0 });
     expect(JSON.stringify([entries, first.stdout, first.stderr, second.stdout])).not.toMatch(
       /marisol|quennell/i,
     );

@@ -29,6 +29,7 @@ function asJson(setup: Setup): object {
     name,
     directory: setup.directory,
     safetyLevel: level,
+    customerData: setup.wanted.access.input.customerData?.mode,
     image: image.reference,
     env,
     credentials: providers.map(({ variable }) => variable),
@@ -62,6 +63,7 @@ function overview(setup: Setup): string[] {
   const { level, policy, options, image, providers, agent } = wanted;
   const rows = [
     ['Safety level', policy.edited ? `${level} inside; the network follows the edited policy` : level],
+    ['Customer data', wanted.access.input.customerData?.mode ?? ''],
     ['Agent', agent ? `${agent.title}${options.mcp ? ', with the B2C DX MCP server' : ''}` : ''],
     ['Secrets', providers.map(({ variable }) => variable).join(', ')],
     ['Broker', options.broker ? 'B2C secrets stay on this machine' : ''],
