@@ -12,6 +12,8 @@ export type CustomerDataMode = (typeof CUSTOMER_DATA_MODES)[number];
 /** A Safety Mode rule. A command counts alone, and else a job. The other matchers must all match. */
 export interface SafetyRule {
   action: 'allow' | 'block' | 'confirm';
+  /** What decisions call it, if not by its number. */
+  label?: string;
   command?: string;
   job?: string;
   path?: string;

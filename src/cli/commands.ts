@@ -25,6 +25,7 @@ export const TOPICS: Record<string, { summary: string; commands: Record<string, 
   policy: {
     summary: 'Question what a sandbox may do',
     commands: {
+      init: () => import('./policy/init.js'),
       check: () => import('./policy/check.js'),
       show: () => import('./policy/show.js'),
       diff: () => import('./policy/diff.js'),

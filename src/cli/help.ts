@@ -21,6 +21,7 @@ export const EXAMPLES: Record<string, string[]> = {
   ],
   policy: [
     'b2c policy show',
+    'b2c policy init',
     'b2c policy check DELETE https://dev.shop.example.com/s/-/dw/data/v25_6/code_versions/version1',
     'b2c policy diff old-policy.yaml .openshell/b2c-dev/policy.yaml',
   ],

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
-import { UsageError } from '../base/errors.js';
+import { UsageError, unlessThrown } from '../base/errors.js';
 import {
   type DwJson,
   type Entry,
   choiceWarnings,
   chooseEntry,
+  entriesOf,
   fieldsOf,
   fileSettingsOf,
   isNamed,
@@ -86,6 +87,14 @@ function unreadSettings({ projectDirectory, dwJson }: Sources, entry: Entry | un
   return [];
 }
 
+/** A fault in an entry that this run does not use must not stop it. */
+function namesOfEntries(sources: Sources): string[] {
+  const entries = unlessThrown(() => entriesOf([...dwJsonFiles(sources)])) ?? [];
+  return entries.flatMap(
+    ({ layer }) => unlessThrown(() => namesOfInstance(withDerived(valuesOf(layer, SETTINGS), []), {})) ?? [],
+  );
+}
+
 function mrtKeyLayer({ credentialsFile }: Sources, stronger: Layer, warnings: string[]): Layer {
   if (stronger.mrtApiKey) return {};
   const file = credentialsFile ?? mrtKeyFile(valueOf(stronger, 'mrtOrigin'));
@@ -122,6 +131,11 @@ export function loadInstance(options: InstanceOptions = {}, sources = findSource
   const safetyFile = safetyFileOf(variables, warnings);
   const { privateFiles, knownSecrets } = privateParts(sources, { layer, safetyFile });
   const declared = loadDeclared(guardrails.files, { variables, knownSecrets }, warnings);
+  const inProject = join(projectDirectory, 'safety.json');
+  if (inProject !== safetyFile && existsSync(inProject))
+    warnings.push(
+      `${inProject} is not enforced: Safety Mode does not look in a project. Move its level and rules to .openshell/guardrails.yaml (see \`b2c policy init\`), or name it with SFCC_SAFETY_CONFIG.`,
+    );
   return {
     name: name === undefined || isNamed(entry, name) ? entry?.name : name,
     projectDirectory,
@@ -129,6 +143,7 @@ export function loadInstance(options: InstanceOptions = {}, sources = findSource
     guardrails,
     declared,
     knownAs: namesOfInstance(settings, dwJson),
+    othersKnownAs: guardrails.files[0]?.owner === 'team' ? namesOfEntries(sources) : [],
     preferences: valuesOf(layer, PREFERENCES),
     fileSettings: entry ? fileSettingsOf(entry) : {},
     secrets: valuesOf(layer, SECRETS),

@@ -37,6 +37,8 @@ export interface Instance {
   declared: Declared;
   /** Its hostnames and tenants in every spelling, by which a limit can name it. */
   knownAs: string[];
+  /** The same for all entries of dw.json, if the project has a guardrails file. */
+  othersKnownAs: string[];
   /** Absolute paths of the existing files that hold configuration or keys, and that a sandbox must therefore not read. */
   privateFiles: string[];
   /** Hosts that only package.json named. */

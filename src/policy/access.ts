@@ -13,6 +13,7 @@ import { withGuards } from './guards.js';
 import type { AccessPolicy, Clause, HostPolicy, ModelAccess, PolicyInput } from './model.js';
 import { type RuleClause, ruleClauses } from './rules.js';
 import { secretBindings } from './secrets.js';
+import { withCeilings } from './limits/ceiling-policy.js';
 
 const SPELLING = { verdict: 'deny', origin: 'spelling', rule: 'request spelling' } as const;
 
@@ -144,7 +145,7 @@ function gaps(policy: AccessPolicy): string[] {
   return warnings;
 }
 
-export function buildPolicy(input: PolicyInput): AccessPolicy {
+function ownPolicy(input: PolicyInput): AccessPolicy {
   const services = servicesOf(input.settings);
   const rules = ruleClauses(input.rules, input.settings.tenantId);
   const b2c = distinctAddresses(
@@ -162,4 +163,8 @@ export function buildPolicy(input: PolicyInput): AccessPolicy {
   );
   const policy = { input, services, addresses, secrets, warnings: [...rules.warnings, ...extra.warnings] };
   return { ...policy, warnings: [...policy.warnings, ...gaps(policy)] };
+}
+
+export function buildPolicy(input: PolicyInput): AccessPolicy {
+  return withCeilings(ownPolicy(input), ownPolicy);
 }

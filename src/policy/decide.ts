@@ -2,9 +2,10 @@
 import { type Address, formatAddress, isAmong } from '../base/address.js';
 import { canonicalPath, redactPlaceholders, valuesOf } from './canonical.js';
 import { matchingClauses } from './match.js';
-import type { AccessPolicy, Decision, HostPolicy, Request } from './model.js';
+import type { AccessPolicy, Clause, Decision, HostPolicy, Request } from './model.js';
 import { allowHost } from './remedy.js';
 import { missingCredential, verdictOf } from './verdict.js';
+import { closedByLimit, withinLimit } from './limits/verdict.js';
 
 function hostAt(policy: AccessPolicy, address: Address): HostPolicy | undefined {
   const host = address.host.toLowerCase();
@@ -18,6 +19,8 @@ export function decideConnection(policy: AccessPolicy, address: Address): Decisi
     return { verdict: 'allow', rule: 'host list', reason: `${name} is in the policy`, path: '' };
   const closed = policy.services.find(({ addresses }) => isAmong(address, addresses));
   if (closed) return missingCredential(closed.name, '');
+  const limited = closedByLimit(policy.input, address);
+  if (limited) return limited;
   const isOtherPort = policy.addresses.some(
     ({ host, port, kind }) => kind !== 'extra' && host === address.host && port === 443,
   );
@@ -49,8 +52,13 @@ export function decide(policy: AccessPolicy, request: Request): Decision {
       ? { ...request.query, method: [...valuesOf(request.query, 'method'), ...overrides] }
       : request.query;
   const method = request.method.toUpperCase();
-  const clauses = matchingClauses(host, method, redactPlaceholders(canonical.path), query);
-  return verdictOf(policy.input, host, { ...request, method, path: canonical.path }, clauses);
+  const judged = { ...request, method, path: canonical.path };
+  const clausesOf = (each: HostPolicy): Clause[] => matchingClauses(each, method, redactPlaceholders(canonical.path), query);
+  const own = verdictOf(policy.input, host, judged, clausesOf(host));
+  const { ceiling } = host;
+  if (!ceiling) return own;
+  const limits = clausesOf(ceiling.host);
+  return withinLimit(own, verdictOf(ceiling.input, ceiling.host, judged, limits), limits[0], ceiling);
 }
 
 /** Which body could change the verdict, and so must be read: a form, for an override, or a sandbox operation. */

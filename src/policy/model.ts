@@ -105,6 +105,8 @@ export interface Clause {
   rule: string;
   /** The level that it comes from, which may be a host's own. */
   level?: SafetyLevel;
+  /** The file and line of the limit that it stands for. */
+  source?: string;
   /** What it covers, for a reviewer. */
   about?: string;
   /** The service and the operation that it stands for. Safety Mode rules have neither. */
@@ -118,6 +120,15 @@ export interface HostPolicy extends Address {
   key: string;
   encodedSlash: boolean;
   clauses: Clause[];
+  ceiling?: HostCeiling;
+}
+
+/** A host as the limits alone would have it. A request must pass here too. */
+export interface HostCeiling {
+  host: HostPolicy;
+  input: PolicyInput;
+  /** The file and line of each limit, by the `rule` of its clauses. */
+  sources: Map<string, string>;
 }
 
 /** What a sandbox may do. `decide` gives its meaning; both sandboxes enforce it. */

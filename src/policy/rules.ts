@@ -30,7 +30,7 @@ export function ruleClauses(
   const clauses: RuleClause[] = [];
   const warnings: string[] = [];
   for (const [index, source] of rules.entries()) {
-    const rule = `Safety Mode rule ${index + 1} (${describeRule(source)})`;
+    const rule = source.label ?? `Safety Mode rule ${index + 1} (${describeRule(source)})`;
     if (isForCliOnly(source)) {
       warnings.push(
         `${rule} is passed to the CLI inside the sandbox. The network cannot see ${source.command === undefined ? 'operation ids' : 'commands'}, so nothing enforces it from outside.`,
@@ -64,7 +64,7 @@ export function ruleClauses(
     } catch (error) {
       if (!(error instanceof GlobError)) throw error;
       throw new UsageError(
-        `Safety Mode rule ${index + 1} has a pattern that cannot be used: ${error.message}.`,
+        `${source.label ?? `Safety Mode rule ${index + 1}`} has a pattern that cannot be used: ${error.message}.`,
         'Simplify it, or split the rule.',
       );
     }

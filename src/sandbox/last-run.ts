@@ -44,7 +44,8 @@ export function rememberedRun(instance: Instance, flags: Choices): Remembered {
   );
   const own = inputOf(sandboxName(instance, flags.name));
   const latest = isChosen && !hasNewSource ? undefined : inputOf(runs.latest.name);
-  return { level: own?.level, customerData: own?.customerData?.mode, agreed: own ?? latest };
+  const inProject = inputOf(runs.latest.name);
+  return { level: own?.level, customerData: own?.customerData?.mode, agreed: own ?? latest, inProject };
 }
 
 /** Stores what the sandbox is about to run with, and gives its key. */

@@ -32,6 +32,8 @@ export interface Remembered {
   extraHosts?: Address[];
   /** What the user last agreed to. Anything beyond it that no flag asks for is a question. */
   agreed?: PolicyInput;
+  /** What another sandbox of the project last had, so that a new one cannot lose the team's limits unseen. */
+  inProject?: PolicyInput;
 }
 
 /** What one sandbox may do. The back ends and the proxy enforce this, and work none of it out again. It holds no secret. */

@@ -10,8 +10,10 @@ import { refuseStrayModel } from './declared.js';
 import { chooseLevel } from './level.js';
 import type { BackendChoices, Remembered, Sandbox } from './model.js';
 import { unrequestedChanges } from './trust.js';
-import { appliesTo } from '../policy/limits/ceilings.js';
+import { appliesTo, limitRules } from '../policy/limits/ceilings.js';
 import { limitedHosts, limitedLevel, requireUndo } from './limits.js';
+import { isForCliOnly } from '../policy/rules.js';
+import { idlePatternWarnings, loosenedLimits, unlimitedWarnings } from './limit-notices.js';
 
 /** The logins for which the configuration holds a whole credential. Only our own proxy can sign with a JWT key. */
 function loginsOf(config: Instance, { backend }: BackendChoices): string[] {
@@ -35,7 +37,8 @@ export function resolveSandbox(config: Instance, remembered: Remembered, choices
     logins: loginsOf(config, choices),
     level,
     confirm: config.safety.confirm,
-    rules: config.safety.rules,
+    // The network cannot see a command, so a limit on one goes to the official CLI like any rule.
+    rules: [...limitRules(ceilings).map(({ rule }) => rule).filter(isForCliOnly), ...config.safety.rules],
     extraHosts: limitedHosts(hosts, ceilings, choices, warnings),
     ownHosts: limitedHosts(config.declared.hosts, ceilings, {}, warnings),
     asks: config.declared.asks,
@@ -46,13 +49,16 @@ export function resolveSandbox(config: Instance, remembered: Remembered, choices
   };
   refuseStrayModel(input);
   const policy = buildPolicy(input);
+  warnings.push(...idlePatternWarnings(config), ...(choices.backend ? unlimitedWarnings(config, input) : []));
   return {
     id: { project: config.projectDirectory, name: sandboxName(config, choices.name) },
     policy,
     levelSource: source,
     customerData: customerData.mode,
     env: sandboxEnvironment(config, level),
-    questions: unrequestedChanges(remembered.agreed, input, choices, config.packageJsonHosts),
+    questions: [
+...loosenedLimits(remembered.agreed ?? remembered.inProject, config),
+...unrequestedChanges(remembered.agreed, input, choices, config.packageJsonHosts)],
     warnings: [...config.warnings, ...warnings, ...customerData.warnings, ...policy.warnings],
   };
 }

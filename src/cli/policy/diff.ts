@@ -6,6 +6,8 @@ import { count, printable } from '../../base/text.js';
 import { withExamples } from '../help.js';
 import { policyFile } from './source.js';
 import { print, printJson } from '../terminal.js';
+import { readText } from '../../base/host/files.js';
+import { diffGuardrails, isGuardrails } from '../../sandbox/guardrails-diff.js';
 
 const asJson = ({ what, request }: Change): Change => ({ what, request });
 
@@ -14,14 +16,22 @@ async function run(
   newFile: string,
   flags: { json?: boolean; verbose?: boolean },
 ): Promise<void> {
-  const diff = diffPolicies(await policyFile(oldFile, { review: false }), await policyFile(newFile));
+  const before = { path: oldFile, text: readText(oldFile) };
+  const after = { path: newFile, text: readText(newFile) };
+  const diff = [before, after].some(({ path, text }) => isGuardrails(path, text))
+    ? diffGuardrails(before, after)
+    : diffPolicies(await policyFile(oldFile, { ...before, review: false }), await policyFile(newFile, after));
   const { widened, narrowed } = diff;
+  const lines = (): string[] =>
+    'before' in diff && 'after' in diff
+      ? formatDiff(diff, flags.verbose)
+      : [...widened.map(({ what }) => `+ ${what}`), ...narrowed.map(({ what }) => `- ${what}`)];
   if (widened.length > 0) process.exitCode = EXIT.verdict;
   if (flags.json) printJson({ widened: widened.map(asJson), narrowed: narrowed.map(asJson) });
   else if (widened.length + narrowed.length === 0) print('Both policies allow the same.');
   else
     print(
-      ...formatDiff(diff, flags.verbose).map(printable),
+      ...lines().map(printable),
       '',
       `${count(widened.length, 'widening')}, ${count(narrowed.length, 'narrowing')}.`,
     );
@@ -30,7 +40,7 @@ async function run(
 export function command(): Command {
   const diff = new Command('diff')
     .description('What NEW allows that OLD did not, and the reverse. Exits with 3 if NEW allows more')
-    .argument('<old>', 'an OpenShell policy file')
+    .argument('<old>', 'an OpenShell policy file, or a guardrails.yaml')
     .argument('<new>', 'another')
     .option('--verbose', 'list every changed rule, with an example request')
     .option('--json', 'print {widened, narrowed} as JSON')
@@ -38,5 +48,6 @@ export function command(): Command {
   return withExamples(
     diff,
     'b2c policy diff <(git show main:.openshell/b2c-dev/policy.yaml) .openshell/b2c-dev/policy.yaml',
+    'b2c policy diff <(git show main:.openshell/guardrails.yaml) .openshell/guardrails.yaml',
   );
 }

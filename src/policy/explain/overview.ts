@@ -19,6 +19,7 @@ import { addCredential } from '../remedy.js';
 import { describeRule } from '../rules.js';
 import { customerDataSection } from './customer-data.js';
 import { clausesByService, summarize } from './summary.js';
+import { limitSections } from '../limits/overview.js';
 
 export interface Section {
   title: string;
@@ -77,6 +78,7 @@ export function policyOverview(policy: AccessPolicy): Section[] {
       : [[service.name, `Configure ${kebabCase(service.host.settings?.at(-1) ?? '')}.`]];
   });
   return [
+    ...limitSections(policy.input),
     {
       title: `Safety level ${level}`,
       rows: summarize(policy).map((row, index) => [...row, index === 0 ? 'Host' : hostsOf(row[0])]),

@@ -4,7 +4,7 @@ import {
   CUSTOMER_DATA_MODES,
   type CustomerDataMode,
   SAFETY_LEVELS,
-  type SafetyLevel,
+  type SafetyLevel, type SafetyRule,
 } from '../../base/levels.js';
 import type { Ceiling, LimitKey, Sourced } from '../../config/guardrails/types.js';
 import { matchesName, nameShapes } from '../glob/from-minimatch.js';
@@ -65,4 +65,12 @@ export function levelLimit(ceilings: Ceilings): Sourced<SafetyLevel> | undefined
 /** The strictest limit on customer data, unless that is `allow`. */
 export function customerDataLimit(ceilings: Ceilings): Sourced<CustomerDataMode> | undefined {
   return firstIn(CUSTOMER_DATA_MODES.slice(0, -1), limitsOn(ceilings, 'customerData'));
+}
+
+/** The rules of all limits, each with its file and line. A block comes before any confirmation. */
+export function limitRules(ceilings: readonly Ceiling[] = []): { rule: SafetyRule; source: string }[] {
+  const all = ceilings.flatMap(({ rules = [], ruleSources, source }) =>
+    rules.map((rule, index) => ({ rule, source: ruleSources?.[index] ?? source })),
+  );
+  return ['block', 'confirm'].flatMap((action) => all.filter(({ rule }) => rule.action === action));
 }

@@ -12,6 +12,7 @@ import { type FlatRule, type Flattened, flatten, isBelow } from './flatten.js';
 import type { AccessPolicy, Clause, HostPolicy, SecretBinding } from '../model.js';
 import { unreachableReason } from './reachable.js';
 import { type Comments, toYaml } from './yaml-text.js';
+import { withinCeiling } from '../limits/clauses.js';
 
 export interface CompileOptions {
   /** The provider that holds each secret, by variable. A secret without one is bound nowhere. */
@@ -135,7 +136,7 @@ function toDocument(
   const comments: Comments = new Map();
   const network: Record<string, Required<NetworkRule>> = {};
   const binaries = { b2c: options.b2cBinaries, model: options.agentBinaries ?? [], extra: ['/**'] };
-  for (const host of policy.addresses) {
+  for (const host of policy.addresses.map(withinCeiling)) {
     if (host.kind === 'extra' && unreachableReason(host.host)) continue;
     const rules = flatten(host.clauses);
     losses.push(...rules.losses);

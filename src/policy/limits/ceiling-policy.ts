@@ -1,0 +1,62 @@
+// The limits as a policy of their own. A request must pass it as well as the sandbox's, so no rule, level or
+// confirmation can reach past a limit, and a limit has the same guards against overrides and batches as a rule.
+import { hostAndPort, isAmong, sameAddress } from '../../base/address.js';
+import { isB2cDomain } from '../../catalog/hosts.js';
+import { METHODS } from '../../catalog/operation.js';
+import type { AccessPolicy, Clause, HostPolicy, PolicyInput } from '../model.js';
+import { describeRule, isForCliOnly, ruleClauses } from '../rules.js';
+import { appliesTo, levelLimit, limitRules } from './ceilings.js';
+import { otherInstanceClauses, otherTenantClauses } from './other-instances.js';
+
+/** What only the level would refuse, no limit does while the level has none. */
+export const ANY_REQUEST: Clause = { verdict: 'allow', origin: 'rule', rule: 'no limit', methods: METHODS, paths: ['/**'] };
+
+/** The clauses that keep this host from being a way to an instance that a limit is for. */
+function detourClauses(host: HostPolicy, { ceilings = [], otherCeilings = [] }: PolicyInput): Clause[] {
+  if (host.kind !== 'extra') return host.key === 'b2c_scapi' ? otherCeilings.flatMap(otherTenantClauses) : [];
+  const named = [...ceilings, ...otherCeilings].filter(
+    (ceiling) => ceiling.instances && appliesTo(ceiling, [host.host, hostAndPort(host), sandboxTenant(host)]),
+  );
+  return [...new Set([...named, ...(isB2cDomain(host.host) ? ceilings : [])])].flatMap(otherInstanceClauses);
+}
+
+function sandboxTenant({ host }: HostPolicy): string {
+  return /^(\w{4})-(\w{3})\.dx\./.exec(host)?.slice(1).join('_') ?? host;
+}
+
+/** Gives each host that a limit bears on its `ceiling`. `build` makes a policy without regard to limits. */
+export function withCeilings(policy: AccessPolicy, build: (input: PolicyInput) => AccessPolicy): AccessPolicy {
+  const { ceilings = [], otherCeilings = [], settings, logins } = policy.input;
+  if (ceilings.length + otherCeilings.length === 0) return policy;
+
+  const level = levelLimit(ceilings);
+  const sources = new Map(level ? [[`level ${level.value}`, level.source]] : []);
+  const rules = limitRules(ceilings).flatMap(({ rule, source }) => {
+    const label = `the rule "${describeRule(rule)}" of a limit`;
+    if (!sources.has(label)) sources.set(label, source);
+    return isForCliOnly(rule) ? [] : { ...rule, label };
+  });
+  const extraHosts = policy.addresses.filter(({ kind }) => kind === 'extra').map(({ host, port }) => ({ host, port }));
+  const input: PolicyInput = { settings, logins, level: level?.value ?? 'NONE', confirm: false, rules, extraHosts };
+  const outer = level || rules.length > 0 ? build(input) : undefined;
+  // Safety Mode leaves extra hosts alone, but a limit is on the whole sandbox.
+  const onExtraHosts = ruleClauses(rules, undefined).clauses.filter(({ only }) => only === undefined);
+
+  const addresses = policy.addresses.map((host): HostPolicy => {
+    if (host.kind === 'model') return host;
+    const detours = detourClauses(host, policy.input);
+    if (!outer && detours.length === 0) return host;
+    const clauses = [
+      ...detours,
+      ...(isAmong(host, extraHosts) ? onExtraHosts : []),
+      ...(outer?.addresses.find((each) => sameAddress(each, host))?.clauses ?? []),
+      ...(level ? [] : [ANY_REQUEST]),
+    ];
+    return { ...host, ceiling: { host: { ...host, clauses }, input, sources } };
+  });
+  const warnings = (outer?.warnings ?? []).flatMap((warning) => {
+    const label = rules.find(({ label }) => warning.startsWith(label))?.label;
+    return label ? `${sources.get(label)}: ${warning.replace(/ Put \{.*/, '')}` : [];
+  });
+  return { ...policy, addresses, warnings: [...policy.warnings, ...warnings] };
+}
