@@ -6,7 +6,7 @@ import { secretsInHistory } from '../sandbox/folders/git.js';
 import { findProgram } from '../base/host/programs.js';
 import { shellCommand } from '../base/text.js';
 import type { Check } from './check.js';
-import type { Choice, Inventory } from './inventory.js';
+import type { Inventory } from '../sandbox/backend.js';
 import { isOutsideRepository, runGit } from '../base/host/git.js';
 
 const HISTORY_PATIENCE_MS = 5000;
@@ -45,8 +45,8 @@ function secretFiles({ project, instances }: Inventory, dwJson: string): string[
   });
 }
 
-export async function checkGit(inventory: Inventory, { config }: Choice): Promise<Check> {
-  const { project } = inventory;
+export async function checkGit(inventory: Inventory): Promise<Check> {
+  const { project, choices: { config } } = inventory;
   const result = (status: Check['status'], detail: string, fix?: string): Check => ({
     name: 'git',
     status,

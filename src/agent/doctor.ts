@@ -163,7 +163,7 @@ export async function diagnose(flags: ManageChoices): Promise<Check[]> {
     .filter(({ backend, exists }) => backend === 'openshell' && exists)
     .map(({ name }) => knownOf(project, name, flags.gateway));
   const [git, openshell, proxy] = await Promise.all([
-    checkGit(inventory, flags).catch((error: unknown): Check => ({
+    checkGit(inventory).catch((error: unknown): Check => ({
       ...failed('git', error),
       status: 'warning',
     })),

@@ -10,8 +10,6 @@ import { embedded } from '../embedded/backend.js';
 import { openshell } from '../openshell/status/backend.js';
 import type { Backend, Inventory, ManageChoices, Trace } from '../sandbox/backend.js';
 
-export type { Inventory, ManageChoices as Choice };
-
 export const BACKENDS: Backend[] = [openshell, embedded];
 
 /** Every instance of the configuration, from one reading of its files. */

@@ -2,13 +2,14 @@
 import { B2C_MCP_SERVER } from '../catalog/agents/coding-agent.js';
 import { chooseAgent, codingAgent, findLogin, installArguments, missingLogin } from '../config/agent.js';
 import { Failure, UsageError } from '../base/errors.js';
-import type { RunOptions } from '../embedded/plan.js';
+import { type RunOptions, planRun } from '../embedded/plan.js';
 import { runAgent } from '../embedded/run.js';
 import { isOnPath } from '../base/host/programs.js';
 import type { Ui } from '../base/ui.js';
 import { loadInstance } from '../config/load.js';
 import { passedVariables } from '../embedded/environment.js';
 import type { BackendName } from '../sandbox/model.js';
+import { editedPolicyWarnings } from './unenforced.js';
 
 export interface CodingOptions extends RunOptions {
   agent?: string;
@@ -21,6 +22,12 @@ function notInstalled(title: string, program: string, install: string | undefine
     `${title} is not installed: ${program} is not on the PATH.`,
     install && `Install it with: npm install --global ${install}`,
   );
+}
+
+function runEmbedded(command: readonly string[], options: RunOptions, ui: Ui): Promise<number> {
+  const plan = planRun(options);
+  plan.warnings.push(...editedPolicyWarnings(plan.sandbox));
+  return runAgent(command, plan, options, ui);
 }
 
 async function runUnderOpenShell(words: readonly string[], options: CodingOptions, ui: Ui): Promise<number> {
@@ -36,7 +43,7 @@ export function runCommand(words: readonly string[], options: CodingOptions, ui:
   if (options.agent === undefined && words.length === 0)
     throw new UsageError('The command is missing.', 'Put it after --, or start a coding agent with --agent.');
   if (options.backend === 'openshell') return runUnderOpenShell(words, options, ui);
-  if (options.agent === undefined) return runAgent(words, options, ui);
+  if (options.agent === undefined) return runEmbedded(words, options, ui);
   const agent = codingAgent(options.agent, loadInstance(options).declared.agents);
   const found = findLogin(agent, process.env);
   if (!found) throw missingLogin(agent);
@@ -62,5 +69,5 @@ export function runCommand(words: readonly string[], options: CodingOptions, ui:
     process.env,
   );
   const model = { access, key: found.secret, environment, homeFiles };
-  return runAgent(command, { ...options, model }, ui);
+  return runEmbedded(command, { ...options, model }, ui);
 }

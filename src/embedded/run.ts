@@ -9,15 +9,14 @@ import { commandEnvironment, trustFiles, withPlaceholders } from './environment.
 import { withHomeFiles } from '../confine/home-files.js';
 import { homesFolder, privateHome } from './home.js';
 import { rememberRun } from '../sandbox/last-run.js';
-import { type RunOptions, planRun } from './plan.js';
+import type { RunOptions, RunPlan } from './plan.js';
 import { MACOS_GAPS } from '../confine/requirements.js';
 import { toolchainsFor } from './toolchains/toolchains.js';
 import { runInProject } from './project/guarded-run.js';
 import { workArea } from './project/work-area.js';
 
 /** Runs a command in the embedded sandbox, and gives its exit code. */
-export async function runAgent(command: readonly string[], options: RunOptions, ui: Ui): Promise<number> {
-  const plan = planRun(options);
+export async function runAgent(command: readonly string[], plan: RunPlan, options: RunOptions, ui: Ui): Promise<number> {
   const { name, project, instance, policy, readable } = plan;
   const { level } = policy.input;
   for (const warning of plan.warnings) ui.warn(warning);

@@ -1,7 +1,7 @@
 import { listInstanceNames, loadInstance } from '../config/load.js';
 import { sandboxName } from '../config/sandbox-name.js';
 import type { InstanceOptions } from '../config/types.js';
-import { type Failure, asFailure } from '../base/errors.js';
+import { type Failure, asFailure, attempt } from '../base/errors.js';
 import type { Ui } from '../base/ui.js';
 import { folderPath, readFolder } from './files/folder.js';
 import { rememberedSetup } from './files/generate.js';
@@ -10,6 +10,10 @@ import { type Setup, setUp } from './setup.js';
 import { SharedWork, mapSeveral } from './apply/shared-work.js';
 import { readAgreed } from './records.js';
 import { chooseLevel } from '../sandbox/level.js';
+import { loadGuardrails } from '../config/guardrails/load.js';
+import { projectDirectoryOf } from '../config/variables.js';
+import { AboveLimit } from '../sandbox/limits.js';
+import { resolveSandbox } from '../sandbox/resolve.js';
 
 const UNNAMED = '(default)';
 
@@ -73,8 +77,19 @@ function entriesOf(flags: InstanceOptions): (string | undefined)[] {
   }
 }
 
+/** Faulty guardrails, or a flag above any instance's limit, stop the whole run before it writes anything. */
+function requireWithinLimits(entries: (string | undefined)[], flags: SetupFlags): void {
+  if (loadGuardrails(projectDirectoryOf(flags)).ceilings.length === 0) return;
+  for (const instance of entries) {
+    const resolved = attempt(() => resolveSandbox(loadInstance({ ...flags, instance }), {}, flags));
+    if (resolved instanceof AboveLimit) throw new AboveLimit(`${instance ?? UNNAMED}: ${resolved.message}`, resolved.hint);
+  }
+}
+
 /** Sets up every instance, several at a time. One that fails stops no other. */
 export function setUpAll(flags: SetupFlags, terminal: Ui): Promise<FleetResult[]> {
   const [shared, uiFor] = [new SharedWork(), namingUis(terminal)];
-  return mapSeveral(entriesOf(flags), (name) => setUpOne(name, flags, uiFor(name ?? UNNAMED), shared));
+  const entries = entriesOf(flags);
+  requireWithinLimits(entries, flags);
+  return mapSeveral(entries, (name) => setUpOne(name, flags, uiFor(name ?? UNNAMED), shared));
 }

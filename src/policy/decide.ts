@@ -5,7 +5,7 @@ import { matchingClauses } from './match.js';
 import type { AccessPolicy, Clause, Decision, HostPolicy, Request } from './model.js';
 import { allowHost } from './remedy.js';
 import { missingCredential, verdictOf } from './verdict.js';
-import { closedByLimit, withinLimit } from './limits/verdict.js';
+import { closedByLimit, withinLimits } from './limits/verdict.js';
 
 function hostAt(policy: AccessPolicy, address: Address): HostPolicy | undefined {
   const host = address.host.toLowerCase();
@@ -55,10 +55,7 @@ export function decide(policy: AccessPolicy, request: Request): Decision {
   const judged = { ...request, method, path: canonical.path };
   const clausesOf = (each: HostPolicy): Clause[] => matchingClauses(each, method, redactPlaceholders(canonical.path), query);
   const own = verdictOf(policy.input, host, judged, clausesOf(host));
-  const { ceiling } = host;
-  if (!ceiling) return own;
-  const limits = clausesOf(ceiling.host);
-  return withinLimit(own, verdictOf(ceiling.input, ceiling.host, judged, limits), limits[0], ceiling);
+  return host.ceiling ? withinLimits(own, host.ceiling, judged, clausesOf(host.ceiling.host)) : own;
 }
 
 /** Which body could change the verdict, and so must be read: a form, for an override, or a sandbox operation. */

@@ -7,9 +7,11 @@ import { hostLimit, levelLimit, limitsOn } from '../policy/limits/ceilings.js';
 import type { ChosenLevel } from './level.js';
 import type { BackendChoices, Choices } from './model.js';
 
+export class AboveLimit extends UsageError {}
+
 /** `flag` is as it was typed, and `limit` says what the limit allows. */
 export function aboveLimit(flag: string, limit: string, source: string): UsageError {
-  return new UsageError(
+  return new AboveLimit(
     `${flag} is above a limit: ${source} allows ${limit}.`,
     'No flag loosens a limit. Stay within it, or ask whoever keeps that file.',
   );

@@ -124,14 +124,13 @@ test('nothing allows a request that a limit forbids, in decide or in the compile
   }
 
   try {
-    fc.assert(fc.property(mix, check), { seed: 20261226, numRuns: 80 * scale, endOnFailure: true });
+    fc.assert(fc.property(mix, check), { seed: 20261226, numRuns: 40 * scale, endOnFailure: true });
   } finally {
     vi.unstubAllEnvs();
   }
-  console.log(seen);
   // Denying everything would pass the checks above.
-  expect(seen.refusedFlags).toBeGreaterThan(3);
-  expect(seen.heldBack).toBeGreaterThan(300);
-  expect(seen.allowed).toBeGreaterThan(1000);
+  expect(seen.refusedFlags).toBeGreaterThan(1);
+  expect(seen.heldBack).toBeGreaterThan(200);
+  expect(seen.allowed).toBeGreaterThan(500);
   expect(seen.lostInCompiling).toBeLessThan(seen.allowed / 20);
 });

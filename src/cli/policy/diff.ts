@@ -18,13 +18,14 @@ async function run(
 ): Promise<void> {
   const before = { path: oldFile, text: readText(oldFile) };
   const after = { path: newFile, text: readText(newFile) };
-  const diff = [before, after].some(({ path, text }) => isGuardrails(path, text))
-    ? diffGuardrails(before, after)
+  const guardrails = [before, after].some(({ path, text }) => isGuardrails(path, text));
+  const policies = guardrails
+    ? undefined
     : diffPolicies(await policyFile(oldFile, { ...before, review: false }), await policyFile(newFile, after));
-  const { widened, narrowed } = diff;
+  const { widened, narrowed } = policies ?? diffGuardrails(before, after);
   const lines = (): string[] =>
-    'before' in diff && 'after' in diff
-      ? formatDiff(diff, flags.verbose)
+    policies
+      ? formatDiff(policies, flags.verbose)
       : [...widened.map(({ what }) => `+ ${what}`), ...narrowed.map(({ what }) => `- ${what}`)];
   if (widened.length > 0) process.exitCode = EXIT.verdict;
   if (flags.json) printJson({ widened: widened.map(asJson), narrowed: narrowed.map(asJson) });

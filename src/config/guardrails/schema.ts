@@ -14,7 +14,7 @@ const rule = z.strictObject({
   job: text.optional().describe('A job id.'),
   path: text.optional().describe('The whole path of a request, in which ** is any number of segments.'),
   method: text.optional(),
-});
+}).refine((fields) => Object.keys(fields).length > 1, 'needs a command, job, path or method');
 
 const limit = z.strictObject({
   instances: patterns()

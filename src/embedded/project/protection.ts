@@ -14,6 +14,7 @@ import {
   START_UP_FILES,
 } from '../../sandbox/secret-files.js';
 import type { WorkArea } from './work-area.js';
+import { guardrailsPlaces } from '../../config/guardrails/places.js';
 
 /** What a sandbox that can write to its work area must still be kept from. */
 export interface Protection {
@@ -119,7 +120,9 @@ export function protectionOf(area: WorkArea, survey: Survey): Protection {
   const otherWorktrees = gitFolders.filter(
     (folder) => entryAt(join(folder, 'gitdir')) && !isWithin(workTreeOf(folder), area.root),
   );
+  const guardrails = guardrailsPlaces(area.project).map(({ path }) => path);
   const guarded = [
+    ...guardrails,
     ...scans.flatMap(({ settings, gitPointers }) => [...settings, ...gitPointers]),
     ...[...hooks, ...gitFolders.flatMap(gitSettings), ...otherWorktrees],
     ...tops.flatMap(ownCode),
@@ -127,7 +130,7 @@ export function protectionOf(area: WorkArea, survey: Survey): Protection {
   const startUpFiles = inEach([realHome()], START_UP_FILES);
   const reserved = [
     ...inEach(tops, RESERVED_FOLDERS),
-    ...new Set(hooks.map(outermostAbsent)),
+    ...new Set([...hooks, ...guardrails.map((file) => dirname(file))].map(outermostAbsent)),
     ...inEach([realHome()], RESERVED_IN_HOME),
   ].filter((path) => isAbsent(path) || (inArea(path) && isEmptyFolder(path)));
   return {

@@ -7,11 +7,13 @@ import { parsePolicy } from '../../policy/openshell/parse/parse.js';
 import { reviewPolicy } from '../../policy/openshell/review.js';
 import { requireFittingPolicy } from '../broker/checks.js';
 import type { Wanted } from '../wanted.js';
+import { requireWithinLimits } from './limit-excess.js';
 
 /** The sandbox with an edited policy.yaml in place of the generated one, once that has proved valid. */
 export function withEditedPolicy(wanted: Wanted, instance: Instance, text: string, file: string): Wanted {
   const document = parsePolicy(text, file);
   requireFittingPolicy(wanted, document, file);
+  requireWithinLimits(wanted, document, file);
   const placed = endpointsOf(document);
   const endpoints = placed.map(({ endpoint }) => endpoint);
   const bound = endpoints.flatMap((endpoint) => endpoint.credential_binding?.provider ?? []);

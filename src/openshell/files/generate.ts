@@ -20,7 +20,7 @@ import {
 } from './folder.js';
 import { type SetupFlags, chooseOptions } from '../options.js';
 import { profileFile, profileText } from './providers.js';
-import { type Agreed, readAgreed } from '../records.js';
+import { type Agreed, listAgreed, readAgreed } from '../records.js';
 import { setupScript } from './script.js';
 import { INSTANCE_FILE, type Wanted, wantedSandbox } from '../wanted.js';
 import type { Remembered } from '../../sandbox/model.js';
@@ -62,18 +62,21 @@ export function wantedFor(
 ): Wanted {
   const agreed = readAgreed(instance.projectDirectory, name);
   const { options, warnings } = chooseOptions(folder.options ?? agreed?.options, flags, instance);
-  const generated = wantedSandbox(instance, rememberedSetup(agreed, folder), { ...flags, name }, options);
+  const sibling = agreed ?? listAgreed(instance.projectDirectory).find(({ removed }) => !removed);
+  const remembered = { ...rememberedSetup(agreed, folder), inProject: sibling?.input };
+  const generated = wantedSandbox(instance, remembered, { ...flags, name }, options);
   generated.warnings.push(...warnings);
   const kept = keptPolicy(folder, generated);
   if (kept === undefined || flags.force || !edits) return generated;
   const file = shown(join(folder.path, POLICY_FILE));
+  const edited = edits.withEditedPolicy(generated, instance, kept, file);
   if (isLooser(folder.origin.level, generated.level)) {
     throw new UsageError(
       `${file} was edited and began at the level ${folder.origin.level}, so it would not enforce ${generated.level}.`,
       'Use --force to regenerate it. The edited file is kept as a backup.',
     );
   }
-  return edits.withEditedPolicy(generated, instance, kept, file);
+  return edited;
 }
 
 function filesOf(wanted: Wanted, instance: Instance): Files {
@@ -87,7 +90,7 @@ function filesOf(wanted: Wanted, instance: Instance): Files {
     [INSTANCE_FILE]: wanted.cliFiles['dw.json'],
     npmrc: wanted.cliFiles.npmrc,
     'safety.json': wanted.cliFiles['safety.json'],
-    'setup.sh': setupScript(wanted, instance.settings),
+    'setup.sh': setupScript(wanted, instance),
   };
 }
 

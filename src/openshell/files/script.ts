@@ -1,12 +1,13 @@
 import renderScript from '../../../templates/setup.sh.hbs';
 import { AGENT_VARIABLES } from '../../catalog/agents/built-in.js';
-import type { Settings } from '../../config/types.js';
+import type { Instance } from '../../config/types.js';
 import { shellCommand, shellQuote } from '../../base/text.js';
 import { openshellCommand, probeArguments } from '../gateway/client.js';
 import { LABEL, ownerLabels } from '../gateway/labels.js';
 import { EMPTY_GATEWAY, plan } from '../plan/plan.js';
 import type { Step } from '../plan/steps.js';
 import type { Wanted } from '../wanted.js';
+import { checkedDigests } from './checked-digests.js';
 
 /** The script learns its user when it runs, so that everyone generates the same bytes. */
 const OWNER = '$owner';
@@ -53,8 +54,8 @@ function guarded({ kind, subject, argv, secret }: Step, openshell: string, name:
 }
 
 /** setup.sh: the plan for an empty gateway. */
-export function setupScript(wanted: Wanted, settings: Settings): string {
-  const owner = ownerLabels(settings, OWNER);
+export function setupScript(wanted: Wanted, instance: Instance): string {
+  const owner = ownerLabels(instance.settings, OWNER);
   const openshell = shellCommand(openshellCommand(wanted.options.gateway));
   const steps = plan(wanted, EMPTY_GATEWAY, { folder: '.', owner });
   const lines = (from: number, to?: number): string[] =>
@@ -63,6 +64,7 @@ export function setupScript(wanted: Wanted, settings: Settings): string {
   const afterCreate = steps.findIndex(({ kind }) => kind === 'create-sandbox') + 1;
   return renderScript({
     name: wanted.name,
+    checked: checkedDigests(instance, wanted.policy.text),
     openshell,
     secrets: wanted.providers.map(({ variable, source = variable }) => ({
       variable,

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { formatAddress } from '../../base/address.js';
 import type { Instance } from '../../config/types.js';
-import { Failure, asFailure } from '../../base/errors.js';
+import { Failure, asFailure, attempt } from '../../base/errors.js';
 import { secretsOf } from '../agent.js';
 import type { Sandbox } from '../gateway/client.js';
 import * as edits from '../files/edited-policy.js';
@@ -22,6 +22,8 @@ import { sameNetwork } from '../gateway/live-policy.js';
 import { type Connection, meantFor, notOurs } from './gateways.js';
 import type { Known } from './known.js';
 import { requireManualApproval, requireOwnPolicy } from '../gateway/enforcement.js';
+import { AboveLimit } from '../../sandbox/limits.js';
+import { excessOf } from '../files/limit-excess.js';
 
 const BROKEN_PHASES = ['Error', 'Completed'];
 
@@ -95,14 +97,21 @@ async function compare(
   flags: ManageChoices,
 ): Promise<void> {
   const { name } = sandbox;
-  const { setup } = fixesFor(name, instance.name, flags);
   const folder = readFolder(folderPath(instance.projectDirectory, name));
-  const wanted = wantedFor(instance, name, flags, folder, edits);
+  const asItIs = attempt(() => wantedFor(instance, name, flags, folder, edits));
+  // An edited policy above a limit has to go, so the sandbox is compared with what would replace it.
+  const force = asItIs instanceof AboveLimit;
+  const wanted = force ? wantedFor(instance, name, { ...flags, force }, folder) : asItIs;
+  if (wanted instanceof Failure) throw wanted;
+  const setup = fixesFor(name, instance.name, flags).setup + (force ? ' --force' : '');
   status.safetyLevel ??= folder.options?.safetyLevel ?? wanted.level;
   status.editedPolicy ??= wanted.policy.edited;
   const applied = readApplied(id, name);
   const live = await observeLive(client, sandbox, wanted, applied);
   if (agreed?.replaces) Object.assign(status, appliedLevel(agreed, live.policy));
+  const [excess] = live.policy && !live.hasWantedPolicy ? excessOf(wanted, live.policy) : [];
+  if (excess) status.drift.push({ kind: 'limit', what: `Its policy exceeds a limit. ${excess}`, fix: setup });
+  else if (force) status.notes.push(`The next setup will fail: ${asItIs.message.replaceAll('\n', ' ')}`);
   if (live.unloaded)
     status.drift.push({ kind: 'policy', what: `It ${describeUnloaded(live.unloaded)}.`, fix: setup });
   const fingerprints = fingerprintsOf(applied, secretsOf(instance, wanted.agent));

@@ -30,11 +30,22 @@ function partOf(outer: Clause, permission: Clause): Clause[] {
   }
 }
 
-/** A permission, cut along the clauses of the ceiling. Each piece has the ceiling's verdict. */
-function cutAlong(ceiling: readonly Clause[], permission: Clause): Clause[] {
-  const met = ceiling.filter((outer) => meets(outer, permission));
-  const needed = met.at(-1) === ANY_REQUEST ? met.slice(0, met.findLastIndex((outer) => !allows(outer)) + 1) : met;
-  return [...needed.flatMap((outer) => partOf(outer, permission)), ...(needed === met ? [] : [permission])];
+/**
+ * A permission, cut along the clauses of the ceiling. Each piece has the ceiling's verdict. `anyway` holds the
+ * operations that the clauses after the permission allow, and that therefore need no piece.
+ */
+function cutAlong(ceiling: readonly Clause[], permission: Clause, anyway: ReadonlySet<string>): Clause[] {
+  const pieces: Clause[] = [];
+  for (const outer of ceiling.filter((each) => meets(each, permission)).reverse()) {
+    // Any other piece matters only where a later one would decide otherwise.
+    const overrules = (clause: Clause): boolean =>
+      pieces.some((later) => allows(later) !== allows(outer) && meets(later, clause));
+    const opensMore = allows(outer) && !anyway.has(identity(outer)) && pieces.at(-1) !== permission;
+    if (outer === ANY_REQUEST) pieces.push(permission);
+    else if (opensMore || overrules(outer))
+      pieces.unshift(...partOf(outer, permission).filter((piece) => opensMore || overrules(piece)));
+  }
+  return pieces;
 }
 
 /** The host with clauses that allow only what both it and its ceiling allow. */
@@ -46,19 +57,16 @@ export function withinCeiling(host: HostPolicy): HostPolicy {
   const ahead = firstPermission < 0 ? outer : outer.slice(0, firstPermission);
   const rest = outer.slice(ahead.length);
   const verdicts = new Map(rest.toReversed().map((clause) => [identity(clause), clause]));
-  const levelName = `level ${host.ceiling.input.level}`;
 
   const within = (clause: Clause, index: number): Clause | Clause[] => {
     if (!allows(clause)) return clause;
     // Both list the level's operations in the same order, so each has its twin.
     const twin = clause.origin === 'level' && verdicts.get(identity(clause));
     if (twin) return allows(twin) ? clause : twin;
-    // Where only the limit's own level follows, a permission can add nothing to that.
-    const later = host.clauses.slice(index + 1).filter((other) => !allows(other) || other.origin === 'level');
-    const addsNothing = later.every((other) => other.rule === levelName || !meets(other, clause));
-    return addsNothing && rest.at(-1) !== ANY_REQUEST && later.some(({ rule }) => rule === levelName)
-      ? []
-      : cutAlong(rest, clause);
+    const later = host.clauses.slice(index + 1);
+    const isException = later.some((other) => other.origin !== 'level' && !allows(other) && meets(other, clause));
+    const anyway = isException ? [] : later.filter((other) => other.origin === 'level' && allows(other));
+    return cutAlong(rest, clause, new Set(anyway.map(identity)));
   };
   return { ...host, clauses: [...ahead, ...host.clauses.flatMap(within)] };
 }

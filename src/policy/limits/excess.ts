@@ -1,5 +1,5 @@
 // What an OpenShell policy that we did not generate allows beyond the limits.
-import { distinctAddresses } from '../../base/address.js';
+import { type Address, distinctAddresses, isAmong } from '../../base/address.js';
 import { CREDENTIALS } from '../../catalog/entries.js';
 import { buildPolicy } from '../access.js';
 import { decide } from '../decide.js';
@@ -48,7 +48,7 @@ function limitOn(policy: AccessPolicy, request: Request): string | undefined {
 }
 
 /** One sentence for each excess, with an example request. In doubt, a policy exceeds the limits. */
-export function excessOver(input: PolicyInput, document: PolicyDocument): string[] {
+export function excessOver(input: PolicyInput, document: PolicyDocument, exempt: readonly Address[] = []): string[] {
   const [any] = [...(input.ceilings ?? []), ...(input.otherCeilings ?? [])];
   if (!any) return [];
   const vague = endpointsOf(document).find(({ endpoint }) => (endpoint.host ?? '*').includes('*'));
@@ -65,7 +65,7 @@ export function excessOver(input: PolicyInput, document: PolicyDocument): string
   const excess = diffPolicies({ ...document, network_policies: outer.network_policies }, document).widened.flatMap(
     ({ what, request }) => {
       if (!request) return what.includes('too complex') ? `Its rules are too complex to hold to the limit in ${any.source}.` : [];
-      const limit = limitOn(loosest, request);
+      const limit = !isAmong(request, exempt) && limitOn(loosest, request);
       return limit ? `It allows ${formatRequest(request)}, against ${limit}.` : [];
     },
   );
