@@ -105,6 +105,14 @@ describe('a policy file', () => {
     expect(excess({ rules: [{ job: '*', action: 'block' }] }, document)).toMatch(/jobs\/\S+\/executions/i);
   });
 
+  test('is held to --customer-data as to a limit', () => {
+    const customerData = { mode: 'block', fields: { mask: [], keep: [] } };
+    const blocked = sandboxPolicy({ level: 'READ_ONLY', customerData });
+    expect(excessOver(blocked.policy.input, blocked.document)).toEqual([]);
+    const { document } = sandboxPolicy({ level: 'READ_ONLY' });
+    expect(excessOver(blocked.policy.input, document)[0]).toContain('against --customer-data');
+  });
+
   test.each([
     [{ extraHosts: ['*.example.com'] }, { protocol: undefined, rules: undefined }, false],
     [{ extraHosts: ['git.example.com'] }, {}, true],

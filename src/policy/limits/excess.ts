@@ -1,5 +1,5 @@
 // What an OpenShell policy that we did not generate allows beyond the limits.
-import { type Address, distinctAddresses, isAmong } from '../../base/address.js';
+import { type Address, distinctAddresses, isAmong, sameAddress } from '../../base/address.js';
 import { CREDENTIALS } from '../../catalog/entries.js';
 import { buildPolicy } from '../access.js';
 import { decide } from '../decide.js';
@@ -9,7 +9,7 @@ import { compilePolicy } from '../openshell/compile.js';
 import { diffPolicies } from '../openshell/diff/diff.js';
 import { type PolicyDocument, endpointsOf, portsOf } from '../openshell/document.js';
 import { unreachableReason } from '../openshell/reachable.js';
-import { customerDataLimit, hostLimit, levelLimit } from './ceilings.js';
+import { hostLimit, levelLimit, limitRules, limitsOn } from './ceilings.js';
 
 /** The policy that allows all that the limits do, on the hosts of this document. */
 function loosestPolicy(input: PolicyInput, document: PolicyDocument): AccessPolicy {
@@ -22,6 +22,8 @@ function loosestPolicy(input: PolicyInput, document: PolicyDocument): AccessPoli
     logins: CREDENTIALS.map(({ login }) => login),
     level: level ?? 'NONE',
     confirm: false,
+    // OpenShell cannot mask, so what it lets through by itself must hold no customer data.
+    customerData: input.customerData && { ...input.customerData, mode: 'block' },
     rules: level ? [] : [{ path: '/**', action: 'allow' }],
     extraHosts: distinctAddresses(hosts).filter(
       (address) => !unreachableReason(address.host) && !hostLimit(input.ceilings, address),
@@ -29,31 +31,34 @@ function loosestPolicy(input: PolicyInput, document: PolicyDocument): AccessPoli
   });
 }
 
-/** The limit that a request would break, if any bears on its host. */
+/** What keeps B2C hosts narrower than the level alone would, if anything does. */
+function narrowingOf({ customerData, ceilings }: PolicyInput): string | undefined {
+  const scopes = (['codeVersions', 'mrtEnvironments', 'sandboxes'] as const).flatMap((key) => limitsOn(ceilings, key));
+  const source = customerData?.limit?.source ?? scopes[0]?.source;
+  return source ? `the limit in ${source}` : customerData && '--customer-data';
+}
+
+/** The limit that a request would break. It is only an example, so any limit that bears on its host counts. */
 function limitOn(policy: AccessPolicy, request: Request): string | undefined {
   const { rule } = decide(policy, request);
   if (rule.startsWith('limit in ')) return `the ${rule}`;
-  const { ceilings = [] } = policy.input;
-  const host = policy.addresses.find(({ host, port }) => host === request.host && port === request.port);
-  const onB2c = ceilings.find(
-    (ceiling) => customerDataLimit([ceiling]) ?? ceiling.codeVersions ?? ceiling.mrtEnvironments ?? ceiling.sandboxes,
-  );
-  const [bearing] = [
-    ...(host?.ceiling?.sources.values() ?? []),
-    ...(host?.ceiling?.host.clauses.flatMap(({ source }) => source ?? []) ?? []),
-    ...(host?.kind === 'b2c' || host?.kind === undefined ? [onB2c?.source ?? []].flat() : []),
-    ...(host ? [] : [levelLimit(ceilings)?.source ?? []].flat()),
-  ];
-  return bearing && `the limit in ${bearing}`;
+  const host = policy.addresses.find((each) => sameAddress(each, request));
+  const narrowing = host?.kind === 'extra' ? undefined : narrowingOf(policy.input);
+  const { ceilings } = policy.input;
+  const [source] = host
+    ? [...(host.ceiling?.sources.values() ?? []), ...(host.ceiling?.host.clauses.flatMap((clause) => clause.source ?? []) ?? [])]
+    : [levelLimit(ceilings)?.source ?? limitRules(ceilings)[0]?.source];
+  return narrowing ?? (source && `the limit in ${source}`);
 }
 
 /** One sentence for each excess, with an example request. In doubt, a policy exceeds the limits. */
 export function excessOver(input: PolicyInput, document: PolicyDocument, exempt: readonly Address[] = []): string[] {
-  const [any] = [...(input.ceilings ?? []), ...(input.otherCeilings ?? [])];
-  if (!any) return [];
+  const [first] = [...(input.ceilings ?? []), ...(input.otherCeilings ?? [])];
+  const anyLimit = first ? `the limit in ${first.source}` : narrowingOf(input);
+  if (!anyLimit) return [];
   const vague = endpointsOf(document).find(({ endpoint }) => (endpoint.host ?? '*').includes('*'));
   if (vague)
-    return [`${vague.key} names no single host, so it cannot be held to the limit in ${any.source}.`];
+    return [`${vague.key} names no single host, so it cannot be held to ${anyLimit}.`];
 
   const loosest = loosestPolicy(input, document);
   const everyProgram = ['/**'];
@@ -64,7 +69,7 @@ export function excessOver(input: PolicyInput, document: PolicyDocument, exempt:
   ).document;
   const excess = diffPolicies({ ...document, network_policies: outer.network_policies }, document).widened.flatMap(
     ({ what, request }) => {
-      if (!request) return what.includes('too complex') ? `Its rules are too complex to hold to the limit in ${any.source}.` : [];
+      if (!request) return what.includes('too complex') ? `Its rules are too complex to hold to ${anyLimit}.` : [];
       const limit = !isAmong(request, exempt) && limitOn(loosest, request);
       return limit ? `It allows ${formatRequest(request)}, against ${limit}.` : [];
     },
