@@ -43,8 +43,8 @@ test("reads all three files, and takes each default from the project's first", (
   ]);
 });
 
-test('takes a BOM, CRLF, other letter case, spaces and anchors', () => {
-  const team = '\uFEFFlimits:\r\n  - instances: &live [" *_prd "]\r\n    level: read-only\r\n  - instances: *live\r\n    customerData: MASK\r\n';
+test('takes a BOM, any line end, other letter case, spaces and anchors', () => {
+  const team = '\uFEFFlimits:\r\n  - instances: &live [" *_prd "]\r\n    level:\u00a0read-only # a note\r  - instances: *live\r\n    customerData: MASK\r\n';
   expect(loadGuardrails(place({ team })).ceilings).toMatchObject([
     { instances: ['*_prd'], level: 'READ_ONLY' },
     { instances: ['*_prd'], customerData: 'mask' },

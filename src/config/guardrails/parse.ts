@@ -56,7 +56,9 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
   return `${fault ?? 'has the wrong form'}\nIt takes ${KINDS[issue.expected] ?? `a ${issue.expected}`}.`;
 }
 
-export function parseGuardrails(text: string, file: string): Parsed {
+export function parseGuardrails(saved: string, file: string): Parsed {
+  // The library takes neither a lone CR for a line's end, nor a no-break space, as pasted from a page, for a space.
+  const text = saved.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
   const lines = new LineCounter();
   const at = (offset: number): string => `${file}, line ${lines.linePos(offset).line}`;
   const broken = (offset: number, message: string): UsageError =>

@@ -47,7 +47,7 @@ const customerFields = z.strictObject({
 
 export const guardrailsSchema = z
   .strictObject({
-    version: z.literal(1, 'is not 1. A later format needs a later b2c-openshell').optional(),
+    version: z.literal([1, '1'], 'is not 1. A later format needs a later b2c-openshell').optional(),
     limits: list(limit).describe('What nothing can loosen. Every entry that matches the instance applies.'),
     defaults: defaults
       .nullish()
