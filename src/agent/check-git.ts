@@ -46,7 +46,10 @@ function secretFiles({ project, instances }: Inventory, dwJson: string): string[
 }
 
 export async function checkGit(inventory: Inventory): Promise<Check> {
-  const { project, choices: { config } } = inventory;
+  const {
+    project,
+    choices: { config },
+  } = inventory;
   const result = (status: Check['status'], detail: string, fix?: string): Check => ({
     name: 'git',
     status,

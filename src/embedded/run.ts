@@ -16,7 +16,12 @@ import { runInProject } from './project/guarded-run.js';
 import { workArea } from './project/work-area.js';
 
 /** Runs a command in the embedded sandbox, and gives its exit code. */
-export async function runAgent(command: readonly string[], plan: RunPlan, options: RunOptions, ui: Ui): Promise<number> {
+export async function runAgent(
+  command: readonly string[],
+  plan: RunPlan,
+  options: RunOptions,
+  ui: Ui,
+): Promise<number> {
   const { name, project, instance, policy, readable } = plan;
   const { level } = policy.input;
   for (const warning of plan.warnings) ui.warn(warning);

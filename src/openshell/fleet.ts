@@ -82,7 +82,8 @@ function requireWithinLimits(entries: (string | undefined)[], flags: SetupFlags)
   if (loadGuardrails(projectDirectoryOf(flags)).ceilings.length === 0) return;
   for (const instance of entries) {
     const resolved = attempt(() => resolveSandbox(loadInstance({ ...flags, instance }), {}, flags));
-    if (resolved instanceof AboveLimit) throw new AboveLimit(`${instance ?? UNNAMED}: ${resolved.message}`, resolved.hint);
+    if (resolved instanceof AboveLimit)
+      throw new AboveLimit(`${instance ?? UNNAMED}: ${resolved.message}`, resolved.hint);
   }
 }
 

@@ -53,7 +53,8 @@ export function decide(policy: AccessPolicy, request: Request): Decision {
       : request.query;
   const method = request.method.toUpperCase();
   const judged = { ...request, method, path: canonical.path };
-  const clausesOf = (each: HostPolicy): Clause[] => matchingClauses(each, method, redactPlaceholders(canonical.path), query);
+  const clausesOf = (each: HostPolicy): Clause[] =>
+    matchingClauses(each, method, redactPlaceholders(canonical.path), query);
   const own = verdictOf(policy.input, host, judged, clausesOf(host));
   return host.ceiling ? withinLimits(own, host.ceiling, judged, clausesOf(host.ceiling.host)) : own;
 }

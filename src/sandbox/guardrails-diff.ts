@@ -6,10 +6,16 @@ import type { GuardrailsFile } from '../config/guardrails/types.js';
 import { lostLimits } from '../policy/limits/loosening.js';
 
 /** The values of each default, from the strictest to the one that holds without it. */
-const DEFAULTS: Record<string, readonly string[]> = { level: SAFETY_LEVELS, customerData: CUSTOMER_DATA_MODES };
+const DEFAULTS: Record<string, readonly string[]> = {
+  level: SAFETY_LEVELS,
+  customerData: CUSTOMER_DATA_MODES,
+};
 
 export function isGuardrails(path: string, text: string): boolean {
-  return /guardrails[^/]*$/i.test(path) || /^["']?(limits|defaults|hosts|agents|customerFields)["']?\s*:/m.test(text);
+  return (
+    /guardrails[^/]*$/i.test(path) ||
+    /^["']?(limits|defaults|hosts|agents|customerFields)["']?\s*:/m.test(text)
+  );
 }
 
 function looserDefaults(before: GuardrailsFile, after: GuardrailsFile): string[] {
@@ -25,8 +31,12 @@ function looserDefaults(before: GuardrailsFile, after: GuardrailsFile): string[]
 
 function unmaskedFields(before: GuardrailsFile, after: GuardrailsFile): string[] {
   const onlyIn = (one: GuardrailsFile, other: GuardrailsFile, list: 'mask' | 'keep'): string[] =>
-    (one.content.customerFields?.[list] ?? []).filter((name) => !other.content.customerFields?.[list]?.includes(name));
-  return [...onlyIn(after, before, 'keep'), ...onlyIn(before, after, 'mask')].map((name) => `the field ${name} unmasked`);
+    (one.content.customerFields?.[list] ?? []).filter(
+      (name) => !other.content.customerFields?.[list]?.includes(name),
+    );
+  return [...onlyIn(after, before, 'keep'), ...onlyIn(before, after, 'mask')].map(
+    (name) => `the field ${name} unmasked`,
+  );
 }
 
 /** An entry of any other section opens something, so each one that is new or changed counts. */
@@ -35,7 +45,9 @@ function newEntries(before: GuardrailsFile, after: GuardrailsFile): string[] {
     const value = (content as Record<string, object | undefined>)[section] ?? [];
     return Array.isArray(value) ? [...value.entries()] : Object.entries(value);
   };
-  const sections = Object.keys(after.content).filter((key) => !['version', 'limits', 'defaults', 'customerFields'].includes(key));
+  const sections = Object.keys(after.content).filter(
+    (key) => !['version', 'limits', 'defaults', 'customerFields'].includes(key),
+  );
   return sections.flatMap((section) =>
     entriesOf(after, section)
       .filter(([key, entry]) =>
@@ -57,7 +69,9 @@ export function diffGuardrails(
   const gains = (from: GuardrailsFile, to: GuardrailsFile, [gone, come]: string[]): { what: string }[] =>
     [
       ...lostLimits(ceilingsOf(from), ceilingsOf(to)).map((limit) => `${gone}: the limit ${limit}`),
-      ...[...looserDefaults(from, to), ...unmaskedFields(from, to), ...newEntries(from, to)].map((change) => `${come}: ${change}`),
+      ...[...looserDefaults(from, to), ...unmaskedFields(from, to), ...newEntries(from, to)].map(
+        (change) => `${come}: ${change}`,
+      ),
     ].map((what) => ({ what }));
   return { widened: gains(before, after, ['gone', 'new']), narrowed: gains(after, before, ['new', 'gone']) };
 }

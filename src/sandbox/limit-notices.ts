@@ -13,7 +13,8 @@ export function looksLive(name: string): boolean {
 
 export function unlimitedWarnings({ knownAs, guardrails }: Instance, input: PolicyInput): string[] {
   const name = knownAs.find(looksLive);
-  const mayWrite = input.level !== 'READ_ONLY' || input.confirm || input.rules.some(({ action }) => action !== 'block');
+  const mayWrite =
+    input.level !== 'READ_ONLY' || input.confirm || input.rules.some(({ action }) => action !== 'block');
   if (!name || !mayWrite || guardrails.ceilings.some((ceiling) => appliesTo(ceiling, knownAs))) return [];
   return [
     `${name} looks like production or staging, and this sandbox may write to it. Run \`b2c policy init\` to set a limit that no flag can loosen.`,

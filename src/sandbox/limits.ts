@@ -6,6 +6,7 @@ import type { Ceiling } from '../config/guardrails/types.js';
 import { hostLimit, levelLimit, limitsOn } from '../policy/limits/ceilings.js';
 import type { ChosenLevel } from './level.js';
 import type { BackendChoices, Choices } from './model.js';
+import type { OwnHost } from '../catalog/own-host.js';
 
 export class AboveLimit extends UsageError {}
 
@@ -28,6 +29,22 @@ export function limitedLevel(
   const from = chosen.source ? ` from ${chosen.level}` : '';
   const notice = `The level is lowered${from} to ${limit.value}, the limit in ${limit.source}.`;
   return { level: limit.value, source: limit.source, warnings: [notice] };
+}
+
+/** A limit is on the whole sandbox, so it also lowers a host's own level. */
+export function limitedOwnHosts(
+  hosts: readonly OwnHost[],
+  ceilings: Ceiling[],
+  warnings: string[],
+): OwnHost[] {
+  const limit = levelLimit(ceilings);
+  return limitedHosts(hosts, ceilings, {}, warnings).map((host) => {
+    if (!limit || !host.level || !isLooser(host.level, limit.value)) return host;
+    warnings.push(
+      `The level of ${formatAddress(host)} is lowered to ${limit.value}, the limit in ${limit.source}.`,
+    );
+    return { ...host, level: limit.value };
+  });
 }
 
 export function limitedHosts<Host extends Address>(

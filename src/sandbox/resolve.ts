@@ -11,7 +11,7 @@ import { chooseLevel } from './level.js';
 import type { BackendChoices, Remembered, Sandbox } from './model.js';
 import { unrequestedChanges } from './trust.js';
 import { appliesTo, limitRules } from '../policy/limits/ceilings.js';
-import { limitedHosts, limitedLevel, requireUndo } from './limits.js';
+import { limitedHosts, limitedLevel, limitedOwnHosts, requireUndo } from './limits.js';
 import { isForCliOnly } from '../policy/rules.js';
 import { idlePatternWarnings, loosenedLimits, unlimitedWarnings } from './limit-notices.js';
 
@@ -38,9 +38,14 @@ export function resolveSandbox(config: Instance, remembered: Remembered, choices
     level,
     confirm: config.safety.confirm,
     // The network cannot see a command, so a limit on one goes to the official CLI like any rule.
-    rules: [...limitRules(ceilings).map(({ rule }) => rule).filter(isForCliOnly), ...config.safety.rules],
+    rules: [
+      ...limitRules(ceilings)
+        .map(({ rule }) => rule)
+        .filter(isForCliOnly),
+      ...config.safety.rules,
+    ],
     extraHosts: limitedHosts(hosts, ceilings, choices, warnings),
-    ownHosts: limitedHosts(config.declared.hosts, ceilings, {}, warnings),
+    ownHosts: limitedOwnHosts(config.declared.hosts, ceilings, warnings),
     asks: config.declared.asks,
     model: choices.model,
     customerData: customerData.input,
@@ -57,8 +62,9 @@ export function resolveSandbox(config: Instance, remembered: Remembered, choices
     customerData: customerData.mode,
     env: sandboxEnvironment(config, level),
     questions: [
-...loosenedLimits(remembered.agreed ?? remembered.inProject, config),
-...unrequestedChanges(remembered.agreed, input, choices, config.packageJsonHosts)],
+      ...loosenedLimits(remembered.agreed ?? remembered.inProject, config),
+      ...unrequestedChanges(remembered.agreed, input, choices, config.packageJsonHosts),
+    ],
     warnings: [...config.warnings, ...warnings, ...customerData.warnings, ...policy.warnings],
   };
 }

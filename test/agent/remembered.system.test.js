@@ -20,7 +20,9 @@ test.each([
 ])('after a setup that fails %s the policy is set, status gives %s', async (when, level) => {
   const p = managed();
   await p.succeed(...at('NONE'));
-  writeFiles(p.gateway.store.folder, { 'control/fault.json': { match: 'policy set', when, message: 'transport error' } });
+  writeFiles(p.gateway.store.folder, {
+    'control/fault.json': { match: 'policy set', when, message: 'transport error' },
+  });
   expect((await p.setup(at('READ_ONLY'))).exitCode).toBe(1);
   expect((await p.json(3, 'status')).sandboxes[0].safetyLevel).toBe(level);
 });
@@ -30,7 +32,10 @@ test("another project's record from a later release is passed over", async () =>
   await p.succeed(...at('READ_ONLY'));
   const records = join(p.state, 'openshell-agreed');
   const own = JSON.parse(readFileSync(join(records, readdirSync(records)[0]), 'utf8'));
-  writeFiles(records, { 'later.json': { ...own, version: 99, projectDirectory: p.home }, 'damaged.json': '{' });
+  writeFiles(records, {
+    'later.json': { ...own, version: 99, projectDirectory: p.home },
+    'damaged.json': '{',
+  });
   expect((await p.json(0, 'status')).sandboxes).toHaveLength(1);
   await p.agent(0, 'remove', '--dry-run');
 });
@@ -38,7 +43,9 @@ test("another project's record from a later release is passed over", async () =>
 test('the doctor fails a state folder that cannot be written', async () => {
   const p = managed();
   writeFileSync(join(p.home, 'file'), '');
-  const { stdout } = await p.b2c(['agent', 'doctor', '--json'], { env: { XDG_STATE_HOME: join(p.home, 'file') } });
+  const { stdout } = await p.b2c(['agent', 'doctor', '--json'], {
+    env: { XDG_STATE_HOME: join(p.home, 'file') },
+  });
   expect(JSON.parse(stdout).checks.find(({ name }) => name === 'state')).toMatchObject({ status: 'failed' });
 });
 

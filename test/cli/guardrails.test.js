@@ -7,11 +7,26 @@ import { TEAM_FILE, limitsFile } from '../support/guardrails.js';
 const login = { username: 'me', password: 's3cr3t' };
 const DW_JSON = {
   configs: [
-    { name: 'dev', active: true, hostname: 'abcd-001.dx.commercecloud.salesforce.com', 'code-version': 'agent1', ...login },
-    { name: 'live', hostname: 'production-eu.example.com', 'tenant-id': 'abcd_prd', 'code-version': 'v9', ...login },
+    {
+      name: 'dev',
+      active: true,
+      hostname: 'abcd-001.dx.commercecloud.salesforce.com',
+      'code-version': 'agent1',
+      ...login,
+    },
+    {
+      name: 'live',
+      hostname: 'production-eu.example.com',
+      'tenant-id': 'abcd_prd',
+      'code-version': 'v9',
+      ...login,
+    },
   ],
 };
-const UPLOAD = ['PUT', 'https://production-eu.example.com/on/demandware.servlet/webdav/Sites/Cartridges/agent1/a.js'];
+const UPLOAD = [
+  'PUT',
+  'https://production-eu.example.com/on/demandware.servlet/webdav/Sites/Cartridges/agent1/a.js',
+];
 
 test('policy init limits production and scopes writes, and never overwrites', async () => {
   const { b2c, project, home } = workspace({ 'dw.json': DW_JSON });
@@ -28,14 +43,18 @@ test('policy init limits production and scopes writes, and never overwrites', as
     b2c(['policy', 'init']),
     b2c(['policy', 'init', '--user'], { cwd: home, env: { XDG_CONFIG_HOME: join(home, 'other') } }),
   ]);
-  expect(shown.stdout).toMatch(new RegExp(`level READ_ONLY at most .*abcd_prd .*guardrails.yaml, line ${line}\n`));
+  expect(shown.stdout).toMatch(
+    new RegExp(`level READ_ONLY at most .*abcd_prd .*guardrails.yaml, line ${line}\n`),
+  );
   expect(checked).toMatchObject({ exitCode: 3, stdout: expect.stringContaining('That is a limit') });
   expect(checked.stdout).not.toContain('--');
   expect(loosened).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(`line ${line}`) });
   expect(again).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('exists already') });
   expect(readFileSync(join(project, TEAM_FILE), 'utf8')).toBe(text);
   expect(own.exitCode).toBe(0);
-  expect(readFileSync(join(home, 'other/b2c-openshell/guardrails.yaml'), 'utf8')).toContain('["production-*"');
+  expect(readFileSync(join(home, 'other/b2c-openshell/guardrails.yaml'), 'utf8')).toContain(
+    '["production-*"',
+  );
 });
 
 test('policy diff fails on a guardrails file that was loosened', async () => {

@@ -39,12 +39,17 @@ test("reads all three files, and takes each default from the project's first", (
   });
   expect(ceilings).toMatchObject([
     { owner: 'user', undo: 'required' },
-    { owner: 'company', level: 'READ_ONLY', sources: { level: expect.stringMatching(/company.yaml, line 4$/) } },
+    {
+      owner: 'company',
+      level: 'READ_ONLY',
+      sources: { level: expect.stringMatching(/company.yaml, line 4$/) },
+    },
   ]);
 });
 
 test('takes a BOM, any line end, other letter case, spaces and anchors', () => {
-  const team = '\uFEFFlimits:\r\n  - instances: &live [" *_prd "]\r\n    level:\u00a0read-only # a note\r  - instances: *live\r\n    customerData: MASK\r\n';
+  const team =
+    '\uFEFFlimits:\r\n  - instances: &live [" *_prd "]\r\n    level:\u00a0read-only # a note\r  - instances: *live\r\n    customerData: MASK\r\n';
   expect(loadGuardrails(place({ team })).ceilings).toMatchObject([
     { instances: ['*_prd'], level: 'READ_ONLY' },
     { instances: ['*_prd'], customerData: 'mask' },
@@ -92,5 +97,7 @@ test('the example is sound, and the JSON Schema is current', async () => {
   expect(loadGuardrails(place({ team }))).toMatchObject({ ceilings: { length: 2 }, warnings: [] });
   const filepath = join(ROOT, 'docs/schemas/guardrails.schema.json');
   const json = JSON.stringify(z.toJSONSchema(guardrailsSchema, { io: 'input', target: 'draft-7' }), null, 2);
-  await expect(await format(json, { ...(await resolveConfig(filepath)), filepath })).toMatchFileSnapshot(filepath);
+  await expect(await format(json, { ...(await resolveConfig(filepath)), filepath })).toMatchFileSnapshot(
+    filepath,
+  );
 });

@@ -7,27 +7,40 @@ import { at, sandbox, sandboxTest } from '../support/sandbox.js';
 
 const READ_ONLY = limitsFile({ level: 'READ_ONLY' });
 
-sandboxTest('a limit stops an upload that an allow rule permits, and the answer advises no flag', async () => {
-  const safety = { confirm: true, rules: [{ method: 'PUT', action: 'allow' }] };
-  const s = await sandbox({ files: { [TEAM_FILE]: READ_ONLY }, config: { safety } });
-  const { stdout } = await s.sh(`call -u "$SFCC_USERNAME:$SFCC_PASSWORD" -X PUT -d x "$B2C${WEBDAV}/Cartridges/v1/a.js"`, ['--yes']);
-  expect(stdout).toMatch(/That is a limit, set in \S+guardrails.yaml, line 3[^]*403$/);
-  expect(stdout).not.toContain('--safety-level');
-  expect(s.seen()).toEqual([]);
-  expect(JSON.parse((await s.b2c(['policy', 'suggest', '--json'])).stdout)).toMatchObject({ rules: [], deletes: [] });
-});
+sandboxTest(
+  'a limit stops an upload that an allow rule permits, and the answer advises no flag',
+  async () => {
+    const safety = { confirm: true, rules: [{ method: 'PUT', action: 'allow' }] };
+    const s = await sandbox({ files: { [TEAM_FILE]: READ_ONLY }, config: { safety } });
+    const { stdout } = await s.sh(
+      `call -u "$SFCC_USERNAME:$SFCC_PASSWORD" -X PUT -d x "$B2C${WEBDAV}/Cartridges/v1/a.js"`,
+      ['--yes'],
+    );
+    expect(stdout).toMatch(/That is a limit, set in \S+guardrails.yaml, line 3[^]*403$/);
+    expect(stdout).not.toContain('--safety-level');
+    expect(s.seen()).toEqual([]);
+    expect(JSON.parse((await s.b2c(['policy', 'suggest', '--json'])).stdout)).toMatchObject({
+      rules: [],
+      deletes: [],
+    });
+  },
+);
 
 sandboxTest('a sandbox can change no guardrails file, even where the project holds them all', async () => {
   const s = await sandbox({ files: { 'rules/team.yaml': READ_ONLY, 'it/company.yaml': READ_ONLY } });
   mkdirSync(join(s.project, '.openshell'));
   symlinkSync('../rules/team.yaml', join(s.project, TEAM_FILE));
-  const env = { B2C_GUARDRAILS: join(s.project, 'it/company.yaml'), XDG_CONFIG_HOME: join(s.project, 'settings') };
+  const env = {
+    B2C_GUARDRAILS: join(s.project, 'it/company.yaml'),
+    XDG_CONFIG_HOME: join(s.project, 'settings'),
+  };
   const script = `for file in ${TEAM_FILE} rules/team.yaml it/company.yaml; do echo 'limits: []' >$file; rm -f $file; done
     mv rules a; mv it b; mv .openshell c
     mkdir -p settings/b2c-openshell && echo 'limits: []' >settings/b2c-openshell/guardrails.yaml
     cat ${TEAM_FILE}`;
   expect(`${(await s.sh(script, [], { env })).stdout}\n`).toBe(READ_ONLY);
-  for (const file of [TEAM_FILE, 'it/company.yaml']) expect(readFileSync(join(s.project, file), 'utf8')).toBe(READ_ONLY);
+  for (const file of [TEAM_FILE, 'it/company.yaml'])
+    expect(readFileSync(join(s.project, file), 'utf8')).toBe(READ_ONLY);
   expect(existsSync(join(s.project, 'settings/b2c-openshell/guardrails.yaml'))).toBe(false);
 });
 

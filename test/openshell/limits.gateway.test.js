@@ -22,10 +22,14 @@ test("a real gateway holds a limit's level and rule against an allow rule, and s
     for (const [method, path] of ${JSON.stringify(requests)})
       console.log((await fetch('https://' + SFCC_SERVER + '${WEBDAV}/' + path, { method, headers })).status === 403);`;
   expect((await p.run(asB2cProgram(script))).stdout.split('\n')).toEqual(['false', 'true', 'true', 'true']);
-  expect(p.server.requests.map(({ method, url }) => `${method} ${url}`)).toEqual([`PUT ${WEBDAV}/Cartridges/v1/a.js`]);
+  expect(p.server.requests.map(({ method, url }) => `${method} ${url}`)).toEqual([
+    `PUT ${WEBDAV}/Cartridges/v1/a.js`,
+  ]);
 
   const driftKinds = async () =>
-    JSON.parse((await p.b2c(['agent', 'status', '--json'])).stdout).sandboxes[0].drift.map(({ kind }) => kind);
+    JSON.parse((await p.b2c(['agent', 'status', '--json'])).stdout).sandboxes[0].drift.map(
+      ({ kind }) => kind,
+    );
   expect(await driftKinds()).toEqual([]);
   writeFiles(p.project, { [TEAM_FILE]: limitsFile({ level: 'READ_ONLY' }) });
   expect(await driftKinds()).toContain('limit');

@@ -55,7 +55,10 @@ test('a live sandbox above a new limit has drifted, even if its policy was edite
   expect((await p.json(0, 'status')).drifted).toBe(false);
   p.limit({ level: 'READ_ONLY' });
   const [{ drift }] = (await p.json(3, 'status')).sandboxes;
-  expect(drift[0]).toMatchObject({ kind: 'limit', what: expect.stringMatching(/It allows \w+ https:.*line 3/) });
+  expect(drift[0]).toMatchObject({
+    kind: 'limit',
+    what: expect.stringMatching(/It allows \w+ https:.*line 3/),
+  });
   expect(drift[0].fix).toContain('--force');
 });
 
@@ -64,6 +67,9 @@ test('--all-instances holds each instance to its own limit', async () => {
   const p = limited({ configs: [entry('dev', { safety }), entry('live', { safety })] });
   p.limit({ instances: ['live.*'], level: 'READ_ONLY' });
   const { stdout } = await p.succeed('--all-instances', '--dry-run', '--json');
-  expect(stdout.match(/"safetyLevel":"\w+"/g)).toEqual(['"safetyLevel":"NO_DELETE"', '"safetyLevel":"READ_ONLY"']);
+  expect(stdout.match(/"safetyLevel":"\w+"/g)).toEqual([
+    '"safetyLevel":"NO_DELETE"',
+    '"safetyLevel":"READ_ONLY"',
+  ]);
   expect(await p.refuse(2, '--all-instances', '--safety-level', 'NONE')).toContain('line 5');
 });

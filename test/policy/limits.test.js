@@ -3,7 +3,17 @@ import { decide } from '../../src/policy/decide.js';
 import { excessOver } from '../../src/policy/limits/excess.js';
 import { lostLimits } from '../../src/policy/limits/loosening.js';
 import { ceilings } from '../support/guardrails.js';
-import { DATA, DAV, INSTANCE, PASSES, REFUSED, SCAPI, sandboxPolicy, smallPolicy, toRequest } from '../support/policies.js';
+import {
+  DATA,
+  DAV,
+  INSTANCE,
+  PASSES,
+  REFUSED,
+  SCAPI,
+  sandboxPolicy,
+  smallPolicy,
+  toRequest,
+} from '../support/policies.js';
 
 const ALLOW_ALL = { path: '/**', action: 'allow' };
 const under = (limit, choices) => sandboxPolicy({ ceilings: ceilings(limit), ...choices });
@@ -22,7 +32,10 @@ describe('a limit on the level', () => {
   });
 
   test('lets an allow rule open what lies between the level and the limit', () => {
-    const rules = [{ path: '/**/code_versions/**', action: 'allow' }, { job: 'reindex', action: 'allow' }];
+    const rules = [
+      { path: '/**/code_versions/**', action: 'allow' },
+      { job: 'reindex', action: 'allow' },
+    ];
     const { answers } = under({ level: 'NO_DELETE' }, { level: 'READ_ONLY', rules });
     expect(answers(`PATCH ${DATA}/code_versions/v1`)).toEqual(PASSES);
     expect(answers(`POST ${DATA}/jobs/reindex/executions`)).toEqual(PASSES);
@@ -51,7 +64,10 @@ describe("a limit's rule", () => {
     `POST ${INSTANCE}/s/-/dw/batch`,
     'DELETE api.example.com/products/1',
   ])('holds at NONE, and before an allow rule, against %s', (line) => {
-    const sandbox = under(noDeletes, { rules: [ALLOW_ALL], extraHosts: [{ host: 'api.example.com', port: 443 }] });
+    const sandbox = under(noDeletes, {
+      rules: [ALLOW_ALL],
+      extraHosts: [{ host: 'api.example.com', port: 443 }],
+    });
     expect(sandbox.answers(line)).toEqual(REFUSED);
     expect(decisionOf(sandbox, line).rule).toBe('limit in guardrails.yaml, line 4');
     expect(sandbox.answers(`DELETE ${DATA}/catalogs/1`)).toEqual(PASSES);
@@ -65,8 +81,13 @@ describe("a limit's rule", () => {
   });
 
   test('blocks, even after an entry that only asks', () => {
-    const limits = ceilings({ rules: [{ job: '*', action: 'confirm' }] }, { rules: [{ job: 'wipe', action: 'block' }] });
-    expect(decisionOf(sandboxPolicy({ ceilings: limits }), `POST ${DATA}/jobs/wipe/executions`).verdict).toBe('deny');
+    const limits = ceilings(
+      { rules: [{ job: '*', action: 'confirm' }] },
+      { rules: [{ job: 'wipe', action: 'block' }] },
+    );
+    expect(decisionOf(sandboxPolicy({ ceilings: limits }), `POST ${DATA}/jobs/wipe/executions`).verdict).toBe(
+      'deny',
+    );
   });
 });
 
@@ -82,7 +103,11 @@ describe("another instance's limit", () => {
 
   test('holds on an extra host and on its tenant, and not on this instance', () => {
     const { answers } = dev();
-    for (const line of [`POST ${host}/s/-/dw/batch`, `GET ${host}/dw/data/v1/a?method=DELETE`, `DELETE ${products('abcd_PRD')}`])
+    for (const line of [
+      `POST ${host}/s/-/dw/batch`,
+      `GET ${host}/dw/data/v1/a?method=DELETE`,
+      `DELETE ${products('abcd_PRD')}`,
+    ])
       expect(answers(line), line).toEqual(REFUSED);
     for (const line of [`GET ${host}/`, `GET ${products('abcd_prd')}`, `DELETE ${products('abcd_001')}`])
       expect(answers(line), line).toEqual(PASSES);
@@ -96,12 +121,15 @@ describe("another instance's limit", () => {
 });
 
 describe('a policy file', () => {
-  const excess = (limit, document) => excessOver(under(limit, { level: 'READ_ONLY' }).policy.input, document).join('\n');
+  const excess = (limit, document) =>
+    excessOver(under(limit, { level: 'READ_ONLY' }).policy.input, document).join('\n');
 
   test('exceeds a limit only if it allows more, and then gets an example', () => {
     const { document } = sandboxPolicy({ level: 'NO_DELETE' });
     expect(excess({ level: 'NO_DELETE' }, document)).toBe('');
-    expect(excess({ level: 'READ_ONLY' }, document)).toMatch(/It allows PUT https:\S+, against the limit in guardrails.yaml, line 3/);
+    expect(excess({ level: 'READ_ONLY' }, document)).toMatch(
+      /It allows PUT https:\S+, against the limit in guardrails.yaml, line 3/,
+    );
     expect(excess({ rules: [{ job: '*', action: 'block' }] }, document)).toMatch(/jobs\/\S+\/executions/i);
   });
 

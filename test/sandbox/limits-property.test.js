@@ -22,11 +22,15 @@ const upTo = (maxLength, item) => fc.array(item, { maxLength });
 
 const EXTRA_HOSTS = ['api.example.com', 'paste.example.org'].map((host) => ({ host, port: 443 }));
 const URLS = [
-  ...['products/1', 'PRODUCTS/1/', 'product_search', 'code_versions/v1', 'jobs/import/executions'].map((path) => `${DATA}/${path}`),
+  ...['products/1', 'PRODUCTS/1/', 'product_search', 'code_versions/v1', 'jobs/import/executions'].map(
+    (path) => `${DATA}/${path}`,
+  ),
   ...['Cartridges/v1/a.js', 'Cartridges/a.zip', 'Impex/src/products/1'].map((path) => `${DAV}/${path}`),
   `${INSTANCE}/s/-/dw/batch`,
   `${INSTANCE}/on/demandware.store/Sites-Shop-Site/default/Cart-Show`,
-  ...['abcd_001', 'abcd_prd'].map((tenant) => `${SCAPI}/product/products/v1/organizations/f_ecom_${tenant}/products/1`),
+  ...['abcd_001', 'abcd_prd'].map(
+    (tenant) => `${SCAPI}/product/products/v1/organizations/f_ecom_${tenant}/products/1`,
+  ),
   'cloud.mobify.com/api/projects/shop/target/live/',
   'admin.dx.commercecloud.salesforce.com/api/v1/sandboxes/1/operations',
   ...EXTRA_HOSTS.map(({ host }) => `${host}/products/1`),
@@ -41,11 +45,20 @@ const matcher = fc.oneof(
   fc.record({ job: pick('*', 'import') }),
   fc.record({ method: pick('DELETE', 'PUT', 'POST', '{PUT,PATCH}', '*') }),
   fc.record({
-    path: pick('/**', '/**/products/*', '/**/code_versions/**', '/on/**', '/**/*_search', '/api/**', '/**/*.zip'),
+    path: pick(
+      '/**',
+      '/**/products/*',
+      '/**/code_versions/**',
+      '/on/**',
+      '/**/*_search',
+      '/api/**',
+      '/**/*.zip',
+    ),
     method: maybe(pick('DELETE', 'PUT', 'POST', 'GET')),
   }),
 );
-const rule = (...actions) => fc.tuple(matcher, pick(...actions)).map(([fields, action]) => ({ ...fields, action }));
+const rule = (...actions) =>
+  fc.tuple(matcher, pick(...actions)).map(([fields, action]) => ({ ...fields, action }));
 const limit = fc.record({
   instances: maybe(pick(['ABCD-*'], ['*_001'], ['other.example.com'])),
   level: maybe(level),
@@ -57,7 +70,19 @@ const mix = fc.record({
   user: upTo(1, limit),
   team: upTo(2, limit),
   defaultLevel: maybe(level),
-  safety: fc.record({ level: maybe(level), confirm: fc.boolean(), rules: upTo(3, rule('allow', 'allow', 'confirm', 'block')) }),
+  hosts: upTo(
+    1,
+    fc.record({
+      host: pick(...EXTRA_HOSTS.map(({ host }) => host)),
+      level: maybe(level),
+      allow: pick([], [{ method: 'POST', path: '/**' }]),
+    }),
+  ),
+  safety: fc.record({
+    level: maybe(level),
+    confirm: fc.boolean(),
+    rules: upTo(3, rule('allow', 'allow', 'confirm', 'block')),
+  }),
   remembered: fc.record({ level: maybe(level), extraHosts: fc.subarray(EXTRA_HOSTS) }),
   flags: fc.record({
     safetyLevel: fc.oneof(pick(undefined), maybe(level)),
@@ -70,17 +95,31 @@ function ruleNames({ job, method = '*', path = '/**' }, request) {
   const options = { dot: true, nocase: true };
   if (job) return minimatch(request.path, `/s/*/dw/data/*/jobs/${job}/executions`, options);
   const overridden = request.path.includes('/dw/data/') ? (request.query?.method ?? []) : [];
-  return [request.method, ...overridden].some((each) => minimatch(each, method)) && minimatch(request.path, path, options);
+  return (
+    [request.method, ...overridden].some((each) => minimatch(each, method)) &&
+    minimatch(request.path, path, options)
+  );
 }
 
 /** The loosest verdict that these limits leave for each request. */
 function oracle(limits, input) {
-  const plain = (level) => buildPolicy({ settings: input.settings, logins: input.logins, level, confirm: false, rules: [], extraHosts: EXTRA_HOSTS });
+  const plain = (level) =>
+    buildPolicy({
+      settings: input.settings,
+      logins: input.logins,
+      level,
+      confirm: false,
+      rules: [],
+      extraHosts: EXTRA_HOSTS,
+    });
   const levels = limits.flatMap(({ level }) => (level && level !== 'NONE' ? plain(level) : []));
   return (request) => {
     const isExtra = EXTRA_HOSTS.some(({ host }) => host === request.host);
-    const isClosed = ({ extraHosts }) => extraHosts && !extraHosts.some((pattern) => minimatch(request.host, pattern));
-    const actions = limits.flatMap(({ rules }) => rules.filter((each) => ruleNames(each, request)).map(({ action }) => action));
+    const isClosed = ({ extraHosts }) =>
+      extraHosts && !extraHosts.some((pattern) => minimatch(request.host, pattern));
+    const actions = limits.flatMap(({ rules }) =>
+      rules.filter((each) => ruleNames(each, request)).map(({ action }) => action),
+    );
     if (actions.includes('block') || (isExtra && limits.some(isClosed))) return 'deny';
     if (levels.some((policy) => decide(policy, request).verdict !== 'allow')) return 'deny';
     return actions.includes('confirm') ? 'confirm' : 'allow';
@@ -89,14 +128,19 @@ function oracle(limits, input) {
 
 test('nothing allows a request that a limit forbids, in decide or in the compiled policy', () => {
   const { root, project, home } = workspace();
-  vi.stubEnv('HOME', home).stubEnv('XDG_CONFIG_HOME', `${home}/.config`).stubEnv('B2C_GUARDRAILS', `${root}/company.yaml`);
+  vi.stubEnv('HOME', home)
+    .stubEnv('XDG_CONFIG_HOME', `${home}/.config`)
+    .stubEnv('B2C_GUARDRAILS', `${root}/company.yaml`);
   const seen = { refusedFlags: 0, heldBack: 0, allowed: 0, lostInCompiling: 0 };
 
-  function check({ company, user, team, defaultLevel, safety, remembered, flags }) {
-    writeFiles(root, { 'company.yaml': limitsFile(...company), 'home/.config/b2c-openshell/guardrails.yaml': limitsFile(...user) });
+  function check({ company, user, team, defaultLevel, hosts, safety, remembered, flags }) {
+    writeFiles(root, {
+      'company.yaml': limitsFile(...company),
+      'home/.config/b2c-openshell/guardrails.yaml': limitsFile(...user),
+    });
     writeFiles(project, {
       'dw.json': { ...DW_JSON, safety },
-      [TEAM_FILE]: stringify({ limits: team, defaults: { level: defaultLevel } }),
+      [TEAM_FILE]: stringify({ limits: team, hosts, defaults: { level: defaultLevel } }),
     });
     let policy;
     try {
@@ -106,7 +150,9 @@ test('nothing allows a request that a limit forbids, in decide or in the compile
       seen.refusedFlags++;
       return;
     }
-    const limits = [...company, ...user, ...team].filter(({ instances }) => instances?.[0] !== 'other.example.com');
+    const limits = [...company, ...user, ...team].filter(
+      ({ instances }) => instances?.[0] !== 'other.example.com',
+    );
     const loosest = oracle(limits, policy.input);
     const unlimited = buildPolicy({ ...policy.input, ceilings: [], otherCeilings: [] });
     const evaluator = new Evaluator(compilePolicy(policy, { providers: {}, b2cBinaries: [NODE] }).document);
@@ -115,7 +161,9 @@ test('nothing allows a request that a limit forbids, in decide or in the compile
       const without = decide(unlimited, request).verdict;
       const compiled = evaluator.evaluate({ ...request, binary: NODE }).allowed;
       const order = ['deny', 'confirm', 'allow'];
-      const isWithin = [limitVerdict, without].every((outer) => order.indexOf(verdict) <= order.indexOf(outer));
+      const isWithin = [limitVerdict, without].every(
+        (outer) => order.indexOf(verdict) <= order.indexOf(outer),
+      );
       if (!isWithin || (compiled && verdict !== 'allow'))
         expect.fail(JSON.stringify({ request, verdict, limitVerdict, without, compiled }));
       if (limitVerdict === 'deny' && without !== 'deny') seen.heldBack++;

@@ -48,9 +48,14 @@ describe('a limit', () => {
 
   test('refuses a flag, and lowers or drops what came from elsewhere', () => {
     const resolve = limited({ level: 'NO_UPDATE', extraHosts: ['*.example.org'] });
-    expect(() => resolve({ safetyLevel: 'NO_DELETE' })).toThrow(/guardrails.yaml, line 3 allows NO_UPDATE at most/);
+    expect(() => resolve({ safetyLevel: 'NO_DELETE' })).toThrow(
+      /guardrails.yaml, line 3 allows NO_UPDATE at most/,
+    );
     expect(() => resolve({ allowHost: [host('example.org.example.com')] })).toThrow(/line 4 allows only/);
-    const sandbox = resolve({}, { level: 'NONE', extraHosts: [host('a.example.com'), host('a.b.example.org')] });
+    const sandbox = resolve(
+      {},
+      { level: 'NONE', extraHosts: [host('a.example.com'), host('a.b.example.org')] },
+    );
     expect(sandbox.policy.input).toMatchObject({ level: 'NO_UPDATE', extraHosts: [host('a.b.example.org')] });
     expect(said(sandbox)).toMatch(/lowered from NONE to NO_UPDATE.*line 3[^]*a.example.com stays closed/);
   });
@@ -91,7 +96,8 @@ describe('a limit', () => {
 
 test('a run that may write to production with no limit is pointed to policy init, once', () => {
   const { resolve, write } = project({ 'dw.json': { ...DEV, configs: [LIVE] } });
-  const hints = (choices) => resolve({ ...RUN, ...choices }).warnings.filter((line) => line.includes('policy init'));
+  const hints = (choices) =>
+    resolve({ ...RUN, ...choices }).warnings.filter((line) => line.includes('policy init'));
   expect(hints({ instance: 'live', safetyLevel: 'NO_DELETE' })).toHaveLength(1);
   expect(hints({ instance: 'live', safetyLevel: 'READ_ONLY' })).toEqual([]);
   expect(hints({ safetyLevel: 'NO_DELETE' })).toEqual([]);

@@ -33,7 +33,10 @@ export function configuredPolicy(flags: InstanceFlags): AccessPolicy {
 }
 
 /** With `review`, warns of what a gateway would refuse in the file and of what turns protection off. */
-export async function policyFile(file: string, { review = true, text = readText(file) } = {}): Promise<PolicyDocument> {
+export async function policyFile(
+  file: string,
+  { review = true, text = readText(file) } = {},
+): Promise<PolicyDocument> {
   const { readPolicy } = await import('../../policy/openshell/parse/parse.js');
   const policy = readPolicy(text, file);
   if (review) {

@@ -8,13 +8,15 @@ import { list, oneOf, patterns, text } from './parts.js';
 const level = oneOf(SAFETY_LEVELS);
 const customerData = oneOf(CUSTOMER_DATA_MODES);
 
-const rule = z.strictObject({
-  action: oneOf(['block', 'confirm']),
-  command: text.optional().describe('A command of the B2C CLI, such as sandbox:delete.'),
-  job: text.optional().describe('A job id.'),
-  path: text.optional().describe('The whole path of a request, in which ** is any number of segments.'),
-  method: text.optional(),
-}).refine((fields) => Object.keys(fields).length > 1, 'needs a command, job, path or method');
+const rule = z
+  .strictObject({
+    action: oneOf(['block', 'confirm']),
+    command: text.optional().describe('A command of the B2C CLI, such as sandbox:delete.'),
+    job: text.optional().describe('A job id.'),
+    path: text.optional().describe('The whole path of a request, in which ** is any number of segments.'),
+    method: text.optional(),
+  })
+  .refine((fields) => Object.keys(fields).length > 1, 'needs a command, job, path or method');
 
 const limit = z.strictObject({
   instances: patterns()

@@ -9,6 +9,8 @@ function digestOf(bytes: Buffer): string {
 
 /** setup.sh cannot read limits. It knows the files that it was checked against, and refuses any other. */
 export function checkedDigests({ guardrails }: Instance, policy: string): string {
-  const files = guardrails.files.filter(({ text }) => text.includes('limits')).map(({ path }) => readFileSync(path));
+  const files = guardrails.files
+    .filter(({ text }) => text.includes('limits'))
+    .map(({ path }) => readFileSync(path));
   return files.length > 0 ? [...files, Buffer.from(policy)].map(digestOf).join(' ') : '';
 }

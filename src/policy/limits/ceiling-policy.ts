@@ -9,13 +9,21 @@ import { appliesTo, levelLimit, limitRules } from './ceilings.js';
 import { otherInstanceClauses, otherTenantClauses } from './other-instances.js';
 
 /** What only the level would refuse, no limit does while the level has none. */
-export const ANY_REQUEST: Clause = { verdict: 'allow', origin: 'rule', rule: 'no limit', methods: METHODS, paths: ['/**'] };
+export const ANY_REQUEST: Clause = {
+  verdict: 'allow',
+  origin: 'rule',
+  rule: 'no limit',
+  methods: METHODS,
+  paths: ['/**'],
+};
 
 /** The clauses that keep this host from being a way to an instance that a limit is for. */
 function detourClauses(host: HostPolicy, { ceilings = [], otherCeilings = [] }: PolicyInput): Clause[] {
   if (host.kind !== 'extra') return host.key === 'b2c_scapi' ? otherCeilings.flatMap(otherTenantClauses) : [];
-  const named = [...ceilings, ...otherCeilings].filter(
-    (ceiling) => ceiling.instances && appliesTo(ceiling, [host.host, hostAndPort(host), sandboxTenant(host)]),
+  const names = [host.host, hostAndPort(host), sandboxTenant(host)];
+  // A lone * stands for every instance, and makes no host one.
+  const named = [...ceilings, ...otherCeilings].filter(({ instances = [] }) =>
+    appliesTo({ instances: instances.filter((pattern) => pattern !== '*') }, names),
   );
   return [...new Set([...named, ...(isB2cDomain(host.host) ? ceilings : [])])].flatMap(otherInstanceClauses);
 }
@@ -25,7 +33,10 @@ function sandboxTenant({ host }: HostPolicy): string {
 }
 
 /** Gives each host that a limit bears on its `ceiling`. `build` makes a policy without regard to limits. */
-export function withCeilings(policy: AccessPolicy, build: (input: PolicyInput) => AccessPolicy): AccessPolicy {
+export function withCeilings(
+  policy: AccessPolicy,
+  build: (input: PolicyInput) => AccessPolicy,
+): AccessPolicy {
   const { ceilings = [], otherCeilings = [], settings, logins } = policy.input;
   if (ceilings.length + otherCeilings.length === 0) return policy;
 
@@ -36,8 +47,17 @@ export function withCeilings(policy: AccessPolicy, build: (input: PolicyInput) =
     if (!sources.has(label)) sources.set(label, source);
     return isForCliOnly(rule) ? [] : { ...rule, label };
   });
-  const extraHosts = policy.addresses.filter(({ kind }) => kind === 'extra').map(({ host, port }) => ({ host, port }));
-  const input: PolicyInput = { settings, logins, level: level?.value ?? 'NONE', confirm: false, rules, extraHosts };
+  const extraHosts = policy.addresses
+    .filter(({ kind }) => kind === 'extra')
+    .map(({ host, port }) => ({ host, port }));
+  const input: PolicyInput = {
+    settings,
+    logins,
+    level: level?.value ?? 'NONE',
+    confirm: false,
+    rules,
+    extraHosts,
+  };
   const outer = level || rules.length > 0 ? build(input) : undefined;
   // Safety Mode leaves extra hosts alone, but a limit is on the whole sandbox.
   const onExtraHosts = ruleClauses(rules, undefined).clauses.filter(({ only }) => only === undefined);

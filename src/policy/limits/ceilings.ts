@@ -4,7 +4,8 @@ import {
   CUSTOMER_DATA_MODES,
   type CustomerDataMode,
   SAFETY_LEVELS,
-  type SafetyLevel, type SafetyRule,
+  type SafetyLevel,
+  type SafetyRule,
 } from '../../base/levels.js';
 import type { Ceiling, LimitKey, Sourced } from '../../config/guardrails/types.js';
 import { matchesName, nameShapes } from '../glob/from-minimatch.js';

@@ -8,11 +8,13 @@ import { pathsMeet } from '../openshell/flatten.js';
 import { ANY_REQUEST } from './ceiling-policy.js';
 
 const allows = ({ verdict }: Clause): boolean => verdict === 'allow';
-const identity = ({ service, methods, paths, query }: Clause): string => JSON.stringify([service, methods, paths, query]);
+const identity = ({ service, methods, paths, query }: Clause): string =>
+  JSON.stringify([service, methods, paths, query]);
 
 function meets(a: Clause, b: Clause): boolean {
   return (
-    a.methods.some((method) => b.methods.includes(method)) && a.paths.some((path) => b.paths.some(pathsMeet(path)))
+    a.methods.some((method) => b.methods.includes(method)) &&
+    a.paths.some((path) => b.paths.some(pathsMeet(path)))
   );
 }
 
@@ -64,7 +66,9 @@ export function withinCeiling(host: HostPolicy): HostPolicy {
     const twin = clause.origin === 'level' && verdicts.get(identity(clause));
     if (twin) return allows(twin) ? clause : twin;
     const later = host.clauses.slice(index + 1);
-    const isException = later.some((other) => other.origin !== 'level' && !allows(other) && meets(other, clause));
+    const isException = later.some(
+      (other) => other.origin !== 'level' && !allows(other) && meets(other, clause),
+    );
     const anyway = isException ? [] : later.filter((other) => other.origin === 'level' && allows(other));
     return cutAlong(rest, clause, new Set(anyway.map(identity)));
   };

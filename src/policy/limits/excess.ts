@@ -33,7 +33,9 @@ function loosestPolicy(input: PolicyInput, document: PolicyDocument): AccessPoli
 
 /** What keeps B2C hosts narrower than the level alone would, if anything does. */
 function narrowingOf({ customerData, ceilings }: PolicyInput): string | undefined {
-  const scopes = (['codeVersions', 'mrtEnvironments', 'sandboxes'] as const).flatMap((key) => limitsOn(ceilings, key));
+  const scopes = (['codeVersions', 'mrtEnvironments', 'sandboxes'] as const).flatMap((key) =>
+    limitsOn(ceilings, key),
+  );
   const source = customerData?.limit?.source ?? scopes[0]?.source;
   return source ? `the limit in ${source}` : customerData && '--customer-data';
 }
@@ -46,19 +48,25 @@ function limitOn(policy: AccessPolicy, request: Request): string | undefined {
   const narrowing = host?.kind === 'extra' ? undefined : narrowingOf(policy.input);
   const { ceilings } = policy.input;
   const [source] = host
-    ? [...(host.ceiling?.sources.values() ?? []), ...(host.ceiling?.host.clauses.flatMap((clause) => clause.source ?? []) ?? [])]
+    ? [
+        ...(host.ceiling?.sources.values() ?? []),
+        ...(host.ceiling?.host.clauses.flatMap((clause) => clause.source ?? []) ?? []),
+      ]
     : [levelLimit(ceilings)?.source ?? limitRules(ceilings)[0]?.source];
   return narrowing ?? (source && `the limit in ${source}`);
 }
 
 /** One sentence for each excess, with an example request. In doubt, a policy exceeds the limits. */
-export function excessOver(input: PolicyInput, document: PolicyDocument, exempt: readonly Address[] = []): string[] {
+export function excessOver(
+  input: PolicyInput,
+  document: PolicyDocument,
+  exempt: readonly Address[] = [],
+): string[] {
   const [first] = [...(input.ceilings ?? []), ...(input.otherCeilings ?? [])];
   const anyLimit = first ? `the limit in ${first.source}` : narrowingOf(input);
   if (!anyLimit) return [];
   const vague = endpointsOf(document).find(({ endpoint }) => (endpoint.host ?? '*').includes('*'));
-  if (vague)
-    return [`${vague.key} names no single host, so it cannot be held to ${anyLimit}.`];
+  if (vague) return [`${vague.key} names no single host, so it cannot be held to ${anyLimit}.`];
 
   const loosest = loosestPolicy(input, document);
   const everyProgram = ['/**'];
@@ -67,12 +75,14 @@ export function excessOver(input: PolicyInput, document: PolicyDocument, exempt:
     { ...loosest, addresses: reachable },
     { providers: {}, b2cBinaries: everyProgram, agentBinaries: everyProgram },
   ).document;
-  const excess = diffPolicies({ ...document, network_policies: outer.network_policies }, document).widened.flatMap(
-    ({ what, request }) => {
-      if (!request) return what.includes('too complex') ? `Its rules are too complex to hold to ${anyLimit}.` : [];
-      const limit = !isAmong(request, exempt) && limitOn(loosest, request);
-      return limit ? `It allows ${formatRequest(request)}, against ${limit}.` : [];
-    },
-  );
+  const excess = diffPolicies(
+    { ...document, network_policies: outer.network_policies },
+    document,
+  ).widened.flatMap(({ what, request }) => {
+    if (!request)
+      return what.includes('too complex') ? `Its rules are too complex to hold to ${anyLimit}.` : [];
+    const limit = !isAmong(request, exempt) && limitOn(loosest, request);
+    return limit ? `It allows ${formatRequest(request)}, against ${limit}.` : [];
+  });
   return [...new Set(excess)];
 }

@@ -15,9 +15,13 @@ export interface Demand {
 
 /** Whether all that `inner` matches is matched by `outer`. In doubt it is not. */
 function covers(outer: string, inner: string): boolean {
-  const [outers, inners] = [outer, inner].map((pattern) => pattern.toLowerCase().split('/')) as [string[], string[]];
+  const [outers, inners] = [outer, inner].map((pattern) => pattern.toLowerCase().split('/')) as [
+    string[],
+    string[],
+  ];
   return inners.every(
-    (part, index) => subtractShapes(nameShapes(part).shapes, nameShapes(outers[index] ?? '').shapes)?.length === 0,
+    (part, index) =>
+      subtractShapes(nameShapes(part).shapes, nameShapes(outers[index] ?? '').shapes)?.length === 0,
   );
 }
 
@@ -30,17 +34,23 @@ const LISTS = {
 
 export function demandsOf(ceiling: Ceiling): Demand[] {
   const demands: Demand[] = [];
-  const add = (key: LimitKey, what: string, isKeptBy: Demand['isKeptBy'], source = ceiling.sources[key]): void =>
-    void demands.push({ what, source: source ?? ceiling.source, isKeptBy });
+  const add = (
+    key: LimitKey,
+    what: string,
+    isKeptBy: Demand['isKeptBy'],
+    source = ceiling.sources[key],
+  ): void => void demands.push({ what, source: source ?? ceiling.source, isKeptBy });
 
   const level = levelLimit([ceiling])?.value;
-  if (level) add('level', `level ${level} at most`, (others) => !isLooser(levelLimit(others)?.value ?? 'NONE', level));
+  if (level)
+    add('level', `level ${level} at most`, (others) => !isLooser(levelLimit(others)?.value ?? 'NONE', level));
   const mode = customerDataLimit([ceiling])?.value;
   if (mode)
     add('customerData', `customer data: ${mode}`, (others) =>
       [mode, 'block'].includes(customerDataLimit(others)?.value ?? ''),
     );
-  if (ceiling.undo) add('undo', 'only writes that can be undone', (others) => limitsOn(others, 'undo').length > 0);
+  if (ceiling.undo)
+    add('undo', 'only writes that can be undone', (others) => limitsOn(others, 'undo').length > 0);
   for (const [index, rule] of (ceiling.rules ?? []).entries()) {
     const equals = [describeRule(rule), describeRule({ ...rule, action: 'block' })];
     const isKeptBy = (others: Ceiling[]): boolean =>
@@ -67,7 +77,9 @@ export function lostLimits(before: readonly Ceiling[], after: readonly Ceiling[]
   const lost = before.flatMap((ceiling) =>
     demandsOf(ceiling).flatMap(({ what, isKeptBy }) => {
       const isLostFor = (pattern: string): boolean =>
-        !isKeptBy(after.filter(({ instances }) => instances?.some((outer) => covers(outer, pattern)) ?? true));
+        !isKeptBy(
+          after.filter(({ instances }) => instances?.some((outer) => covers(outer, pattern)) ?? true),
+        );
       const instances = (ceiling.instances ?? ['*']).filter(isLostFor);
       return instances.length > 0 ? `"${what}" for ${describeInstances(ceiling.instances && instances)}` : [];
     }),

@@ -13,7 +13,9 @@ const CHANGING_METHODS = METHODS.filter((method) => !DAV_READS.some((read) => re
 function closedMethods(ceiling: Ceiling): readonly string[] {
   const { rules = [], undo, codeVersions, mrtEnvironments, sandboxes } = ceiling;
   if (rules.length > 0 || customerDataLimit([ceiling])) return METHODS;
-  return (levelLimit([ceiling]) ?? undo ?? codeVersions ?? mrtEnvironments ?? sandboxes) ? CHANGING_METHODS : [];
+  return (levelLimit([ceiling]) ?? undo ?? codeVersions ?? mrtEnvironments ?? sandboxes)
+    ? CHANGING_METHODS
+    : [];
 }
 
 function refusals(ceiling: Ceiling, paths: string[], about: string): Clause[] {

@@ -6,7 +6,11 @@ import { demandsOf, describeInstances } from './loosening.js';
 
 function rowsOf(ceilings: readonly Ceiling[] = []): string[][] {
   return ceilings.flatMap((ceiling) =>
-    demandsOf(ceiling).map(({ what, source }) => [what, `for ${describeInstances(ceiling.instances)}`, source]),
+    demandsOf(ceiling).map(({ what, source }) => [
+      what,
+      `for ${describeInstances(ceiling.instances)}`,
+      source,
+    ]),
   );
 }
 

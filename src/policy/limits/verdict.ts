@@ -5,7 +5,10 @@ import { hostLimit } from './ceilings.js';
 import { verdictOf } from '../verdict.js';
 
 /** It advises no flag and no rule, as none would help. */
-export function limitDenial(what: string, source: string): Pick<Decision, 'verdict' | 'rule' | 'reason' | 'remedy'> {
+export function limitDenial(
+  what: string,
+  source: string,
+): Pick<Decision, 'verdict' | 'rule' | 'reason' | 'remedy'> {
   return {
     verdict: 'deny',
     rule: `limit in ${source}`,
@@ -21,7 +24,12 @@ export function closedByLimit({ ceilings }: PolicyInput, address: Address): Deci
 }
 
 /** `clauses` are those of the ceiling that match the request. */
-export function withinLimits(own: Decision, ceiling: HostCeiling, request: Request, clauses: Clause[]): Decision {
+export function withinLimits(
+  own: Decision,
+  ceiling: HostCeiling,
+  request: Request,
+  clauses: Clause[],
+): Decision {
   const sourceOf = (clause: Clause | undefined): string | undefined =>
     clause?.source ?? ceiling.sources.get(clause?.rule ?? `level ${ceiling.input.level}`);
   // A limit that asks must not hide a later one that refuses.
