@@ -11,13 +11,13 @@ import { isSandboxName, sandboxName } from '../config/sandbox-name.js';
 import type { InstanceOptions } from '../config/types.js';
 import { projectDirectoryOf } from '../config/variables.js';
 import { claimLog, findLog, logOf, withoutTag } from '../sandbox/logs.js';
+import type { Place } from '../openshell/gateway/place.js';
 
 export interface LogFlags extends InstanceOptions {
   name?: string;
 }
 
-export interface SyncFlags extends LogFlags {
-  gateway?: string;
+export interface SyncFlags extends LogFlags, Place {
   sync?: boolean;
 }
 
@@ -25,12 +25,10 @@ const NO_LOG_YET = '`b2c agent run`, `b2c setup openshell` and `b2c audit sync` 
 
 const hasFolder = (project: string, name: string): boolean => existsSync(join(project, '.openshell', name));
 
-/** `--gateway`, else the one that setup remembered for the sandbox. */
-export async function chooseGateway(name: string, flags: SyncFlags): Promise<string | undefined> {
-  return (
-    flags.gateway ??
-    (await import('../openshell/status/known.js')).rememberedGateway(projectDirectoryOf(flags), name)
-  );
+/** `--gateway` and `--workspace`, else what setup remembered for the sandbox. */
+export async function findPlace(name: string, flags: SyncFlags): Promise<Place> {
+  const { rememberedPlace } = await import('../openshell/status/known.js');
+  return rememberedPlace(projectDirectoryOf(flags), name, flags);
 }
 
 /** The name of the project's sandbox: the configured one, unless only one under another name has a log. */
@@ -103,7 +101,7 @@ export async function chooseLog(flags: SyncFlags & { run?: string }, ui: Ui): Pr
   const name = withoutTag(log);
   if (flags.sync && isSandboxName(name) && (flags.gateway || findProgram('openshell'))) {
     const { syncIfUp } = await import('../openshell/logs/sync.js');
-    await syncIfUp({ name, log, gateway: await chooseGateway(name, flags) }, ui);
+    await syncIfUp({ name, log, place: await findPlace(name, flags) }, ui);
   }
   return existingLog(log);
 }

@@ -19,6 +19,7 @@ import type { Sandbox } from '../sandbox/model.js';
 import { checkState } from './check-state.js';
 import { ofChosenInstance, readInstances, takeInventory } from './inventory.js';
 import { requireManualApproval } from '../openshell/gateway/enforcement.js';
+import { type Place, placeKey } from '../openshell/gateway/place.js';
 
 function checkConfiguration({ chosen, faults }: Inventory, sandbox: Sandbox | Failure): Check {
   if (chosen instanceof Failure) throw chosen;
@@ -69,9 +70,9 @@ function checkLevel(inventory: Inventory, sandbox: Sandbox | Failure): Check {
 
 async function checkOpenShell(inventory: Inventory, setUp: Known[]): Promise<Check[]> {
   const secrets = secretsIn(inventory);
-  const gateways =
-    setUp.length > 0 ? [...new Set(setUp.map(({ gateway }) => gateway))] : [inventory.choices.gateway];
-  const askGateway = async (gateway: string | undefined): Promise<Check> => {
+  const places = setUp.length > 0 ? setUp.map(({ place }) => place) : [inventory.choices];
+  const gateways = [...new Map(places.map((place) => [placeKey(place), place])).values()];
+  const askGateway = async (place: Place): Promise<Check> => {
     if (!hasOpenShell())
       return {
         name: 'gateway',
@@ -80,9 +81,9 @@ async function checkOpenShell(inventory: Inventory, setUp: Known[]): Promise<Che
         fix: 'Install OpenShell first.',
       };
     return check('gateway', async () => {
-      const client = new OpenShell(gateway, secrets);
+      const client = new OpenShell(place, secrets);
       const { remote } = await checkGateway(client);
-      const notes = [`${gateway ?? 'The active gateway'} is connected.`];
+      const notes = [`${place.gateway ?? 'The active gateway'} is connected.`];
       if (remote) notes.push('It is on another machine, so setup needs --push or --image.');
       await requireManualApproval(client, undefined, { warn: (note) => notes.push(note) });
       return notes.join(' ');
@@ -90,7 +91,7 @@ async function checkOpenShell(inventory: Inventory, setUp: Known[]): Promise<Che
   };
   return Promise.all([
     check('docker', () => checkEngine('docker', secrets).then(() => 'The engine answers.')),
-    check('openshell', async () => `${await checkVersion(new OpenShell(undefined, secrets))}.`),
+    check('openshell', async () => `${await checkVersion(new OpenShell({}, secrets))}.`),
     ...gateways.map(askGateway),
   ]);
 }
@@ -139,7 +140,7 @@ function weigh(
       ? excused([each], "This project's sandboxes use --image, which builds nothing.")
       : each,
   );
-  const usesOpenShell = hasOpenShell() || setUp.length > 0 || choices.gateway !== undefined;
+  const usesOpenShell = hasOpenShell() || setUp.length > 0 || placeKey(choices) !== '';
   const usesEmbedded = traces.some(({ backend, exists }) => backend === 'embedded' && exists);
   return [
     ...(works(embedded) && !usesOpenShell ? excused(needed, '`b2c agent run` works without it.') : needed),
@@ -161,7 +162,7 @@ export async function diagnose(flags: ManageChoices): Promise<Check[]> {
   const configuration = attempt(() => checkConfiguration(inventory, sandbox));
   const setUp = traces
     .filter(({ backend, exists }) => backend === 'openshell' && exists)
-    .map(({ name }) => knownOf(project, name, flags.gateway));
+    .map(({ name }) => knownOf(project, name, flags));
   const [git, openshell, proxy] = await Promise.all([
     checkGit(inventory).catch((error: unknown): Check => ({
       ...failed('git', error),

@@ -19,6 +19,7 @@ export interface RemoveFlags extends ManageChoices {
 export interface Removal {
   name: string;
   gateway?: string;
+  workspace?: string;
   /** What was done or, in a dry run, would be. */
   steps: RemovalStep[];
   kept: { auditLog?: string; directory?: string };
@@ -61,7 +62,7 @@ async function runSteps(steps: RemovalStep[], ui: Ui): Promise<void> {
 async function remove(name: string, flags: RemoveFlags, ui: Ui): Promise<Removal> {
   const inventory = takeInventory({ ...flags, name });
   const id = { project: inventory.project, name };
-  const { gateway, isSetUp } = knownOf(inventory.project, name, flags.gateway);
+  const { place, isSetUp } = knownOf(inventory.project, name, flags);
   if (flags.instance && isSetUp && !namesOf(ofChosenInstance(inventory)).includes(name))
     throw new UsageError(
       `${name} is not a sandbox of the instance ${flags.instance}.`,
@@ -81,11 +82,11 @@ async function remove(name: string, flags: RemoveFlags, ui: Ui): Promise<Removal
       ui.show(
         flags.forget
           ? `To forget ${name}:`
-          : `To remove ${name}${gateway ? ` from the gateway ${gateway}` : ''}:`,
+          : `To remove ${name}${place.gateway ? ` from the gateway ${place.gateway}` : ''}:`,
         steps.map(({ what }) => what),
       );
     await requireConsent(ui, `${flags.forget ? 'Forget' : 'Remove'} ${name}?`, flags.yes);
-    const params = { gateway, steps: steps.map(({ kind, subject }) => `${kind} ${subject}`) };
+    const params = { ...place, steps: steps.map(({ kind, subject }) => `${kind} ${subject}`) };
     await recordWork(await claimLog(id), 'agent remove', params, () => runSteps(steps, ui));
   }
   const ifThere = (path: string): string | undefined => (existsSync(path) ? path : undefined);
@@ -93,7 +94,7 @@ async function remove(name: string, flags: RemoveFlags, ui: Ui): Promise<Removal
     auditLog: ifThere(logFiles(logOf(id)).log),
     directory: ifThere(folderPath(inventory.project, name)),
   };
-  return { name, gateway, steps, kept };
+  return { name, ...place, steps, kept };
 }
 
 /** Takes away the project's sandboxes of one name, of both kinds, and the secrets stored for them. */

@@ -21,6 +21,7 @@ export interface SandboxOptions {
   ocsf?: boolean;
   broker?: boolean;
   gateway?: string;
+  workspace?: string;
   push?: string;
 }
 
@@ -34,6 +35,7 @@ export interface SetupFlags extends Choices {
   ocsf?: boolean;
   broker?: boolean;
   gateway?: string | false;
+  workspace?: string | false;
   push?: string | false;
   dryRun?: boolean;
   force?: boolean;
@@ -50,6 +52,10 @@ const FORMS = {
   image: { form: /^\w[\w./:@-]{0,511}$/, is: 'an image reference, such as registry.example.com/agent:1' },
   cliVersion: { form: /^(latest|\d+\.\d+\.\d+(-[\da-z.-]+)?)$/i, is: 'a release number or "latest"' },
   gateway: { form: /^\w[\w.-]{0,127}$/, is: 'the name of a gateway, as `openshell gateway list` shows it' },
+  workspace: {
+    form: /^[a-z0-9][a-z0-9-]{0,62}$/,
+    is: 'the name of a workspace, as `openshell workspace list` shows it',
+  },
   push: {
     form: /^([a-z0-9][a-z0-9.-]*(:\d+)?\/)?[a-z0-9][a-z0-9._/-]{0,254}(?<![./_-])$/,
     is: 'a repository without a tag, such as registry.example.com/team/b2c-openshell',
@@ -64,6 +70,11 @@ export function parseTextOption(option: TextOption, value: unknown, where: strin
   const { form, is } = FORMS[option];
   if (typeof value === 'string' && form.test(value.trim())) return value.trim();
   throw new UsageError(`${where}: ${JSON.stringify(value)} is not ${is}.`);
+}
+
+/** OpenShell follows this variable. It is remembered like the flag, so that another shell finds the sandbox. */
+function shellWorkspace({ OPENSHELL_WORKSPACE: name }: NodeJS.ProcessEnv): string | undefined {
+  return name ? parseTextOption('workspace', name, 'OPENSHELL_WORKSPACE') : undefined;
 }
 
 /** Lays this run's flags over what was remembered. The level and customer data are left to `resolveSandbox`. */
@@ -88,6 +99,7 @@ export function chooseOptions(
     ocsf: pick('ocsf'),
     broker: pick('broker'),
     gateway: pick('gateway'),
+    workspace: pick('workspace') ?? shellWorkspace(process.env),
     push: pick('push'),
   };
   return { options, warnings: notRemoved.map((host) => `--remove-host: ${host} was not an extra host.`) };

@@ -8,6 +8,7 @@ import type { BackendName, Choices } from './model.js';
 
 export interface ManageChoices extends Choices {
   gateway?: string;
+  workspace?: string;
   /** For a removal: whether to save the gateway's log first. */
   sync?: boolean;
   /** For a removal: only drop this machine's record. */
@@ -55,6 +56,7 @@ export interface SandboxStatus {
   kind: BackendName;
   instance?: string;
   gateway?: string;
+  workspace?: string;
   /** OpenShell's phase, or `Missing`, `Foreign` or `Unknown`. An embedded sandbox is `Ready`. */
   state: string;
   safetyLevel?: SafetyLevel;

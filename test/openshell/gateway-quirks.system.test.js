@@ -153,3 +153,26 @@ test('for a gateway that runs on Podman, the image is built there', async () => 
   expect(JSON.parse((await p.succeed('--json')).stdout).commands[0].slice(0, 2)).toEqual(['podman', 'build']);
   expect(p.sandbox().image).toBe(`localhost/${image}`);
 });
+
+test.each([
+  ['--workspace', ['--workspace', 'shop'], {}],
+  ['OPENSHELL_WORKSPACE', [], { OPENSHELL_WORKSPACE: 'shop' }],
+])(
+  'the workspace from %s is printed, and every later command finds the sandbox there',
+  async (_, flags, env) => {
+    const p = project(WEBDAV_ONLY);
+    p.gateway.configure({ workspace: 'shop' });
+    expect((await p.setup(flags, { env })).stdout).toMatch(/Workspace +shop/);
+    expect((await p.succeed()).changes).toEqual([]);
+    expect((await status(p)).stdout).toContain('shop');
+    for (const command of ['agent run --backend openshell true', 'audit sync', 'agent remove --yes'])
+      expect(await p.b2c(command.split(' '), { input: '' })).toMatchObject({ exitCode: 0 });
+    expect(p.sandbox()).toBeUndefined();
+  },
+);
+
+test('a member who is no admin of the workspace is told so', async () => {
+  const p = project(WEBDAV_ONLY);
+  p.gateway.failOnce('profile import', 'before', "workspace role 'admin' required in workspace 'default'");
+  expect((await p.setup()).stderr).toContain('Only an admin of a workspace can store secrets');
+});

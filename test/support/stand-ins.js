@@ -30,7 +30,7 @@ export function standIns({ root, env }) {
     /**
      * Sets any of: version, gatewayVersion, gateways (names; the first is active), status, authentication, remote
      * (pulls only pushed images), publicImages, pendingDeletePolls, pageSize, globalPolicy, createError, dockerDown,
-     * driver, settings (the gateway's own),
+     * driver, workspace (the only one), settings (the gateway's own),
      * created (fields of each new sandbox), unloaded (`failed` or `pending`: what becomes of each policy that is set).
      */
     configure: (values) => store.put('control', 'config', { ...store.config(), ...values }),

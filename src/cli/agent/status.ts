@@ -13,6 +13,7 @@ function row({
   name,
   kind,
   gateway,
+  workspace,
   instance,
   safetyLevel,
   editedPolicy,
@@ -21,7 +22,8 @@ function row({
   error,
 }: SandboxStatus): string[] {
   const kinds = [...new Set(drift.map((each) => each.kind)), ...(error ? ['unknown'] : [])];
-  const where = kind === 'embedded' ? kind : `OpenShell${gateway ? ` (${gateway})` : ''}`;
+  const place = [gateway, workspace && `workspace ${workspace}`].filter(Boolean).join(', ');
+  const where = kind === 'embedded' ? kind : `OpenShell${place ? ` (${place})` : ''}`;
   const level = `${safetyLevel ?? '-'}${editedPolicy ? ', edited' : ''}`;
   return [name, where, instance ?? '-', level, state, kinds.join(', ') || 'none'];
 }

@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { type SyncFlags, chooseGateway, chooseName } from '../../agent/chosen-log.js';
+import { type SyncFlags, chooseName, findPlace } from '../../agent/chosen-log.js';
 import { parseSandboxName } from '../../config/sandbox-name.js';
 import { EXIT } from '../../base/errors.js';
 import { followLog } from '../../openshell/logs/follow.js';
@@ -21,7 +21,7 @@ async function sync(log: string, flags: Flags): Promise<SyncResult> {
   const name = withoutTag(log);
   const { from, follow } = flags;
   if (from !== undefined) return importFile({ name, log }, from, ui);
-  const options = { name: parseSandboxName(name), log, gateway: await chooseGateway(name, flags) };
+  const options = { name: parseSandboxName(name), log, place: await findPlace(name, flags) };
   if (!follow) return syncLog(options, ui);
   const stop = new AbortController();
   const interrupt = (): void => (stop.signal.aborted ? process.exit(EXIT.interrupted) : stop.abort());

@@ -60,6 +60,12 @@ export function command(): Command {
     )
     .option('--no-gateway', 'take back --gateway')
     .option(
+      '--workspace <name>',
+      "the gateway's workspace, in which you must be an admin (default: OpenShell's)",
+      textOf('workspace', '--workspace'),
+    )
+    .option('--no-workspace', 'take back --workspace')
+    .option(
       '--push <repository>',
       'push the image there, for a gateway on another machine',
       textOf('push', '--push'),
@@ -82,7 +88,10 @@ export function command(): Command {
     .option('--dry-run', 'write the files and print the commands; needs neither Docker nor OpenShell')
     .option('--force', 'regenerate an edited policy.yaml, and keep it as a backup')
     .option('--recreate', 'store the secrets and rebuild the sandbox; the files inside go with it')
-    .option('--upload', 'copy the project to /sandbox/project, without secrets and ignored files')
+    .option(
+      '--upload',
+      'copy the project to /sandbox/project as a git repository, without secrets and ignored files',
+    )
     .option('--save <folder>', "first download the sandbox's files, to a new folder in this one", folderOf)
     .option('--no-save', 'do not offer to save before --recreate')
     .option('-y, --yes', 'agree to changes that no flag asks for, and to an upload over earlier work')

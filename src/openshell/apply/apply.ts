@@ -28,6 +28,7 @@ import { type Upload, confirmUpload } from '../upload/upload.js';
 import type { Wanted } from '../wanted.js';
 import { revive } from './revive.js';
 import { baselineFolder } from '../work/baseline.js';
+import { placeKey } from '../gateway/place.js';
 
 /** Stops a rebuild that would trade a usable sandbox for an image that the gateway cannot get. */
 function requireImageInReach(
@@ -96,9 +97,9 @@ export async function apply(
   const { wanted, folder, upload } = generated;
   const { name, options } = wanted;
   const secrets = secretsOf(instance, wanted.agent);
-  const client = new OpenShell(options.gateway, secrets);
+  const client = new OpenShell(options, secrets);
   await shared.once(['version'], () => checkVersion(client));
-  const gateway = await shared.once(['gateway', options.gateway], () => checkGateway(client));
+  const gateway = await shared.once(['gateway', placeKey(options)], () => checkGateway(client));
   requireLocalGateway(wanted, gateway);
   const sharesImages = !gateway.remote && !options.push;
   const engine = sharesImages ? await shared.once(['engine', gateway.id], () => engineOf(client)) : 'docker';

@@ -9,7 +9,7 @@ import { type Runner, runStep } from './run-step.js';
 export async function revive(sandbox: Sandbox, runner: Runner): Promise<Step[]> {
   const { client } = runner;
   const { name, phase } = sandbox;
-  const commands = new GatewaySteps(name, client.gateway);
+  const commands = new GatewaySteps(name, client.place);
   // After a failure of Docker or the gateway, OpenShell starts a sandbox only once it was stopped.
   const steps = [...(phase === 'Error' && !isStopped(sandbox) ? [commands.stop()] : []), commands.start()];
   try {

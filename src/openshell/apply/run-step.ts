@@ -84,7 +84,7 @@ function runWithDraft(step: Step, draft: string, runner: Runner): Promise<void> 
 
 async function saveLog(name: string, { client, log, ui, yes }: Runner): Promise<void> {
   try {
-    await syncLog({ name, log, gateway: client.gateway }, ui);
+    await syncLog({ name, log, place: client.place }, ui);
   } catch (error) {
     ui.warn(`The log of ${name} was not saved. ${messageOf(error)}`);
     await requireConsent(ui, `Delete ${name}, and lose its log?`, yes);

@@ -56,7 +56,7 @@ function guarded({ kind, subject, argv, secret }: Step, openshell: string, name:
 /** setup.sh: the plan for an empty gateway. */
 export function setupScript(wanted: Wanted, instance: Instance): string {
   const owner = ownerLabels(instance.settings, OWNER);
-  const openshell = shellCommand(openshellCommand(wanted.options.gateway));
+  const openshell = shellCommand(openshellCommand(wanted.options));
   const steps = plan(wanted, EMPTY_GATEWAY, { folder: '.', owner });
   const lines = (from: number, to?: number): string[] =>
     steps.slice(from, to).flatMap((step) => guarded(step, openshell, wanted.name));

@@ -6,6 +6,7 @@ import { isObject } from '../../base/json.js';
 import { shellCommand } from '../../base/text.js';
 import { type Output, outputOf } from '../../base/host/programs.js';
 import { ProgramFailure, type RunOptions, type Secret, runProgram, startTool } from './programs.js';
+import { type Place, placeFlags } from './place.js';
 
 /** The part of `sandbox get` that we read. `policy_source` is missing from a list. */
 export interface Sandbox {
@@ -31,9 +32,9 @@ interface GatewayStatus {
 /** How many lines of a sandbox's log the gateway keeps. */
 export const LOG_BUFFER_LINES = 2000;
 
-/** `openshell`, the choice of gateway, and these arguments. */
-export function openshellCommand(gateway: string | undefined, ...args: string[]): ['openshell', ...string[]] {
-  return ['openshell', ...(gateway === undefined ? [] : ['--gateway', gateway]), ...args];
+/** `openshell`, the choice of gateway and workspace, and these arguments. */
+export function openshellCommand(place: Place, ...args: string[]): ['openshell', ...string[]] {
+  return ['openshell', ...placeFlags(place), ...args];
 }
 
 /** Runs a command in a sandbox for its answer. A login shell would first run the profile, which the agent can write. */
@@ -41,25 +42,25 @@ export function probeArguments(sandbox: string, ...command: string[]): string[] 
   return ['sandbox', 'exec', '-n', sandbox, '--no-tty', '--no-login-shell', '--', ...command];
 }
 
-/** The one place that runs `openshell`. Without a gateway's name, OpenShell uses its active one. */
+/** The one place that runs `openshell`. */
 export class OpenShell {
   constructor(
-    readonly gateway?: string,
+    readonly place: Place = {},
     private readonly secrets: readonly Secret[] = [],
   ) {}
 
   /** A command for the user to type. Another gateway may have a sandbox of the same name. */
   commandLine(...args: string[]): string {
-    return shellCommand(openshellCommand(this.gateway, ...args));
+    return shellCommand(openshellCommand(this.place, ...args));
   }
 
   run(args: readonly string[], options: RunOptions = {}): Promise<Output> {
-    return runProgram(openshellCommand(this.gateway, ...args), { secrets: this.secrets, ...options });
+    return runProgram(openshellCommand(this.place, ...args), { secrets: this.secrets, ...options });
   }
 
   /** For a command whose streams the caller handles. */
   start(args: readonly string[], options?: SpawnOptions): ChildProcess {
-    return startTool(openshellCommand(this.gateway, ...args), { secrets: this.secrets }, options);
+    return startTool(openshellCommand(this.place, ...args), { secrets: this.secrets }, options);
   }
 
   /** Runs a command in a sandbox, and gives what it prints. */

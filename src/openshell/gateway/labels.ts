@@ -8,6 +8,7 @@ import type { PolicyDocument } from '../../policy/openshell/document.js';
 import { sha256 } from '../../base/host/records.js';
 import { shellCommand } from '../../base/text.js';
 import { type Sandbox, openshellCommand } from './client.js';
+import type { Place } from './place.js';
 
 export const LABEL = {
   tool: 'managed-by',
@@ -72,7 +73,7 @@ export function buildLabels(image: string, env: Record<string, string>, policy: 
 }
 
 /** Refuses a sandbox of another tool, user or instance: they may well have chosen the same name. */
-export function requireOwner({ name, labels = {} }: Sandbox, owner: Labels, gateway?: string): void {
+export function requireOwner({ name, labels = {} }: Sandbox, owner: Labels, place: Place = {}): void {
   const key = Object.keys(owner).find((label) => labels[label] !== owner[label]);
   if (key === undefined) return;
   const whose =
@@ -82,7 +83,7 @@ export function requireOwner({ name, labels = {} }: Sandbox, owner: Labels, gate
   const removal =
     key === LABEL.instance
       ? `b2c agent remove ${name} (in its project)`
-      : shellCommand(openshellCommand(gateway, 'sandbox', 'delete', name));
+      : shellCommand(openshellCommand(place, 'sandbox', 'delete', name));
   throw new Failure(
     `The sandbox ${name} on this gateway ${whose}. It was not touched.`,
     `Choose another name with --name. If that sandbox is yours and can go, run: ${removal}`,

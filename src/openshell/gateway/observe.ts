@@ -13,6 +13,7 @@ import { type Applied, fingerprintsOf } from '../records.js';
 import type { SharedWork } from '../apply/shared-work.js';
 import type { Wanted } from '../wanted.js';
 import { requireManualApproval, requireOwnPolicy } from './enforcement.js';
+import { placeKey } from './place.js';
 
 interface Observer {
   client: OpenShell;
@@ -50,7 +51,7 @@ async function settledSandbox(
   { client, owner, applied, ui }: Observer,
 ): Promise<Sandbox | undefined> {
   const settled = (sandbox?: Sandbox): boolean => {
-    if (sandbox) requireOwner(sandbox, owner, client.gateway);
+    if (sandbox) requireOwner(sandbox, owner, client.place);
     return !sandbox || isLeftover(sandbox, applied) || !CHANGING_PHASES.includes(sandbox.phase);
   };
   const first = await client.sandbox(name);
@@ -77,16 +78,16 @@ export async function observe(wanted: Wanted, observer: Observer): Promise<Obser
   const { client, applied, secrets, shared } = observer;
   const sandbox = await settledSandbox(wanted.name, observer);
   if (sandbox) requireOwnPolicy(sandbox);
-  await shared.once(['approval', client.gateway, sandbox?.name], () =>
+  await shared.once(['approval', placeKey(client.place), sandbox?.name], () =>
     requireManualApproval(client, sandbox?.name, observer.ui),
   );
   const profiles: Observed['profiles'] = {};
   for (const { profile } of wanted.providers) {
-    profiles[profile] = await shared.once(['profile', client.gateway, profile], () =>
+    profiles[profile] = await shared.once(['profile', placeKey(client.place), profile], () =>
       client.ifFound('profile', client.json<Profile>('profile', 'export', profile)),
     );
   }
-  const existing = await shared.once(['providers', client.gateway], () => client.providerNames());
+  const existing = await shared.once(['providers', placeKey(client.place)], () => client.providerNames());
   const { build, reference } = wanted.image;
   return {
     hasImage:

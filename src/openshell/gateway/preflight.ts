@@ -45,7 +45,7 @@ export async function checkVersion(client: OpenShell): Promise<string> {
 
 export async function checkGateway(client: OpenShell): Promise<Gateway> {
   const { gateway, server = '', status, version = '', error, authentication } = await client.status();
-  const name = client.gateway ?? gateway;
+  const name = client.place.gateway ?? gateway;
   const subject = name ? `The OpenShell gateway ${name}` : 'An OpenShell gateway';
   if (status === 'not_configured') {
     throw new Failure(`${subject} is not configured.`, 'See which there are with: openshell gateway list');
@@ -66,7 +66,11 @@ export async function checkGateway(client: OpenShell): Promise<Gateway> {
     throw new Failure(`${subject} runs ${version}, which is too old.`, UPGRADE);
   const host = URL.canParse(server) ? new URL(server).hostname : 'localhost';
   return {
-    id: JSON.stringify([name, server, process.env.OPENSHELL_WORKSPACE ?? 'default']),
+    id: JSON.stringify([
+      name,
+      server,
+      client.place.workspace ?? process.env.OPENSHELL_WORKSPACE ?? 'default',
+    ]),
     remote: !isLoopback(host),
   };
 }

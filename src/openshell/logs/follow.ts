@@ -23,7 +23,7 @@ const pause = (ms: number, signal: AbortSignal): Promise<void> =>
 /** Ends when `signal` aborts or the sandbox is deleted, and outlasts a gateway's restart. It fails if the audit log does. */
 async function follow(options: SyncOptions, state: Following, signal: AbortSignal, ui: Ui): Promise<void> {
   const { name } = options;
-  const client = new OpenShell(options.gateway);
+  const client = new OpenShell(options.place);
   const { total } = state;
   let ending = '';
 

@@ -6,11 +6,12 @@ import type { Ui } from '../../base/ui.js';
 import { LOG_BUFFER_LINES, OpenShell } from '../gateway/client.js';
 import { type LogTarget, type SyncResult, emptyResult, importStretch } from './import.js';
 import { ProgramFailure } from '../gateway/programs.js';
+import type { Place } from '../gateway/place.js';
 
 export type { SyncResult };
 
 export interface SyncOptions extends LogTarget {
-  gateway?: string;
+  place: Place;
 }
 
 export function describeSync({ added, known, diagnostics, notUnderstood }: SyncResult): string {
@@ -31,8 +32,8 @@ function warnOfUnknownLines({ notUnderstood, firstUnknown }: SyncResult, ui: Pic
 
 /** Stores what the gateway still holds. It warns of a possible gap, and fails if the sandbox does not exist. */
 export async function syncLog(options: SyncOptions, ui: Pick<Ui, 'warn'>): Promise<SyncResult> {
-  const { name, gateway } = options;
-  const lines = await new OpenShell(gateway).logs(name);
+  const { name, place } = options;
+  const lines = await new OpenShell(place).logs(name);
   const result = emptyResult(options.log);
   await importStretch(options, [`${lines.join('\n')}\n`], result, ui);
   if (lines.length >= LOG_BUFFER_LINES && result.known === 0 && !result.gap) {
@@ -72,7 +73,7 @@ export async function importFile(
 /** Syncs before a question is answered. Where that fails, the answer comes from what is stored. */
 export async function syncIfUp(options: SyncOptions, ui: Ui): Promise<void> {
   try {
-    if (!(await new OpenShell(options.gateway).sandbox(options.name))) return;
+    if (!(await new OpenShell(options.place).sandbox(options.name))) return;
     const { added } = await syncLog(options, ui);
     if (added > 0) ui.step(`Synced ${options.name}: ${count(added, 'entry', 'entries')} added.`);
   } catch (error) {

@@ -22,7 +22,12 @@ export interface Change {
 }
 
 /** The options that say where secrets go, or which programs get to use them. */
-const GUARDED_OPTIONS = { gateway: 'The gateway', image: 'The image', push: 'The repository' } as const;
+const GUARDED_OPTIONS = {
+  gateway: 'The gateway',
+  workspace: 'The workspace',
+  image: 'The image',
+  push: 'The repository',
+} as const;
 
 function widenings(diff: PolicyDiff, { verbose }: SetupFlags): string[] {
   return formatDiff({ ...diff, narrowed: [] }, verbose);
@@ -73,7 +78,8 @@ function strangeHosts({ instance, flags, wanted, agreed }: Change): string[] {
 function changedOptions({ flags, wanted, agreed }: Change): string[] {
   return (Object.keys(GUARDED_OPTIONS) as (keyof typeof GUARDED_OPTIONS)[]).flatMap((key) => {
     const [was, is] = [agreed?.options[key], wanted.options[key]];
-    if (flags[key] !== undefined || was === is) return [];
+    const isFromShell = key === 'workspace' && was === undefined && is === process.env.OPENSHELL_WORKSPACE;
+    if (flags[key] !== undefined || was === is || isFromShell) return [];
     return `${GUARDED_OPTIONS[key]} is ${is ?? 'the default one'} in sandbox.json, not ${was ?? 'the default one'}`;
   });
 }

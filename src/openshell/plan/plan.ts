@@ -171,7 +171,7 @@ export function plan(
 ): Step[] {
   const { name, providers, options, agent } = wanted;
   const { live, fingerprints } = observed;
-  const steps = new GatewaySteps(name, options.gateway, folder);
+  const steps = new GatewaySteps(name, options, folder);
   const inUse = live && !isLeftover(live.sandbox, observed.applied);
   const keeps = inUse && !recreate;
   const applied = keeps ? observed.applied : {};

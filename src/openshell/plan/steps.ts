@@ -8,6 +8,7 @@ import type { Engine, Program } from '../gateway/programs.js';
 import { type Provider, profileFile } from '../files/providers.js';
 import type { Applied } from '../records.js';
 import { CLI_FILES_INSIDE, HOME_INSIDE, INSTANCE_FILE, PROJECT_INSIDE, type Wanted } from '../wanted.js';
+import type { Place } from '../gateway/place.js';
 
 export interface Step {
   kind:
@@ -79,7 +80,7 @@ export function pushImage(tag: string, image: string): Step[] {
 export class GatewaySteps {
   constructor(
     private readonly name: string,
-    private readonly gateway: string | undefined,
+    private readonly place: Place,
     private readonly folder = '.',
   ) {}
 
@@ -90,7 +91,7 @@ export class GatewaySteps {
     args: string[],
     more?: Partial<Step>,
   ): Step {
-    return { kind, subject, title, argv: openshellCommand(this.gateway, ...args), ...more };
+    return { kind, subject, title, argv: openshellCommand(this.place, ...args), ...more };
   }
 
   importProfile(provider: Provider): Step {

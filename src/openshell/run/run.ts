@@ -102,7 +102,7 @@ export async function runInOpenShell(words: readonly string[], choices: RunChoic
     // A sandbox's own variables are fixed when it is created, and its level can change later.
     env: { ...choices.passed, SFCC_SAFETY_LEVEL: agreed?.input.level ?? wanted.level },
   };
-  return whileFollowing({ gateway: client.gateway, name, log }, ui, (signal) =>
+  return whileFollowing({ place: client.place, name, log }, ui, (signal) =>
     whilePublishing(session, choices.publish ?? [], async () => {
       const run = (given: Command): Promise<number> => execute(session, { ...given, signal });
       if (!broker) return run(command);

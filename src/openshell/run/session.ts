@@ -56,13 +56,13 @@ export async function openSession(choices: Choices, ui: Ui): Promise<Session> {
   if (!known.isSetUp && !known.hasFolder) throw missing;
 
   const secrets = secretsOf(instance, undefined);
-  const client = new OpenShell(known.gateway, secrets);
+  const client = new OpenShell(known.place, secrets);
   const gatewayId = (await checkGateway(client)).id;
   const log = await claimLog({ project, name });
   const ours = async (): Promise<Sandbox> => {
     const found = await client.sandbox(name);
     if (!found) throw missing;
-    requireOwner(found, ownerLabels(instance.settings), client.gateway);
+    requireOwner(found, ownerLabels(instance.settings), client.place);
     return found;
   };
   // The lock also waits out a setup that is under way.

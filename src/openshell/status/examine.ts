@@ -20,7 +20,7 @@ import type { PolicyDocument } from '../../policy/openshell/document.js';
 import type { Inventory, ManageChoices, SandboxStatus } from '../../sandbox/backend.js';
 import { sameNetwork } from '../gateway/live-policy.js';
 import { type Connection, meantFor, notOurs } from './gateways.js';
-import type { Known } from './known.js';
+import { type Known, isWhereSetUp } from './known.js';
 import { requireManualApproval, requireOwnPolicy } from '../gateway/enforcement.js';
 import { AboveLimit } from '../../sandbox/limits.js';
 import { excessOf } from '../files/limit-excess.js';
@@ -35,8 +35,8 @@ function fixesFor(
 ): { setup: string; remove: string } {
   const words = (values: Record<string, string | undefined>): string[] =>
     Object.entries(values).flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, value]));
-  const { projectDirectory, config, server, gateway, safetyLevel, allowHost = [] } = flags;
-  const where = words({ 'project-directory': projectDirectory, config, server, gateway });
+  const { projectDirectory, config, server, gateway, workspace, safetyLevel, allowHost = [] } = flags;
+  const where = words({ 'project-directory': projectDirectory, config, server, gateway, workspace });
   const hosts = allowHost.flatMap((host) => ['--allow-host', formatAddress(host)]);
   const what = words({ instance, name, 'safety-level': safetyLevel });
   return {
@@ -60,12 +60,12 @@ function appliedLevel(
 }
 
 /** What is known without the gateway. */
-export function recordedStatus({ name, gateway, agreed }: Known): SandboxStatus {
+export function recordedStatus({ name, place, agreed }: Known): SandboxStatus {
   return {
     name,
     kind: 'openshell',
     instance: agreed?.instance,
-    gateway,
+    ...place,
     state: 'Unknown',
     ...appliedLevel(agreed),
     drift: [],
@@ -79,8 +79,9 @@ export function absentStatus(
   { id }: Connection,
   flags: ManageChoices,
 ): SandboxStatus | undefined {
-  const { name, gateway, agreed } = known;
-  const belongsHere = gateway === agreed?.options.gateway || existsSync(appliedPath(id, name));
+  const { name, agreed } = known;
+  const { gateway } = known.place;
+  const belongsHere = isWhereSetUp(known) || existsSync(appliedPath(id, name));
   if (!known.isSetUp || !belongsHere) return undefined;
   const { setup, remove } = fixesFor(name, agreed?.instance, flags);
   const what = `It was set up, but ${gateway ? `the gateway ${gateway}` : "OpenShell's active gateway"} does not have it.`;

@@ -8,6 +8,7 @@ import { findProgram } from '../../base/host/programs.js';
 import type { Inventory } from '../../sandbox/backend.js';
 import { agentKeys } from '../agent.js';
 import { type Known, instanceOf } from './known.js';
+import { type Place, placeKey } from '../gateway/place.js';
 
 export interface Connection {
   client: OpenShell;
@@ -25,8 +26,8 @@ export function secretsIn({ instances }: Inventory): Secret[] {
   return [...agentKeys(), ...[...values].map((value) => ({ variable: 'secret', value }))];
 }
 
-export async function connect(gateway: string | undefined, inventory: Inventory): Promise<Connection> {
-  const client = new OpenShell(gateway, secretsIn(inventory));
+export async function connect(place: Place, inventory: Inventory): Promise<Connection> {
+  const client = new OpenShell(place, secretsIn(inventory));
   await checkVersion(client);
   return { client, id: (await checkGateway(client)).id };
 }
@@ -34,7 +35,7 @@ export async function connect(gateway: string | undefined, inventory: Inventory)
 /** Whether there is reason to expect a sandbox on the gateway, so that no answer from there is a failure. */
 export function needsGateway(known: Known, { choices }: Inventory): boolean {
   const maybeByScript = known.hasFolder && !known.agreed && hasOpenShell();
-  return known.isSetUp || maybeByScript || choices.gateway !== undefined;
+  return known.isSetUp || maybeByScript || placeKey(choices) !== '';
 }
 
 /** The configured instance that a sandbox on the gateway is meant for. */

@@ -9,11 +9,12 @@ import { type Trace, instanceFor } from '../../sandbox/backend.js';
 import { folderPath, readFolder } from '../files/folder.js';
 import { instanceLabel } from '../gateway/labels.js';
 import { type Agreed, listAgreed, readAgreed } from '../records.js';
+import { type Place, choosePlace, placeKey } from '../gateway/place.js';
 
 export interface Known {
   name: string;
-  /** The gateway to ask. Unset for OpenShell's active one. */
-  gateway?: string;
+  /** Where to ask for it. */
+  place: Place;
   agreed?: Agreed;
   hasFolder: boolean;
   /** Whether setup was run for it, and it was not removed since. */
@@ -21,20 +22,25 @@ export interface Known {
 }
 
 /** Only a sandbox that setup.sh made has no record, and then sandbox.json is all there is. A faulty one names nothing. */
-export function knownOf(project: string, name: string, gateway?: string): Known {
+export function knownOf(project: string, name: string, flags: Place = {}): Known {
   const agreed = readAgreed(project, name);
   const folder = folderPath(project, name);
   const options = agreed?.options ?? unlessThrown(() => readFolder(folder).options);
   const isSetUp = agreed !== undefined && !agreed.removed;
-  return { name, gateway: gateway ?? options?.gateway, agreed, hasFolder: existsSync(folder), isSetUp };
+  return { name, place: choosePlace(flags, options), agreed, hasFolder: existsSync(folder), isSetUp };
 }
 
-/** The gateway that setup was given for a sandbox of this project or, failing that, for the only one of its name. */
-export function rememberedGateway(project: string, name: string): string | undefined {
-  const { agreed, gateway } = knownOf(project, name);
+/** Where setup put a sandbox of this project or, failing that, the only one of its name. The flags come first. */
+export function rememberedPlace(project: string, name: string, flags: Place): Place {
+  const { agreed, place } = knownOf(project, name, flags);
   const others = agreed ? [] : listAgreed().filter((each) => each.name === name && !each.removed);
-  const gateways = new Set(others.map(({ options }) => options.gateway));
-  return gateways.size === 1 ? [...gateways][0] : gateway;
+  const isOnePlace = new Set(others.map(({ options }) => placeKey(options))).size === 1;
+  return isOnePlace ? choosePlace(flags, others[0]?.options) : place;
+}
+
+/** Whether it is sought where setup put it. */
+export function isWhereSetUp({ place, agreed }: Known): boolean {
+  return placeKey(place) === placeKey(agreed?.options ?? {});
 }
 
 /** The entry that setup used, if it is still there. A sandbox without one is known by its name or its host's label. */

@@ -12,8 +12,9 @@ import { logOf } from '../../sandbox/logs.js';
 import type { Ui } from '../../base/ui.js';
 import type { Inventory, RemovalStep } from '../../sandbox/backend.js';
 import { type Connection, connect, hasOpenShell, needsGateway, notOurs, secretsIn } from './gateways.js';
-import { type Known, knownOf } from './known.js';
+import { type Known, isWhereSetUp, knownOf } from './known.js';
 import { baselineFolder, dropBaseline } from '../work/baseline.js';
+import { type Place, choosePlace, placeKey } from '../gateway/place.js';
 
 interface OnGateway extends Connection {
   /** Ours, if it is there. */
@@ -23,9 +24,9 @@ interface OnGateway extends Connection {
 /** The removal announces each step itself. */
 const quiet = (ui: Ui): Ui => ({ ...ui, step: () => undefined });
 
-function saveLog({ name, phase }: Sandbox, log: string, gateway: string | undefined, ui: Ui): RemovalStep {
+function saveLog({ name, phase }: Sandbox, log: string, place: Place, ui: Ui): RemovalStep {
   const run = (): Promise<unknown> =>
-    syncLog({ name, log, gateway }, ui).catch((error: unknown) => {
+    syncLog({ name, log, place }, ui).catch((error: unknown) => {
       if (phase === 'Deleting')
         return ui.warn(`The last log lines of ${name} were not saved. ${messageOf(error)}`);
       throw new Failure(
@@ -37,9 +38,9 @@ function saveLog({ name, phase }: Sandbox, log: string, gateway: string | undefi
 }
 
 /** Ends this machine's record of a sandbox on one gateway. What the user agreed to stays. */
-function forgetStep({ name, gateway, agreed }: Known, gatewayId: string, project: string): RemovalStep {
+function forgetStep({ name, place, agreed }: Known, gatewayId: string, project: string): RemovalStep {
   const run = (): void => {
-    if (agreed && (gateway === agreed.options.gateway || !agreed.options.gateway))
+    if (agreed && placeKey(choosePlace(agreed.options, place)) === placeKey(place))
       writeRecord<Agreed>(agreedPath(project, name), { ...agreed, removed: true });
     rmSync(appliedPath(gatewayId, name), { force: true });
     dropBaseline(baselineFolder(gatewayId, name));
@@ -53,17 +54,16 @@ async function gatewaySteps(
   inventory: Inventory,
   ui: Ui,
 ): Promise<RemovalStep[]> {
-  const { name, gateway, agreed } = known;
+  const { name, place } = known;
   const { project, choices } = inventory;
-  const commands = new GatewaySteps(name, gateway);
+  const commands = new GatewaySteps(name, place);
   const record = appliedPath(id, name);
   const log = logOf({ project, name });
   const runner = { client, log, secrets: secretsIn(inventory), ui: quiet(ui) };
   const existing = await client.providerNames();
   const providers = providersAmong(name, existing).map((each) => each.name);
-  const isRemembered = gateway === agreed?.options.gateway;
   // Providers have no labels, so only their sandbox or a record can show them to be ours.
-  if (!sandbox && !existsSync(record) && !(known.isSetUp && isRemembered)) {
+  if (!sandbox && !existsSync(record) && !(known.isSetUp && isWhereSetUp(known))) {
     for (const provider of providers)
       ui.warn(`The provider ${provider} stays, as nothing shows that it is yours.`);
     return [];
@@ -81,7 +81,7 @@ async function gatewaySteps(
       if (sandbox.phase !== 'Deleting') return runStep(step, runner);
       return client.waitUntilGone(sandbox);
     };
-    if (choices.sync !== false) steps.push(saveLog(sandbox, log, gateway, ui));
+    if (choices.sync !== false) steps.push(saveLog(sandbox, log, place, ui));
     steps.push({
       kind: 'delete-sandbox',
       subject: name,
@@ -107,7 +107,7 @@ async function gatewaySteps(
 /** Only for a name that someone else has taken: a forgotten sandbox of ours would leave its secrets behind. */
 async function stepsToForget(known: Known, inventory: Inventory): Promise<RemovalStep[]> {
   if (!known.isSetUp) return [];
-  const { client, id } = await connect(known.gateway, inventory);
+  const { client, id } = await connect(known.place, inventory);
   const sandbox = await client.sandbox(known.name);
   if (sandbox && notOurs(known, sandbox, inventory.instances))
     return [forgetStep(known, id, inventory.project)];
@@ -116,12 +116,12 @@ async function stepsToForget(known: Known, inventory: Inventory): Promise<Remova
 
 /** An embedded sandbox of this name can go without the gateway, unless one is expected there too. */
 export async function removal(name: string, inventory: Inventory, ui: Ui): Promise<RemovalStep[]> {
-  const known = knownOf(inventory.project, name, inventory.choices.gateway);
+  const known = knownOf(inventory.project, name, inventory.choices);
   if (inventory.choices.forget) return stepsToForget(known, inventory);
   const isNeeded = needsGateway(known, inventory);
   if (!isNeeded && !hasOpenShell()) return [];
   try {
-    const connection = await connect(known.gateway, inventory);
+    const connection = await connect(known.place, inventory);
     const sandbox = await connection.client.sandbox(name);
     const refusal = sandbox && notOurs(known, sandbox, inventory.instances);
     if (refusal) throw refusal;

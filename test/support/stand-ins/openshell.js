@@ -1,5 +1,5 @@
 // A stand-in for the OpenShell 0.1 CLI and its gateway. It refuses what they are documented to refuse.
-import { cliError } from './gateway-errors.js';
+import { cliError, notFound } from './gateway-errors.js';
 import { providerCommands } from './gateway-providers.js';
 import { sandboxCommands } from './gateway-sandboxes.js';
 import { sessionCommands } from './gateway-sessions.js';
@@ -40,9 +40,13 @@ function before(words, flags) {
   const gateway = gatewayOf(flags);
   if (!gateways.includes(gateway))
     throw cliError(gateway ? `Unknown gateway '${gateway}'.` : 'No active gateway.');
+  const workspace = flags.workspace ?? process.env.OPENSHELL_WORKSPACE ?? 'default';
+  if (workspace !== (config.workspace ?? 'default') && !flags.global && words !== 'gateway info')
+    throw notFound(`workspace '${workspace}' not found`);
   if (status !== 'connected') throw cliError('transport error: Connection refused');
 }
 
-const leading = ['-g', '--gateway'].includes(args[0]) ? args.splice(0, 2) : [];
-const globalOptions = { gateway: { ...text, short: 'g' } };
+const leading = [];
+while (['-g', '--gateway', '--workspace'].includes(args[0])) leading.push(...args.splice(0, 2));
+const globalOptions = { gateway: { ...text, short: 'g' }, workspace: text };
 await serve({ program: 'openshell', store, commands, globalOptions, leading, args, before });
