@@ -5,7 +5,8 @@ import { SHOP_NAMESPACE } from '../catalog/customer-data/files.js';
 import { codeOf } from '../base/errors.js';
 import { type Chunks, type Job, Unmaskable } from './job.js';
 import { maskLog } from './log.js';
-import { delimiterOf, hasPersonalHeader, maskCsv } from './records/csv.js';
+import { personalDelimiter } from './records/columns.js';
+import { maskCsv } from './records/csv.js';
 import { maskJson } from './records/json.js';
 import { maskXml, rootOf } from './records/xml.js';
 
@@ -47,7 +48,7 @@ function formatOf(head: string, { kind, name }: Origin, job: Job): Format {
     return SHOP_NAMESPACE.test(root?.namespace ?? '') ? 'public' : 'xml';
   }
   if (/^(\{|\[\s*([[\]{"]|$))/.test(text) || kind === 'api' || /\.json$/i.test(name)) return 'json';
-  return isTable || hasPersonalHeader(text, job) ? 'csv' : 'text';
+  return isTable || personalDelimiter(text, job.fields) ? 'csv' : 'text';
 }
 
 /** Reads the first bytes. The document's chunks give them again. */
@@ -118,6 +119,6 @@ export async function* maskedChunks(document: Document, job: Job): AsyncGenerato
   const hasBom = head.startsWith(BOM);
   if (hasBom) yield Buffer.from(BOM, 'latin1');
   const chunks = hasBom ? withoutBom(document.chunks) : document.chunks;
-  if (format === 'csv') yield* maskCsv(chunks, job, delimiterOf(head));
+  if (format === 'csv') yield* maskCsv(chunks, job, head.replace(BOM, ''));
   else yield* format === 'json' ? maskJson(chunks, job) : maskXml(chunks, job);
 }

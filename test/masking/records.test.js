@@ -120,6 +120,12 @@ test.each([
     'store_id,name,address1,city,phone,email\n17,Outlet,3 Row,Leeds,617-555-0100,s@shop.example\n',
   ],
   ['a table of names', csv, 'Order No|Name|Total\n1|«Pat Berg»|9.90\n'],
+  [
+    'a table below a title',
+    csv,
+    'sep=;\nExport of 2026, by «p@example.com»;;\n;;\nId;Last name;Total\n1;«Berg»;9,90\n',
+  ],
+  ['a single column', csv, 'Last name\n«Berg»\n'],
   ['a table of products', csv, 'sku,name,gender,size\n415-555-0190,Anna Dress,women,12" wide\n'],
   [
     "the team's fields",
@@ -149,6 +155,7 @@ test.each([
   ['XML with its own entities', {}, '<!DOCTYPE a [<!ENTITY n "Pat">]><a>&n;</a>'],
   ['a table without a header', csv, '7,Pat,Berg,p@example.com\n'],
   ['a table with a cell too many', csv, 'id,last_name,tier\n7,Berg, Pat,gold\n'],
+  ['a table with a header in another script', csv, '氏名,メール\nPat,p@example.com\n'],
   ['a table with an open quote', csv, 'id,last_name\n7,"Pat\n'],
   ['UTF-16', csv, Buffer.from('\ufefffirst_name\nPat\n', 'utf16le')],
   ['a PDF', {}, '%PDF-1.7 Pat'],

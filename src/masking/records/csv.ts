@@ -1,100 +1,109 @@
 import { finished } from 'node:stream/promises';
 import { Parser } from 'csv-parse';
 import type { Subject } from '../../catalog/customer-data/fields.js';
-import { type Field, isContact } from '../fields.js';
-import { type Chunks, type Finding, type Job, Unmaskable } from '../job.js';
+import { type Chunks, type Job, Unmaskable } from '../job.js';
 import { CSV_ESCAPES } from '../text/escapes.js';
-import { findInText } from '../text/text.js';
+import {
+  HEADER_ROWS,
+  commonestDelimiter,
+  holdsData,
+  isPersonalHeader,
+  isUnreadable,
+  personalDelimiter,
+  subjectOf,
+} from './columns.js';
 import { Rewriter } from './rewriter.js';
 
-const DELIMITERS = [',', ';', '\t', '|'];
+const invalid = (): Unmaskable => new Unmaskable('it is not valid CSV');
+const noHeader = (): Unmaskable =>
+  new Unmaskable('it is a table without a header that says which columns are personal');
 
-const firstLine = (head: string): string => /[^\r\n]+/.exec(head)?.[0] ?? '';
+/** Takes a table's rows, and gives their cells to the rewriter under the names of their columns. */
+class Table {
+  #header: string[] | undefined;
+  #subject: Subject | undefined;
+  #rows = 0;
+  #rowStart = 0;
 
-/** The delimiter that the first line has most of. */
-export function delimiterOf(head: string): string {
-  const columns = (delimiter: string): number => firstLine(head).split(delimiter).length;
-  return DELIMITERS.reduce((best, each) => (columns(each) > columns(best) ? each : best));
-}
+  /** With `awaitsHeader`, the rows above the first personal header are a title. */
+  constructor(
+    private readonly rewriter: Rewriter,
+    private readonly job: Job,
+    private readonly awaitsHeader: boolean,
+  ) {}
 
-/** Whether a file starts with names of columns, one of them personal, whatever the file is called. */
-export function hasPersonalHeader(head: string, { fields }: Job): boolean {
-  const names = firstLine(head).split(delimiterOf(head));
-  const isPersonal = ({ kind, team }: Field): boolean =>
-    team === 'mask' || kind === 'name' || isContact(kind);
-  return (
-    names.length > 1 &&
-    names.every((name) => /^[^:=[\]{}<>]{0,60}$/.test(name)) &&
-    names.some((name) => isPersonal(fields.of(name)))
-  );
-}
+  get isUnreadable(): boolean {
+    return isUnreadable(this.#header ?? [], this.job.fields);
+  }
 
-/** A table has no outer record to say what it lists, so its columns must. */
-function subjectOf(columns: Field[]): Subject | undefined {
-  const has = (pattern: RegExp): boolean => columns.some(({ id }) => pattern.test(id));
-  const namesPeople = has(/^(customer|order)(no|id|number)$/) || columns.some(({ kind }) => kind === 'name');
-  if (!namesPeople && has(/^store(id|no|number|code|name)$/) && has(/^(store)?(address|street|city)/))
-    return 'store';
-  if (columns.some(({ kind }) => kind === 'name' || isContact(kind))) return 'person';
-  return namesPeople && !has(/^(sku|ean|product|item)/) ? 'person' : undefined;
-}
-
-function checkHeader(header: string[], { fields }: Job): void {
-  const found: Finding[] = [];
-  for (const name of header) findInText(name, fields, found);
-  if (found.length > 0 || header.some((name) => /^\d{4}/.test(name)))
-    throw new Unmaskable('it is a table without a header, so nothing says which columns are personal');
-}
-
-export async function* maskCsv(chunks: Chunks, job: Job, delimiter: string): AsyncGenerator<Buffer> {
-  const rewriter = new Rewriter(job, CSV_ESCAPES);
-  let header: string[] | undefined;
-  let subject: Subject | undefined;
-  let rowStart = 0;
-
-  function addRow(cells: string[], rowEnd: number): void {
-    if (!header) checkHeader(cells, job);
-    if (header && cells.length > header.length && cells.slice(header.length).some(Boolean))
+  addRow(cells: string[], end: number): void {
+    const { fields } = this.job;
+    const header = this.#header;
+    if (header && cells.slice(header.length).some(Boolean))
       throw new Unmaskable('a row has more cells than the header');
-    const row = rewriter.slice(rowStart, rowEnd);
+    this.#addCells(cells, end);
+    if (header) return;
+    const isSparse = cells.filter(Boolean).length < 2;
+    if (!isSparse && holdsData(cells, fields)) throw noHeader();
+    const isTitle = (this.awaitsHeader || isSparse) && !isPersonalHeader(cells, fields);
+    if (isTitle && ++this.#rows < HEADER_ROWS) return;
+    this.#header = cells;
+    this.#subject = subjectOf(cells, fields);
+  }
+
+  /** The parser gives no offsets of cells, so they are found again in the row's text. */
+  #addCells(cells: string[], end: number): void {
+    const { rewriter } = this;
+    const row = rewriter.slice(this.#rowStart, end);
     let at = row.search(/[^\r\n]|$/);
     rewriter.open('row');
-    rewriter.record.declared = subject;
+    rewriter.record.declared = this.#subject;
     cells.forEach((cell, column) => {
       const quotes = row[at] === '"' ? 1 : 0;
       const raw = quotes ? cell.replaceAll('"', '""') : cell;
-      if (!row.startsWith(raw, at + quotes)) throw new Unmaskable('it is not valid CSV');
-      if (header) rewriter.value(header[column] ?? '', rowStart + at + quotes, raw);
+      if (!row.startsWith(raw, at + quotes)) throw invalid();
+      rewriter.value(this.#header?.[column] ?? '', this.#rowStart + at + quotes, raw);
       at += raw.length + 2 * quotes + 1;
     });
-    rewriter.close(rowEnd);
-    rowStart = rowEnd;
-    if (!header) subject = subjectOf(cells.map((name) => job.fields.of(name)));
-    header ??= cells;
+    rewriter.close(end);
+    this.#rowStart = end;
   }
+}
 
+export async function* maskCsv(chunks: Chunks, job: Job, head: string): AsyncGenerator<Buffer> {
+  const rewriter = new Rewriter(job, CSV_ESCAPES);
+  const delimiter = personalDelimiter(head, job.fields);
+  const table = new Table(rewriter, job, delimiter !== undefined);
   const parser = new Parser({
-    delimiter,
+    delimiter: delimiter ?? commonestDelimiter(head),
     encoding: 'latin1',
     record_delimiter: ['\r\n', '\n', '\r'],
-    relax_column_count_less: true,
-    relax_column_count_more: true,
+    relax_column_count: true,
     relax_quotes: true,
     skip_empty_lines: true,
-    on_record: (cells: string[], { bytes }) => void addRow(cells, bytes),
+    on_record: (cells: string[], { bytes }) => void table.addRow(cells, bytes),
   });
   // The parser's own message would quote the document.
   const failure = finished(parser.resume()).then(
     () => undefined,
-    (error: unknown) => (error instanceof Unmaskable ? error : new Unmaskable('it is not valid CSV')),
+    (error: unknown) => (error instanceof Unmaskable ? error : invalid()),
   );
+  const { count } = job;
+
+  function masked(isEnd: boolean): Buffer {
+    const bytes = rewriter.take(isEnd);
+    // Beside an email address, a column that we cannot read may well hold the name.
+    if (job.count > count && table.isUnreadable) throw noHeader();
+    return bytes;
+  }
+
   for await (const chunk of chunks) {
     rewriter.append(chunk.toString('latin1'));
     if (await new Promise((resolve) => parser.write(chunk, resolve))) break;
-    yield rewriter.take(false);
+    yield masked(false);
   }
   parser.end();
   const error = await failure;
   if (error) throw error;
-  yield rewriter.take(true);
+  yield masked(true);
 }
