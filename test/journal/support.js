@@ -124,6 +124,7 @@ export function journalOf(instance, folder = useStateFolder()) {
         attempts,
         contents: writer.contents,
         force,
+        refusalOf: () => undefined,
         approve,
         progress,
       });

@@ -1,6 +1,7 @@
 // `changes undo`. It is the person's act, so the sandbox's level and rules do not bind it. The limits do.
 import { randomBytes } from 'node:crypto';
 import { openLog } from '../../audit/log.js';
+import { parseAddress } from '../../base/address.js';
 import { Failure, UsageError, messageOf } from '../../base/errors.js';
 import { withLock } from '../../base/host/lock.js';
 import { count } from '../../base/text.js';
@@ -13,6 +14,8 @@ import { Contents } from '../../journal/store/contents.js';
 import { journalFiles } from '../../journal/store/files.js';
 import type { Plan } from '../../journal/undo/plan.js';
 import { type UndoParts, undoChanges } from '../../journal/undo/undo.js';
+import { decide } from '../../policy/decide.js';
+import type { AccessPolicy } from '../../policy/model.js';
 import { createProxy } from '../../proxy/proxy.js';
 import { withoutTag } from '../../sandbox/logs.js';
 import { resolveSandbox } from '../../sandbox/resolve.js';
@@ -26,7 +29,7 @@ export interface UndoOptions extends RunOptions {
 }
 
 export interface UndoResult {
-  /** The undo's own run, if it changed something. */
+  /** The undo's own run, if it had anything to write. */
   run?: string;
   changes: Change[];
   left: Plan['left'];
@@ -43,6 +46,12 @@ function requireSameHosts(runs: readonly Run[], { instance }: RunPlan): void {
       'Choose the instance of that run with --instance or --config, in its project.',
     );
   }
+}
+
+function refusalOf(policy: AccessPolicy, { method, url }: { method: string; url: string }): string | undefined {
+  const { host, pathname: path } = new URL(url);
+  const { verdict, reason } = decide(policy, { ...parseAddress(host, 'The journal'), method, path });
+  return verdict === 'deny' ? reason : undefined;
 }
 
 /** `showPlan` prints a plan's lines. */
@@ -116,6 +125,7 @@ export async function runUndo(
       attempts,
       contents: writer?.contents ?? new Contents(files),
       force: options.force ?? false,
+      refusalOf: (request) => refusalOf(policy, request),
       approve,
       progress,
     });

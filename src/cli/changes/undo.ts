@@ -32,7 +32,7 @@ async function undo(ids: string[], flags: ChangeFlags & UndoOptions): Promise<vo
     [...left.values()].flat().some((reason) => /has been changed since$|would go with it$/.test(reason))
   )
     print('To overwrite what has been changed since, add --force.');
-  if (run) print(`This undo is run ${run}, and can be undone in turn.`);
+  if (run && left.size < changes.length) print(`To take this undo back: b2c changes undo --run ${run}`);
 }
 
 export function command(): Command {

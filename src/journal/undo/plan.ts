@@ -39,6 +39,8 @@ export interface Plan {
 export interface PlanOptions {
   force: boolean;
   isKept: (hash: string) => boolean;
+  /** Why a limit would refuse such a request. */
+  refusalOf: (request: { method: string; url: string }) => string | undefined;
   /** Whether an earlier attempt at this undo left the resource in this state. */
   isHalfway: (key: string, state: State) => boolean;
 }
@@ -92,6 +94,14 @@ function targetOf(
     : result;
 }
 
+/** A request of the kind that will restore the resource, so that the plan can say what a limit is going to refuse. */
+function requestLike({ item, links }: Chain, to: State): { method: string; url: string } {
+  const { method = 'PUT', url = item.url } = links[0]?.write ?? {};
+  if (!item.document) return { method: to === null ? 'DELETE' : 'PUT', url: item.api ?? item.url };
+  if (to === null && item.document.form === 'document') return { method: 'DELETE', url: item.url };
+  return { method: method === 'DELETE' ? 'PUT' : method, url };
+}
+
 export const nameOf = ({ url, document }: Item): string => document?.name ?? namesOf(url).join('/');
 
 /** Notes that a resource stays as it is, for each change that had a part in it. */
@@ -114,7 +124,9 @@ export function planUndo(changes: readonly Change[], observed: Observed, options
     const { to, blocked } = targetOf(chain, from, options);
     leave(plan, { ...chain, links: blocked }, 'has been changed since');
     if (to === from) continue;
-    if (isContent(to) && !options.isKept(to))
+    const refusal = options.refusalOf(requestLike(chain, to));
+    if (refusal) leave(plan, chain, `cannot be put back: ${refusal}`);
+    else if (isContent(to) && !options.isKept(to))
       leave(plan, chain, 'cannot be put back: its content was not kept');
     else steps.push({ ...chain, from, to });
   }

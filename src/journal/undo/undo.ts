@@ -3,7 +3,7 @@ import { type Change, type Remote, type Run, keyOf } from '../model.js';
 import type { Contents } from '../store/contents.js';
 import { applyPlan } from './apply.js';
 import { observe } from './observe.js';
-import { type Plan, chainsOf, planUndo } from './plan.js';
+import { type Plan, type PlanOptions, chainsOf, planUndo } from './plan.js';
 
 export interface UndoParts {
   remote: Remote;
@@ -11,6 +11,7 @@ export interface UndoParts {
   attempts: readonly Run[];
   contents: Contents;
   force: boolean;
+  refusalOf: PlanOptions['refusalOf'];
   /** Shows a plan. `asked` means that a person took time to agree, in which the instance may have changed. */
   approve(plan: Plan): Promise<'agreed' | 'asked' | 'declined'>;
   /** Runs work that reports how many of `total` resources it has dealt with. */
@@ -25,7 +26,7 @@ const signatureOf = ({ key, from, to }: Plan['steps'][number]): string => `${key
 
 /** Gives what stays of each change, and why. A change that is not named is back whole. */
 export async function undoChanges(changes: readonly Change[], parts: UndoParts): Promise<Plan['left']> {
-  const { remote, contents, force } = parts;
+  const { remote, contents, force, refusalOf } = parts;
   const chains = chainsOf(changes);
   const halfway = new Set(
     parts.attempts.flatMap(({ writes }) =>
@@ -36,6 +37,7 @@ export async function undoChanges(changes: readonly Change[], parts: UndoParts):
   );
   const options = {
     force,
+    refusalOf,
     isKept: (hash: string) => contents.has(hash),
     isHalfway: (key: string, state: string | null) => halfway.has(`${key} ${state}`),
   };
