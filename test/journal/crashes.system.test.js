@@ -1,8 +1,7 @@
 // SIGKILL and a full disk. The stand-in kills the process at a chosen request, before or after it has served that.
-import { execa } from 'execa';
+import { execaSync } from 'execa';
 import { expect } from 'vitest';
 import { WEBDAV } from '../support/b2c-server.js';
-import { BIN } from '../support/cli.js';
 import { zipOf } from '../support/instance/zip.js';
 import { at, sandboxTest } from '../support/sandbox.js';
 import { CODE, journaled, patchProduct } from './sandbox.js';
@@ -66,27 +65,18 @@ for (const isServed of [false, true]) {
   });
 }
 
-sandboxTest(
-  'on a full disk a write is listed or not sent',
-  async () => {
-    const { instance, project, env, server, list } = await journaled({
-      remote: { 'Cartridges/version1/app/cartridge/large': Buffer.alloc(3_000_000) },
-    });
-    // No file may grow past the limit.
-    const script = `u="$SFCC_USERNAME:$SFCC_PASSWORD"; curl -s -u "$u" -X DELETE "https://$SFCC_SERVER${CODE}/large"
-    curl -s -u "$u" -X PUT -w '%{http_code}\\n' -o /dev/null "https://$SFCC_SERVER${WEBDAV}/Temp/[1-9]/${'folder/'.repeat(60)}file"`;
-    const command = [process.execPath, BIN, 'agent', 'run', ...at('NONE'), '--', 'sh', '-c', script];
-    const { stdout } = await execa('prlimit', ['--fsize=200000', ...command], {
-      cwd: project,
-      stdin: 'ignore',
-      reject: false,
-      extendEnv: false,
-      env: { ...env, NODE_EXTRA_CA_CERTS: server.ca },
-    });
-    const [deletion, ...uploads] = await list();
-    expect(deletion).toMatchObject({ undoable: false, reason: expect.stringContaining('could not be kept') });
-    expect(stdout).toMatch(/^(201\n)+(403\n?)+$/);
-    expect(uploads).toHaveLength(instance.files.children('Temp').length);
-  },
-  ['prlimit'],
-);
+sandboxTest('on a full disk a write is listed or not sent', async () => {
+  const { instance, sh, list } = await journaled({ remote: { 'Cartridges/version1/app/cartridge/large': Buffer.alloc(3_000_000) } });
+  const script = `dav -X DELETE "$B2C${CODE}/large"; for n in $(seq 40); do dav -X MKCOL "$B2C${WEBDAV}/Temp/$n"; done`;
+  const running = sh(script, at('NONE'));
+  // From the first request on, no file of the proxy may grow past this size.
+  instance.intercept = (_, serve) => {
+    execaSync('prlimit', [`--pid=${running.pid}`, '--fsize=15000']);
+    instance.intercept = (_, later) => later();
+    return serve();
+  };
+  expect((await running).stdout).toMatch(/^204\n(201\n)+(403\n?)+$/);
+  const [deletion, ...folders] = await list();
+  expect(deletion).toMatchObject({ undoable: false, reason: expect.stringContaining('could not be kept') });
+  expect(folders).toHaveLength(instance.files.children('Temp').length);
+}, ['prlimit']);
