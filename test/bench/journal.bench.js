@@ -27,7 +27,10 @@ export default async function benchmark() {
   // The first deploy changes every file, and the second one in twenty.
   for (const index of indexes) {
     const content = newContent();
-    for (const [folder, text] of [['first', content], ['second', index % 20 === 0 ? newContent() : content]]) {
+    for (const [folder, text] of [
+      ['first', content],
+      ['second', index % 20 === 0 ? newContent() : content],
+    ]) {
       mkdirSync(join(cwd, folder, pathOf(index), '..'), { recursive: true });
       writeFileSync(join(cwd, folder, pathOf(index)), text);
     }
@@ -38,18 +41,41 @@ export default async function benchmark() {
 
   async function run(script, flags) {
     const home = scratchFolder();
-    const command = [...B2C, 'agent', 'run', '--safety-level', 'NO_DELETE', ...flags, '--', 'sh', '-c', script];
+    const command = [
+      ...B2C,
+      'agent',
+      'run',
+      '--safety-level',
+      'NO_DELETE',
+      ...flags,
+      '--',
+      'sh',
+      '-c',
+      script,
+    ];
     const env = { PATH: process.env.PATH, HOME: home, NODE_EXTRA_CA_CERTS: server.ca };
     const report = join(home, 'time');
-    const { stdout, stderr } = await execa('/usr/bin/time', ['-f', '%M', '-o', report, ...command], { cwd, env, extendEnv: false, stdin: 'ignore' });
-    return { times: stdout.split('\n').map(Number), stderr, peak: (Number(readFileSync(report, 'utf8')) * 1024) / 1e6 };
+    const { stdout, stderr } = await execa('/usr/bin/time', ['-f', '%M', '-o', report, ...command], {
+      cwd,
+      env,
+      extendEnv: false,
+      stdin: 'ignore',
+    });
+    return {
+      times: stdout.split('\n').map(Number),
+      stderr,
+      peak: (Number(readFileSync(report, 'utf8')) * 1024) / 1e6,
+    };
   }
 
   /** Takes turns with and without the journal, and gives the median of each. */
   async function compare(script, prepare) {
     const rounds = { kept: [], bare: [] };
     for (let round = 0; round < ROUNDS; round += 1) {
-      for (const [name, flags] of [['kept', []], ['bare', ['--no-undo']]]) {
+      for (const [name, flags] of [
+        ['kept', []],
+        ['bare', ['--no-undo']],
+      ]) {
         prepare();
         rounds[name].push(await run(script, flags));
       }
@@ -60,7 +86,9 @@ export default async function benchmark() {
   try {
     const read = `curl -sS --fail -u "$SFCC_USERNAME:$SFCC_PASSWORD" -w '%{time_total}\\n' "https://$SFCC_SERVER${WEBDAV}/Temp/file?[1-1000]"`;
     const reads = await compare(read, () => instance.files.write('Temp/file', ''));
-    const [keptRead, bareRead] = [reads.kept, reads.bare].map((rounds) => median(rounds.flatMap(({ times }) => times)) * 1000);
+    const [keptRead, bareRead] = [reads.kept, reads.bare].map(
+      (rounds) => median(rounds.flatMap(({ times }) => times)) * 1000,
+    );
     const ownReads = server.journalRequests.length;
 
     instance.intercept = (_, serve) => sleep(50).then(serve);
@@ -69,7 +97,9 @@ export default async function benchmark() {
     });
     const deployRow = (what, index, limit) => {
       const [ours, theirs] = [kept, bare].map((rounds) => median(rounds.map(({ times }) => times[index])));
-      const isKept = kept.every(({ stderr }) => stderr.includes('To undo:') && !stderr.includes('cannot be undone'));
+      const isKept = kept.every(
+        ({ stderr }) => stderr.includes('To undo:') && !stderr.includes('cannot be undone'),
+      );
       const measured = `${(ours / theirs).toFixed(2)} times (${ours} against ${theirs} ms)`;
       return { what, measured, target: `at most ${limit} times`, ok: isKept && ours <= theirs * limit };
     };
@@ -83,7 +113,12 @@ export default async function benchmark() {
       },
       deployRow(`a deploy of ${FILES} files and ${(FILES * FILE_BYTES) / 1e6} MB, against --no-undo`, 0, 2.5),
       deployRow('a second deploy in the same run, against --no-undo', 1, 1.3),
-      { what: 'peak memory during both', measured: `${peak.toFixed(0)} MB`, target: 'under 200 MB', ok: peak < 200 },
+      {
+        what: 'peak memory during both',
+        measured: `${peak.toFixed(0)} MB`,
+        target: 'under 200 MB',
+        ok: peak < 200,
+      },
     ];
   } finally {
     server.close();

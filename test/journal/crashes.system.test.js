@@ -65,18 +65,24 @@ for (const isServed of [false, true]) {
   });
 }
 
-sandboxTest('on a full disk a write is listed or not sent', async () => {
-  const { instance, sh, list } = await journaled({ remote: { 'Cartridges/version1/app/cartridge/large': Buffer.alloc(3_000_000) } });
-  const script = `dav -X DELETE "$B2C${CODE}/large"; for n in $(seq 40); do dav -X MKCOL "$B2C${WEBDAV}/Temp/$n"; done`;
-  const running = sh(script, at('NONE'));
-  // From the first request on, no file of the proxy may grow past this size.
-  instance.intercept = (_, serve) => {
-    execaSync('prlimit', [`--pid=${running.pid}`, '--fsize=15000']);
-    instance.intercept = (_, later) => later();
-    return serve();
-  };
-  expect((await running).stdout).toMatch(/^204\n(201\n)+(403\n?)+$/);
-  const [deletion, ...folders] = await list();
-  expect(deletion).toMatchObject({ undoable: false, reason: expect.stringContaining('could not be kept') });
-  expect(folders).toHaveLength(instance.files.children('Temp').length);
-}, ['prlimit']);
+sandboxTest(
+  'on a full disk a write is listed or not sent',
+  async () => {
+    const { instance, sh, list } = await journaled({
+      remote: { 'Cartridges/version1/app/cartridge/large': Buffer.alloc(3_000_000) },
+    });
+    const script = `dav -X DELETE "$B2C${CODE}/large"; for n in $(seq 40); do dav -X MKCOL "$B2C${WEBDAV}/Temp/$n"; done`;
+    const running = sh(script, at('NONE'));
+    // From the first request on, no file of the proxy may grow past this size.
+    instance.intercept = (_, serve) => {
+      execaSync('prlimit', [`--pid=${running.pid}`, '--fsize=15000']);
+      instance.intercept = (_, later) => later();
+      return serve();
+    };
+    expect((await running).stdout).toMatch(/^204\n(201\n)+(403\n?)+$/);
+    const [deletion, ...folders] = await list();
+    expect(deletion).toMatchObject({ undoable: false, reason: expect.stringContaining('could not be kept') });
+    expect(folders).toHaveLength(instance.files.children('Temp').length);
+  },
+  ['prlimit'],
+);

@@ -48,7 +48,10 @@ function requireSameHosts(runs: readonly Run[], { instance }: RunPlan): void {
   }
 }
 
-function refusalOf(policy: AccessPolicy, { method, url }: { method: string; url: string }): string | undefined {
+function refusalOf(
+  policy: AccessPolicy,
+  { method, url }: { method: string; url: string },
+): string | undefined {
   const { host, pathname: path } = new URL(url);
   const { verdict, reason } = decide(policy, { ...parseAddress(host, 'The journal'), method, path });
   return verdict === 'deny' ? reason : undefined;

@@ -14,6 +14,8 @@ export interface Upload extends FileBody {
 export class FileMemory {
   readonly #archives = new Map<string, Upload>();
   readonly #files = new Map<string, { hash: string; stamp?: string }>();
+  /** The hash of each entry of the last large archive, by the hash of its compressed bytes. */
+  unpacked = new Map<string, string>();
   #listings: Promise<unknown> = Promise.resolve();
 
   readonly #temporaryFiles: string[] = [];

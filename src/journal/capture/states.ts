@@ -1,5 +1,5 @@
 import { type ReaderParts, type States, listAround, statesOf } from '../dav/reader.js';
-import { foldersAbove } from '../dav/urls.js';
+import { allFoldersAbove } from '../dav/urls.js';
 import { FOLDER, type Item, type State } from '../model.js';
 
 /** The resources that differ. One that `after` does not name stays as it is. */
@@ -12,7 +12,7 @@ export const gone = (states: States): States => new Map([...states.keys()].map((
 
 /** The server makes the folders that a new file needs. */
 export function withFolders(states: States): States {
-  const folders = [...states.keys()].flatMap(foldersAbove).map((url): [string, State] => [url, FOLDER]);
+  const folders = [...allFoldersAbove(states.keys())].map((url): [string, State] => [url, FOLDER]);
   return new Map([...folders, ...states]);
 }
 

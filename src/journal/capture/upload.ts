@@ -3,11 +3,13 @@ import { createHash } from 'node:crypto';
 import { appendFileSync, createReadStream, linkSync, rmSync } from 'node:fs';
 import { attempt } from '../../base/errors.js';
 import { MIB } from '../../base/host/files.js';
+import { list } from '../dav/listing.js';
 import { fileOutline } from '../dav/outline.js';
 import { foldersAbove, isArchive } from '../dav/urls.js';
 import type { Item } from '../model.js';
 import { SMALL_BYTES, hashOf } from '../store/contents.js';
 import type { CaptureParts, Captured, WriteRequest } from './capture.js';
+import type { Upload } from './memory.js';
 import { itemsOf, statesAt, withFolders } from './states.js';
 
 /** Gives the body's hash, or its outline while not all of it has passed. */
@@ -59,4 +61,10 @@ export async function readUpload(url: string, parts: CaptureParts, request: Writ
       return { items: items() };
     },
   };
+}
+
+/** The archive that this run uploaded, if it still seems to be there. */
+export async function ownArchive(url: string, { memory, remote }: CaptureParts): Promise<Upload | undefined> {
+  const upload = memory.archive(url);
+  return upload && (await list(remote, url, '0')).get(url)?.size === upload.size ? upload : undefined;
 }

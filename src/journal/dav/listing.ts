@@ -3,7 +3,7 @@ import type { Readable } from 'node:stream';
 import pMap from 'p-map';
 import sax from 'sax';
 import { type Remote, UnexpectedStatus } from '../model.js';
-import { fileUrl, isBelow, parentOf } from './urls.js';
+import { isBelow, parentOf, urlsBelow } from './urls.js';
 
 /** How many requests of our own are under way at once. */
 export const PARALLEL = { concurrency: 8 };
@@ -24,6 +24,7 @@ async function parse(body: Readable, url: string): Promise<Listing> {
   const localName = (name: string): string => name.slice(name.indexOf(':') + 1);
   let properties: Partial<Record<string, string>> = {};
   let text = '';
+  const urlOf = urlsBelow(url);
   parser.onerror = () => {
     throw new Error('the answer to PROPFIND is not XML');
   };
@@ -34,7 +35,7 @@ async function parse(body: Readable, url: string): Promise<Listing> {
     if (localName(name) !== 'response') return;
     const { href = '', collection, getcontentlength, getlastmodified, getetag } = properties;
     const stamp = (getlastmodified || getetag) && `${getcontentlength} ${getlastmodified} ${getetag}`;
-    listing.set(fileUrl(href, url), {
+    listing.set(urlOf(href), {
       isFolder: collection !== undefined,
       size: Number(getcontentlength) || 0,
       stamp: stamp || undefined,

@@ -5,7 +5,7 @@ import type { Source } from '../store/contents.js';
 import { checkAmount } from './archive.js';
 import { type Listing, PARALLEL, list, listTree } from './listing.js';
 import { type Snapshots, snapshot } from './snapshot.js';
-import { byChildOf, commonFolder, foldersAbove, isBelow, isTopFolder } from './urls.js';
+import { allFoldersAbove, byChildOf, commonFolder, foldersAbove, isBelow, isTopFolder } from './urls.js';
 
 /** Up to this many files are asked for one by one, and always afresh. */
 export const FEW = 16;
@@ -26,7 +26,7 @@ export interface ReaderParts {
 
 /** What exists of these addresses and of the folders above them. It may list more. */
 export async function listAround(remote: Remote, urls: readonly string[]): Promise<Listing> {
-  const above = new Set(urls.flatMap(foldersAbove));
+  const above = allFoldersAbove(urls);
   const leaves = urls.filter((url) => !above.has(url));
   const listing: Listing = new Map();
   const asked = new Set<string>();

@@ -21,6 +21,17 @@ export function fileUrl(address: string, base = address): string {
   ]);
 }
 
+/** `fileUrl` for the thousands of paths in a folder's listing. Most need no decoding, and are only appended. */
+export function urlsBelow(folder: string): (path: string) => string {
+  const { pathname } = new URL(folder);
+  return (path) => {
+    const rest = path.startsWith(pathname)
+      ? /^((?:\/[\w-][\w.-]*)*)\/?$/.exec(path.slice(pathname.length))?.[1]
+      : undefined;
+    return rest === undefined ? fileUrl(path, folder) : folder + rest;
+  };
+}
+
 /** The names below Sites, such as `['Cartridges', 'version1', 'app']`. */
 export function namesOf(url: string): string[] {
   return url
@@ -45,6 +56,11 @@ export const isTopFolder = (url: string): boolean =>
 export function foldersAbove(url: string): string[] {
   const parent = parentOf(url);
   return isTopFolder(parent) ? [] : [parent, ...foldersAbove(parent)];
+}
+
+/** The folders above any of them. */
+export function allFoldersAbove(urls: Iterable<string>): Set<string> {
+  return new Set([...new Set([...urls].map(parentOf))].flatMap((parent) => foldersAbove(`${parent}/`)));
 }
 
 /** The deepest folder that holds all of them. */
