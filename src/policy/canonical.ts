@@ -11,6 +11,11 @@ export function encodeByte(char: string): string {
     : `%${char.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
 }
 
+/** Bytes, one character each, as a canonical path spells them. Slashes stay. */
+export function asPath(bytes: string): string {
+  return bytes.replace(/[^/]/gs, encodeByte);
+}
+
 export function decodeBytes(text: string): string {
   return text.replace(/%([0-9a-f]{2})/gi, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));
 }

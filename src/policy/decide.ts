@@ -5,6 +5,7 @@ import { matchingClauses } from './match.js';
 import type { AccessPolicy, Clause, Decision, HostPolicy, Request } from './model.js';
 import { allowHost } from './remedy.js';
 import { missingCredential, verdictOf } from './verdict.js';
+import { withinScopes } from './limits/scopes.js';
 import { closedByLimit, withinLimits } from './limits/verdict.js';
 
 function hostAt(policy: AccessPolicy, address: Address): HostPolicy | undefined {
@@ -56,7 +57,8 @@ export function decide(policy: AccessPolicy, request: Request): Decision {
   const clausesOf = (each: HostPolicy): Clause[] =>
     matchingClauses(each, method, redactPlaceholders(canonical.path), query);
   const own = verdictOf(policy.input, host, judged, clausesOf(host));
-  return host.ceiling ? withinLimits(own, host.ceiling, judged, clausesOf(host.ceiling.host)) : own;
+  const limited = host.ceiling ? withinLimits(own, host.ceiling, judged, clausesOf(host.ceiling.host)) : own;
+  return policy.input.ceilings?.length ? withinScopes(limited, policy, { ...judged, query }) : limited;
 }
 
 /** Which body could change the verdict, and so must be read: a form, for an override, or a sandbox operation. */

@@ -4,6 +4,7 @@ import { formatTarget } from '../audit/target.js';
 import { formatAddress } from '../base/address.js';
 import { debug } from '../base/debug.js';
 import { codeOf, messageOf } from '../base/errors.js';
+import { DAV_READS } from '../catalog/operation.js';
 import { parseQuery } from '../policy/canonical.js';
 import type { Redactor } from './secrets/redactor.js';
 import {
@@ -23,9 +24,11 @@ const OWN_CLIENT: Client = { isWaiting: () => true, askForBody() {}, onLeave() {
 
 export function newCall(outgoing: Outgoing, client: Client): Call {
   const { address, secure, method, path, search } = outgoing;
+  // The judge replaces this decision. It stands only for a request that a later stage sends.
+  const effect = DAV_READS.some((read) => read === method) ? 'read' : undefined;
   return {
     request: { ...address, scheme: secure ? 'https' : 'http', method, path, query: parseQuery(search) },
-    decision: { verdict: 'allow', rule: 'own request', reason: 'the sandbox itself sends it', path },
+    decision: { verdict: 'allow', rule: 'own request', reason: 'the sandbox itself sends it', path, effect },
     outgoing,
     client,
     isSent: false,

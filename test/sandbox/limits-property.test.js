@@ -21,7 +21,33 @@ const maybe = (value) => fc.option(value, { nil: undefined, freq: 2 });
 const upTo = (maxLength, item) => fc.array(item, { maxLength });
 
 const EXTRA_HOSTS = ['api.example.com', 'paste.example.org'].map((host) => ({ host, port: 443 }));
+/** Each place where a name stands in a path, with the key of the limit that is about it. */
+const SCOPED = Object.entries({
+  codeVersions: {
+    names: ['v1', 'Agent-1', 'my-dev'],
+    urls: (name) => [
+      `${DAV}/cartridges/${name}`,
+      `${DAV}/Cartridges/${name}/a/b.zip`,
+      `${DATA}/code_versions/${name}`,
+      `${SCAPI}/dx/scripts/v1/organizations/f_ecom_abcd_001/code-versions/${name}`,
+    ],
+  },
+  mrtEnvironments: {
+    names: ['shop/live', 'shop/preview', 'blog/live'],
+    urls: (name) =>
+      ['target/$1/deploy/', 'builds/$1/'].map(
+        (rest) => `cloud.mobify.com/api/projects/${name.replace(/\/(.*)/, `/${rest}`)}`,
+      ),
+  },
+  sandboxes: {
+    names: ['abcd-001', 'abcd-002', 'wxyz-001'],
+    urls: (name) => [`admin.dx.commercecloud.salesforce.com/api/v1/sandboxes/${name}/operations`],
+  },
+}).flatMap(([key, { names, urls }]) =>
+  names.flatMap((name) => urls(name).map((url) => ({ key, name, url }))),
+);
 const URLS = [
+  ...SCOPED.map(({ url }) => url),
   ...['products/1', 'PRODUCTS/1/', 'product_search', 'code_versions/v1', 'jobs/import/executions'].map(
     (path) => `${DATA}/${path}`,
   ),
@@ -64,6 +90,9 @@ const limit = fc.record({
   level: maybe(level),
   rules: upTo(2, rule('block', 'confirm')),
   extraHosts: maybe(pick([], ['*.example.com'])),
+  codeVersions: maybe(pick([], ['V1'], ['v*'], ['agent-*', '*-dev'], ['*g*'], ['{v2,agent-?}'])),
+  mrtEnvironments: maybe(pick([], ['shop/live'], ['*/pre*', 'blog/*'])),
+  sandboxes: maybe(pick([], ['abcd-001'], ['ABCD-*'])),
 });
 const mix = fc.record({
   company: upTo(1, limit),
@@ -101,6 +130,12 @@ function ruleNames({ job, method = '*', path = '/**' }, request) {
   );
 }
 
+function leavesScope(limit, { method, host, path }) {
+  const isWrite = method === 'MOVE' ? path.includes('/webdav/') : !['GET', 'HEAD'].includes(method);
+  const { key, name } = SCOPED.find(({ url }) => url === host + path) ?? {};
+  return isWrite && limit[key]?.every((pattern) => !minimatch(name, pattern, { nocase: true }));
+}
+
 /** The loosest verdict that these limits leave for each request. */
 function oracle(limits, input) {
   const plain = (level) =>
@@ -121,6 +156,7 @@ function oracle(limits, input) {
       rules.filter((each) => ruleNames(each, request)).map(({ action }) => action),
     );
     if (actions.includes('block') || (isExtra && limits.some(isClosed))) return 'deny';
+    if (limits.some((each) => leavesScope(each, request))) return 'deny';
     if (levels.some((policy) => decide(policy, request).verdict !== 'allow')) return 'deny';
     return actions.includes('confirm') ? 'confirm' : 'allow';
   };

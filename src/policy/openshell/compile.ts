@@ -10,7 +10,9 @@ import {
 } from './document.js';
 import { type FlatRule, type Flattened, flatten, isBelow } from './flatten.js';
 import type { AccessPolicy, Clause, HostPolicy, SecretBinding } from '../model.js';
+import { scopedHost } from '../limits/scopes.js';
 import { unreachableReason } from './reachable.js';
+import { scopeRefusals, scopeWarnings } from './scopes.js';
 import { type Comments, toYaml } from './yaml-text.js';
 import { withinCeiling } from '../limits/clauses.js';
 
@@ -138,7 +140,7 @@ function toDocument(
   const binaries = { b2c: options.b2cBinaries, model: options.agentBinaries ?? [], extra: ['/**'] };
   for (const host of policy.addresses.map(withinCeiling)) {
     if (host.kind === 'extra' && unreachableReason(host.host)) continue;
-    const rules = flatten(host.clauses);
+    const rules = flatten([...scopeRefusals(policy, host), ...host.clauses]);
     losses.push(...rules.losses);
     const bindings = policy.secrets.flatMap((secret) => {
       const provider = options.providers[secret.variable];
@@ -169,9 +171,12 @@ function toDocument(
     network_policies: network,
   };
   if (JSON.stringify(document).length > MAX_BYTES) {
+    const hasScopes = policy.addresses.some((host) => scopedHost(policy, host).clauses.length > 0);
     throw new UsageError(
-      "The Safety Mode rules make a policy above OpenShell's limit of 256 KiB.",
-      'Use fewer rules, or fewer exceptions to block rules.',
+      `The Safety Mode rules ${hasScopes ? "and the limits' scopes " : ''}make a policy above OpenShell's limit of 256 KiB.`,
+      hasScopes
+        ? 'Use --broker, which has no such limit. Or name fewer and shorter patterns, each with any * at its end.'
+        : 'Use fewer rules, or fewer exceptions to block rules.',
     );
   }
   return { document, comments, losses };
@@ -200,6 +205,6 @@ export function compilePolicy(
   return {
     document,
     yaml: toYaml(document, HEADER(policy.input.level), comments),
-    warnings: [...unreachable, ...lossWarnings(losses)],
+    warnings: [...unreachable, ...lossWarnings(losses), ...scopeWarnings(policy)],
   };
 }

@@ -8,6 +8,7 @@ import { credentialsStage } from './credentials.js';
 import type { JournalStages } from './journal/stages.js';
 import { judgeStage } from './judge.js';
 import { recordStage } from './record.js';
+import { scopesStage } from './scopes.js';
 
 /**
  * Requests pass the stages from first to last, and replies in reverse. Whatever can refuse a request comes
@@ -33,6 +34,7 @@ export function stagesFor(
     judgeStage(options.policy, credentials.tokens),
     journal.preview,
     confirmStage(options),
+    scopesStage(options.policy),
     ...(mask ? [mask] : []),
     journal.keep,
     recordStage(recorder),
