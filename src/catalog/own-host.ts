@@ -26,3 +26,7 @@ export interface OwnHost extends Address {
   allow: RequestPattern[];
   secrets: OwnSecret[];
 }
+
+export function isRequestPath(path: string): boolean {
+  return path.length <= 500 && /^(\/(\*\*|(?:[\w.~%:@+=,!$&'()-]|\*(?!\*))*))+$/.test(path);
+}

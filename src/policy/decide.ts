@@ -1,12 +1,14 @@
 // The specification of what a sandbox may do. The OpenShell policy is compiled from the same clauses.
 import { type Address, formatAddress, isAmong } from '../base/address.js';
+import { isLooser } from '../base/levels.js';
 import { canonicalPath, redactPlaceholders, valuesOf } from './canonical.js';
 import { matchingClauses } from './match.js';
 import type { AccessPolicy, Clause, Decision, HostPolicy, Request } from './model.js';
-import { allowHost } from './remedy.js';
+import { allowHost, levelOnExtraHost, openHost } from './host-remedy.js';
+import { levelLimit } from './limits/ceilings.js';
 import { missingCredential, verdictOf } from './verdict.js';
 import { withinScopes } from './limits/scopes.js';
-import { closedByLimit, withinLimits } from './limits/verdict.js';
+import { closedByLimit, limitDenial, withinLimits } from './limits/verdict.js';
 
 function hostAt(policy: AccessPolicy, address: Address): HostPolicy | undefined {
   const host = address.host.toLowerCase();
@@ -36,9 +38,22 @@ export function decideConnection(policy: AccessPolicy, address: Address): Decisi
   };
 }
 
+/** Unlike a connection, a request shows whether opening its host would be enough. */
+function decideClosed(policy: AccessPolicy, request: Request): Decision {
+  const closed = { ...decideConnection(policy, request), path: request.path };
+  if (!closed.remedy?.allowHost) return closed;
+  const [limit, needed] = [levelLimit(policy.input.ceilings), levelOnExtraHost(request)];
+  if (limit && needed && isLooser(needed, limit.value))
+    return {
+      ...closed,
+      ...limitDenial(`${closed.reason}, and level ${limit.value} would not allow this there`, limit.source),
+    };
+  return { ...closed, remedy: openHost(request, policy.input.level) };
+}
+
 export function decide(policy: AccessPolicy, request: Request): Decision {
   const host = hostAt(policy, request);
-  if (!host) return { ...decideConnection(policy, request), path: request.path };
+  if (!host) return decideClosed(policy, request);
   const canonical = canonicalPath(request.path);
   if ('refusal' in canonical || (!host.encodedSlash && canonical.path.includes('%2F'))) {
     const reason =

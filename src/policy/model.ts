@@ -3,7 +3,7 @@ import type { ModelAccess } from '../catalog/agents/model-api.js';
 import type { Effect } from '../catalog/effects.js';
 import type { Place } from '../catalog/entry.js';
 import type { Operation } from '../catalog/operation.js';
-import type { OwnHost } from '../catalog/own-host.js';
+import type { OwnHost, RequestPattern } from '../catalog/own-host.js';
 import type { Service } from '../catalog/services.js';
 import type { Settings } from '../config/types.js';
 import type { CustomerDataMode, SafetyLevel, SafetyRule } from '../base/levels.js';
@@ -69,11 +69,19 @@ export interface Request extends Address {
   operation?: string;
 }
 
+/** An item of `hosts` in guardrails.yaml. */
+export interface HostEntry {
+  host: string;
+  level?: SafetyLevel;
+  allow?: RequestPattern[];
+}
+
 /** The least change that would allow a denied request. */
 export interface Remedy {
-  /** In words, for a person. */
+  /** In words, for a person. Lines to paste follow on lines of their own. */
   text: string;
   allowHost?: string;
+  hostEntry?: HostEntry;
   rule?: SafetyRule;
   level?: SafetyLevel;
 }

@@ -1,8 +1,6 @@
-// The least change that would allow a denied request.
-import { type Address, formatAddress } from '../base/address.js';
+// The least change that would allow a denied request to B2C Commerce.
 import { EFFECTS, type Effect } from '../catalog/effects.js';
 import { CREDENTIALS, SERVICES } from '../catalog/entries.js';
-import { isB2cDomain } from '../catalog/hosts.js';
 import { METHODS } from '../catalog/operation.js';
 import type { SafetyRule } from '../base/levels.js';
 import { kebabCase } from '../base/text.js';
@@ -28,14 +26,6 @@ function ruleFor({ method, path }: Request): SafetyRule | undefined {
     path: literal(path).replace(TIME_STAMP, (stamp) => stamp.replace(/\d/g, '?')),
     action: 'allow',
   };
-}
-
-export function allowHost(address: Address): Remedy {
-  const allowHost = formatAddress(address);
-  const text = isB2cDomain(address.host)
-    ? `Configure this B2C host and a credential for it. To reach it without one, add --allow-host ${allowHost}.`
-    : `Add --allow-host ${allowHost}.`;
-  return { text, allowHost };
 }
 
 export function addCredential(service: string): Remedy {

@@ -3,12 +3,17 @@ import { formatAddress } from '../base/address.js';
 import { EFFECTS } from '../catalog/effects.js';
 import { HARMLESS_SANDBOX_OPERATIONS, SANDBOX_OPERATION } from '../catalog/b2c/sandboxes.js';
 import { customerDataDenial } from './customer-data.js';
-import type { Clause, Decision, HostPolicy, PolicyInput, Request } from './model.js';
+import type { Clause, Decision, HostPolicy, PolicyInput, Remedy, Request } from './model.js';
+import { declareHost } from './host-remedy.js';
 import { addCredential, changeRule, levelRemedy, raiseLevel } from './remedy.js';
 
 /** What a header or a body can show a request to be, whatever its method and path say. */
 const OVERRIDE = { effect: 'hidden', about: 'a method override' } as const;
 const RESET = { effect: 'delete', about: 'resetting a sandbox' } as const;
+
+const MODEL_REQUEST = {
+  text: 'Declare an agent in guardrails.yaml that extends this one, and list this request too under model.requests.',
+};
 
 export function missingCredential(service: string, path: string): Decision {
   const reason = `${service} is closed, as no credential for it is configured`;
@@ -42,8 +47,10 @@ function byLevel(
   const verdict = unmasked && level !== 'NONE' ? refusal : clause.verdict;
   const what = `this ${clause.service} request ${EFFECTS[effect].does}${about ? ` (${about})` : ''}`;
   if (verdict === 'allow') return { ...base, effect, reason: `${what}, which level ${level} allows` };
-  const isBeyondRules = host.kind === 'extra' || isOverride || (effect === 'hidden' && clause.query);
-  const remedy = isBeyondRules ? raiseLevel(effect) : levelRemedy(request, effect);
+  const isBeyondRules = isOverride || (effect === 'hidden' && clause.query);
+  const onB2c = (): Remedy => (isBeyondRules ? raiseLevel(effect) : levelRemedy(request, effect));
+  const remedy =
+    host.kind === 'extra' ? declareHost(request, EFFECTS[effect].level, { isOpen: true }) : onB2c();
   const instead = clause.operation?.instead;
   return {
     ...base,
@@ -76,7 +83,7 @@ export function verdictOf(
       reason,
       path,
       effect: 'unknown',
-      remedy: changeRule(undefined, request),
+      remedy: host.kind === 'model' ? MODEL_REQUEST : changeRule(undefined, request),
     };
   }
   const { verdict, rule, about } = clause;

@@ -6,8 +6,10 @@ import { type Target, parseTarget } from '../audit/target.js';
 import { EFFECTS } from '../catalog/effects.js';
 import { isB2cDomain } from '../catalog/hosts.js';
 import { describeRequest, remedyFor } from '../policy/explain/describe.js';
+import { unsetHostReason } from '../policy/host-remedy.js';
+import type { HostEntry } from '../policy/model.js';
 import { unreachableReason } from '../policy/openshell/reachable.js';
-import type { SafetyLevel, SafetyRule } from '../base/levels.js';
+import type { SafetyRule } from '../base/levels.js';
 import { REDACTED } from '../base/redaction.js';
 import { describeEntry } from './describe-entry.js';
 import { reasonOf } from './reasons.js';
@@ -16,7 +18,7 @@ import { reasonOf } from './reasons.js';
 export type Advice =
   | { kind: 'rules' | 'deletes'; rule: SafetyRule; does: string }
   | { kind: 'allowHosts'; host: string }
-  | { kind: 'levels'; host: string; level: SafetyLevel }
+  | { kind: 'hosts'; host: string; entry: HostEntry }
   | { kind: 'others'; reason: string };
 
 /** The deciders, in the embedded sandbox, that a rule or a flag can overrule. */
@@ -40,6 +42,8 @@ function forHost(entry: AuditEntry, { host, port }: Target, b2cHosts: ReadonlySe
     );
   }
   if (!PLAIN_HOST.test(host) || port < 1 || port > 65_535) return none('That is no host name.');
+  const unset = unsetHostReason({ host, port });
+  if (unset) return none(unset);
   const why = unreachableReason(host);
   if (why && (entry.source === 'openshell' || !why.includes('loopback')))
     return none(`The host stays closed: ${why}.`);
@@ -60,7 +64,7 @@ export function adviceFor(entry: AuditEntry, b2cHosts: ReadonlySet<string>): Adv
 
   const request = { host, port, method, path };
   const { effect = 'unknown' } = describeEntry(entry, target);
-  const { rule, allowHost, level, text } = remedyFor(request);
+  const { rule, allowHost, hostEntry, text } = remedyFor(request);
   // An override lies in a header, a body or a query value, so a rule for the logged method and path would miss it.
   if (effect === 'hidden' && describeRequest(request).effect !== 'hidden') return none(reason.text);
   if (rule && decider === 'host list') return hostAdvice;
@@ -70,6 +74,12 @@ export function adviceFor(entry: AuditEntry, b2cHosts: ReadonlySet<string>): Adv
     const isGrave = method === 'DELETE' || EFFECTS[effect].level === 'NONE';
     return { kind: isGrave ? 'deletes' : 'rules', rule, does: EFFECTS[effect].does };
   }
-  if (!allowHost) return none(text);
-  return level && hostAdvice.kind !== 'others' ? { kind: 'levels', host: allowHost, level } : hostAdvice;
+  if (!hostEntry || hostAdvice.kind === 'others') return (allowHost ?? hostEntry) ? hostAdvice : none(text);
+  // A host that was open keeps its level.
+  const keepsLevel = decider !== 'host list' && hostEntry.allow;
+  return {
+    kind: 'hosts',
+    host: hostEntry.host,
+    entry: keepsLevel ? { ...hostEntry, level: undefined } : hostEntry,
+  };
 }

@@ -23,7 +23,7 @@ function withoutGuessedPorts<T extends { host: string }>(hosts: T[], connected: 
 }
 
 export function suggest(blocks: Iterable<AuditEntry[]>): Suggestions {
-  const found: Suggestions = { rules: [], deletes: [], allowHosts: [], levels: [], others: [], omitted: 0 };
+  const found: Suggestions = { rules: [], deletes: [], allowHosts: [], hosts: [], others: [], omitted: 0 };
   const byAdvice = new Map<string, Suggestion>();
   const b2cHosts = new Set<string>();
   const connected = new Set<string>();

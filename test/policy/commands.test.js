@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { DW_JSON, workspace } from '../support/cli.js';
+import { DW_JSON, workspace, writeFiles } from '../support/cli.js';
 import { DATA, NODE, sandboxPolicy, smallPolicy } from '../support/policies.js';
 
 describe('policy check', () => {
@@ -48,7 +48,9 @@ describe('policy check', () => {
   });
 
   test.each([
-    ['PUT https://api.example.com/a', /--allow-host api.example.com. It needs --safety-level NO_UPDATE too/],
+    ['PUT https://api.example.com/a', /level: READ_ONLY, allow: \[\{ method: PUT, path: "\/a"/],
+    ['GET https://undefined/a', /no real host/],
+    ['POST https://api.anthropic.com/v1/messages', /--agent claude/],
     [`GET http://${DW_JSON.hostname}/`, /GET http:[^]*no flag opens another port/],
     ['GET https://other.demandware.net/', /Configure this B2C host/],
     [`PUT https://${DATA}/products/${'a'.repeat(1100)}`, /To allow it: Use --safety-level NO_UPDATE/],
@@ -56,6 +58,21 @@ describe('policy check', () => {
   ])('offers no change that would fail: case %#', async (request, remedy) => {
     const args = ['policy', 'check', ...request.split(' '), '--safety-level', 'READ_ONLY'];
     expect((await workspace({ 'dw.json': DW_JSON }).b2c(args)).stdout).toMatch(remedy);
+  });
+
+  test.each([
+    ['POST https://api.example.com/v1/chat', []],
+    ['POST https://api.example.com/v1/a%20b:run', ['--allow-host', 'api.example.com']],
+    ['DELETE https://api.example.com/*', []],
+  ])('the lines that it gives for %s allow that, and nothing on the instance', async (request, flags) => {
+    const { b2c, project } = workspace({ 'dw.json': DW_JSON });
+    const check = (line) =>
+      b2c(['policy', 'check', ...line.split(' '), '--safety-level', 'READ_ONLY', ...flags]);
+    const { stdout } = await check(request);
+    expect(stdout).not.toContain('--safety-level');
+    writeFiles(project, { '.openshell/guardrails.yaml': stdout.slice(stdout.indexOf('\nhosts:')) });
+    expect((await check(request)).exitCode).toBe(0);
+    expect((await check(`PUT https://${DATA}/products/a`)).exitCode).toBe(3);
   });
 
   test('judges many requests against a file, with no configuration, as Windows saves both', async () => {

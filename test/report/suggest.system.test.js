@@ -121,15 +121,20 @@ test.each([
     rules: [],
     deletes: [],
     allowHosts: [],
-    levels: [],
+    hosts: [],
     others: [{ example: entry.action }],
   });
 });
 
-test('a write to an extra host needs a level, and a flood of hosts is bounded', () => {
+test('a write to an extra host needs an entry of its own, and a flood of hosts is bounded', () => {
   const hosts = Array.from({ length: 600 }, (_, index) => denial(`CONNECT h${index}.example.com:443`));
   const found = suggest([[denial('POST https://x.example.com/a', { rule: 'host list' }), ...hosts]]);
-  expect(found).toMatchObject({ levels: [{ host: 'x.example.com', level: 'NO_UPDATE' }], omitted: 100 });
+  expect(found).toMatchObject({
+    hosts: [
+      { entry: { host: 'x.example.com', level: 'READ_ONLY', allow: [{ method: 'POST', path: '/a' }] } },
+    ],
+    omitted: 100,
+  });
 });
 
 test.each([

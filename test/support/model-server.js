@@ -1,18 +1,23 @@
 // A stand-in for the models' APIs on loopback, and the variables that lead a `b2c` process there.
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
+import { createServer as createProxy } from 'node:http';
 import { createServer } from 'node:https';
-import { join } from 'node:path';
+import { connect } from 'node:net';
+import { pipeline } from 'node:stream';
 import { makeCertificate } from './b2c-server.js';
 
 const HOSTS = ['api.anthropic.com', 'api.openai.com'];
 
-/** Whatever the host, the process connects to the stand-in, and still checks the name in its certificate. */
-const preload = (port) => `
-const tls = require('node:tls');
-const { connect } = tls;
-tls.connect = (options, ...rest) => connect({ ...options, host: '127.0.0.1', port: ${port} }, ...rest);
-`;
+/** A company's proxy that leads every host to one port. The process still checks the name in the certificate. */
+async function proxyTo(port) {
+  const proxy = createProxy().on('connect', (request, client) => {
+    client.write('HTTP/1.1 200 OK\r\n\r\n');
+    pipeline(client, connect(port, '127.0.0.1'), client, () => {});
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  return proxy;
+}
 
 export async function startModel(folder, answer = (request, response) => response.end('answer\n')) {
   const { cert, key } = makeCertificate(folder, 'model', 'ec', HOSTS);
@@ -22,8 +27,7 @@ export async function startModel(folder, answer = (request, response) => respons
     answer(request, response);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const file = join(folder, 'to-model.cjs');
-  writeFileSync(file, preload(server.address().port));
-  const env = { NODE_EXTRA_CA_CERTS: cert, NODE_OPTIONS: `--require ${file}` };
-  return { requests, env, close: () => void server.close() };
+  const proxy = await proxyTo(server.address().port);
+  const env = { NODE_EXTRA_CA_CERTS: cert, HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}` };
+  return { requests, env, close: () => [server, proxy].forEach((each) => each.close()) };
 }

@@ -27,7 +27,7 @@ function inWords(request: ProgramRequest, { allowed, reason, remedy }: Answer, i
   return [
     verdict,
     `  Why: ${printable(reason)}.`,
-    ...(remedy ? [`  To allow it: ${printable(remedy)}`] : []),
+    ...(remedy ? `  To allow it: ${remedy}`.split('\n').map(printable) : []),
   ].join('\n');
 }
 

@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { type SyncFlags, chooseLog } from '../../agent/chosen-log.js';
 import { type Filter, findEntries } from '../../audit/query.js';
 import { MAX_SUGGESTIONS, type Suggestion, type Suggestions, suggest } from '../../report/suggestions.js';
+import { formatHostEntry } from '../../policy/host-remedy.js';
 import { count, printable, shellQuote } from '../../base/text.js';
 import { withLogChoice, withSyncFirst } from '../audit/choice.js';
 import { withFilters } from '../audit/filter.js';
@@ -16,8 +17,8 @@ function changeOf(suggestion: Suggestion): string {
   switch (suggestion.kind) {
     case 'allowHosts':
       return `--allow-host ${shellQuote(suggestion.host)}`;
-    case 'levels':
-      return `--allow-host ${shellQuote(suggestion.host)} --safety-level ${suggestion.level}`;
+    case 'hosts':
+      return formatHostEntry(suggestion.entry);
     case 'others':
       return suggestion.reason;
     default:
@@ -31,12 +32,15 @@ function section(title: string, advice: string, suggestions: Suggestion[]): stri
     const { denials, example } = suggestion;
     const does = suggestion.kind === 'deletes' ? `, which ${suggestion.does}` : '';
     const evidence = `${count(denials, 'denial')}${denials > 1 ? ', such as' : ':'} ${example}${does}`;
-    return [`  ${printable(changeOf(suggestion))}`, paint.dim(`      ${printable(evidence)}`)];
+    return [
+      `  ${printable(changeOf(suggestion))}`,
+      paint.dim(`      ${suggestion.kind === 'hosts' ? '# ' : ''}${printable(evidence)}`),
+    ];
   });
   return [heading(title), advice, '', ...lines, ''];
 }
 
-function show({ rules, allowHosts, levels, deletes, others }: Suggestions): void {
+function show({ rules, allowHosts, hosts, deletes, others }: Suggestions): void {
   const first =
     'Put them first among the "rules" under "safety" in dw.json, where they also overrule your block rules.';
   const lines = [
@@ -47,9 +51,9 @@ function show({ rules, allowHosts, levels, deletes, others }: Suggestions): void
       allowHosts,
     ),
     ...section(
-      'Levels',
-      'Writing to an extra host needs at least this level, which opens B2C as well. NONE permits deletes.',
-      levels,
+      'Requests to your own hosts',
+      'Put them below "hosts:" in .openshell/guardrails.yaml. They open nothing on the instance.',
+      hosts,
     ),
     ...section(
       'Deletes and the like',
@@ -76,12 +80,13 @@ export function command(): Command {
     "b2c policy suggest --json | jq '.rules'",
   ).action(async (flags: Flags) => {
     const found = suggest(findEntries(await chooseLog(flags, ui), flags, ui));
-    const { rules, deletes, allowHosts, levels, others, omitted } = found;
+    const { rules, deletes, allowHosts, hosts, others, omitted } = found;
     const json = {
       rules: rules.map(({ rule }) => rule),
-      allowHosts: [...new Set([...allowHosts, ...levels].map(({ host }) => host))],
+      allowHosts: [...new Set([...allowHosts, ...hosts].map(({ host }) => host))],
+      hosts: hosts.map(({ entry }) => entry),
       deletes: deletes.map(({ rule }) => rule),
-      details: [...rules, ...allowHosts, ...levels, ...deletes, ...others],
+      details: [...rules, ...allowHosts, ...hosts, ...deletes, ...others],
       omitted,
     };
     if (flags.json) printJson(json);

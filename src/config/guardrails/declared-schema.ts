@@ -5,6 +5,7 @@ import { unlessThrown } from '../../base/errors.js';
 import { SAFETY_LEVELS } from '../../base/levels.js';
 import { isModelUrl } from '../../catalog/agents/model-api.js';
 import { METHODS } from '../../catalog/operation.js';
+import { isRequestPath } from '../../catalog/own-host.js';
 import { oneOf, text } from './parts.js';
 
 const variable = text.regex(
@@ -18,8 +19,8 @@ const limited = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> =>
 const request = z.strictObject({
   method: oneOf(METHODS),
   path: text
-    .regex(
-      /^(\/(\*\*|(?:[\w.~%:@+=,!$&'()-]|\*(?!\*))*))+$/,
+    .refine(
+      isRequestPath,
       'is not a path\nStart it with /, and leave out the query. * is any text in a segment, and /** any number of segments.',
     )
     .refine((path) => path.split('*').length <= 12, 'has too many wildcards'),

@@ -1,8 +1,6 @@
 // One answer to "would this request pass?", whether the configuration or a policy file is asked.
-import { isLooser } from '../../base/levels.js';
 import { canonicalPath } from '../canonical.js';
 import { decide } from '../decide.js';
-import { levelOnExtraHost } from './describe.js';
 import type { PolicyDocument } from '../openshell/document.js';
 import { Evaluator, type ProgramRequest, type Verdict } from '../openshell/evaluate.js';
 import type { AccessPolicy } from '../model.js';
@@ -19,9 +17,7 @@ export type Checker = (request: ProgramRequest) => Answer;
 export function configurationChecker(policy: AccessPolicy): Checker {
   return (request) => {
     const { verdict, reason, remedy } = decide(policy, request);
-    const level = remedy?.allowHost === undefined ? undefined : levelOnExtraHost(request);
-    const more = level && isLooser(level, policy.input.level) ? ` It needs --safety-level ${level} too.` : '';
-    return { allowed: verdict === 'allow', reason, remedy: remedy && remedy.text + more };
+    return { allowed: verdict === 'allow', reason, remedy: remedy?.text };
   };
 }
 

@@ -8,11 +8,11 @@ import { CREDENTIALS } from '../../catalog/entries.js';
 import type { Host } from '../../catalog/entry.js';
 import { addressesOf, isB2cDomain } from '../../catalog/hosts.js';
 import type { Effect } from '../../catalog/effects.js';
-import type { SafetyLevel } from '../../base/levels.js';
 import { buildPolicy } from '../access.js';
 import { decide } from '../decide.js';
 import type { AccessPolicy, Decision, Remedy, Request } from '../model.js';
-import { allowHost, changeRule } from '../remedy.js';
+import { openHost } from '../host-remedy.js';
+import { changeRule } from '../remedy.js';
 
 const INSTANCE = { host: 'instance.invalid', port: 443 };
 const EXTRA = { host: 'extra.invalid', port: 443 };
@@ -55,11 +55,6 @@ function judge(request: Request): { decision: Decision; isB2c: boolean } {
   };
 }
 
-/** The level that a request needs once its host is an extra host, unless every level would do. */
-export function levelOnExtraHost(request: Request): SafetyLevel | undefined {
-  return decide(strictestPolicy(), { ...request, ...EXTRA }).remedy?.level;
-}
-
 /** The service is unset for a host that is no part of B2C Commerce. */
 export function describeRequest(request: Request): { service?: string; effect: Effect } {
   const { decision, isB2c } = judge(request);
@@ -76,7 +71,5 @@ export function remedyFor(request: Request): Remedy {
         : decision.remedy;
     return remedy ?? { text: `No rule can allow it: ${decision.reason}.` };
   }
-  const host = allowHost(request);
-  const level = decision.remedy?.level;
-  return level ? { ...host, level, text: `${host.text} It needs level ${level}.` } : host;
+  return openHost(request, 'READ_ONLY');
 }
