@@ -98,27 +98,46 @@ export async function gunzipped({ chunks, origin }: Document, job: Job): Promise
   return inner.format === 'gzip' ? { ...inner, format: 'binary' } : inner;
 }
 
-async function* withoutBom(chunks: Chunks): AsyncGenerator<Buffer> {
-  let skipped = BOM.length;
-  for await (const chunk of chunks) {
-    yield chunk.subarray(skipped);
-    skipped = 0;
+async function* unchanged(chunks: Chunks): AsyncGenerator<Buffer> {
+  yield* chunks;
+}
+
+async function* maskedGzip(document: Document, job: Job): AsyncGenerator<Buffer> {
+  yield* through(maskedChunks(await gunzipped(document, job), job), createGzip({ level: 1 }));
+}
+
+function maskedRecords({ format, chunks, head }: Document, job: Job): AsyncGenerator<Buffer> {
+  if (format === 'csv') return maskCsv(chunks, job, head);
+  return format === 'json' ? maskJson(chunks, job) : maskXml(chunks, job);
+}
+
+/** The parsers count offsets from the first byte that they see, so they must not see a byte order mark. */
+async function* maskedAfterBom(document: Document, job: Job): AsyncGenerator<Buffer> {
+  async function* rest(): AsyncGenerator<Buffer> {
+    let skipped = BOM.length;
+    for await (const chunk of document.chunks) {
+      yield chunk.subarray(skipped);
+      skipped = 0;
+    }
   }
+  yield Buffer.from(BOM, 'latin1');
+  yield* maskedRecords({ ...document, chunks: rest(), head: document.head.slice(BOM.length) }, job);
 }
 
 /** The masked document. It throws `Unmaskable` at the first thing that it cannot read, and has given none of that. */
-export async function* maskedChunks(document: Document, job: Job): AsyncGenerator<Buffer> {
-  const { format, head } = document;
-  if (format === 'public') return yield* document.chunks;
-  if (format === 'text') return yield* maskLog(document.chunks, job);
-  if (format === 'gzip')
-    return yield* through(maskedChunks(await gunzipped(document, job), job), createGzip({ level: 1 }));
-  if (format === 'zip') throw new Unmaskable('it is an archive');
-  if (format === 'binary') throw new Unmaskable('it is neither JSON, XML, CSV nor text in UTF-8 or Latin-1');
-
-  const hasBom = head.startsWith(BOM);
-  if (hasBom) yield Buffer.from(BOM, 'latin1');
-  const chunks = hasBom ? withoutBom(document.chunks) : document.chunks;
-  if (format === 'csv') yield* maskCsv(chunks, job, head.replace(BOM, ''));
-  else yield* format === 'json' ? maskJson(chunks, job) : maskXml(chunks, job);
+export function maskedChunks(document: Document, job: Job): AsyncGenerator<Buffer> {
+  switch (document.format) {
+    case 'public':
+      return unchanged(document.chunks);
+    case 'text':
+      return maskLog(document.chunks, job);
+    case 'gzip':
+      return maskedGzip(document, job);
+    case 'zip':
+      throw new Unmaskable('it is an archive');
+    case 'binary':
+      throw new Unmaskable('it is neither JSON, XML, CSV nor text in UTF-8 or Latin-1');
+    default:
+      return document.head.startsWith(BOM) ? maskedAfterBom(document, job) : maskedRecords(document, job);
+  }
 }

@@ -18,9 +18,8 @@ export function differOf(journal: OpenJournal, flags: LogFlags): (change: Change
   const secrets = instance instanceof Error ? [] : instance.knownSecrets.flatMap(spellingsOf);
   return async function* (change) {
     const masker = journal.maskerOf?.(change);
-    if (!masker) return yield* diffsOf(change.writes, { contents, secrets });
-    const mask = (content: Buffer, url: string): Promise<Buffer> => maskContent(content, url, masker);
+    const mask = masker && ((content: Buffer, url: string) => maskContent(content, url, masker));
     for await (const diff of diffsOf(change.writes, { contents, secrets, mask }))
-      yield { ...diff, name: maskUrl(diff.name, newJob(masker)) };
+      yield masker ? { ...diff, name: maskUrl(diff.name, newJob(masker)) } : diff;
   };
 }
