@@ -1,5 +1,5 @@
 // The stored format, as pure functions: how an entry is sealed to the one before, and how the head is signed.
-import { createHmac } from 'node:crypto';
+import { type Hmac, createHmac } from 'node:crypto';
 import type { AuditEvent } from './entry.js';
 
 export const FORMAT = 1;
@@ -34,14 +34,19 @@ export function lineStart(seq: number): string {
   return `{"v":${FORMAT},"seq":${seq},`;
 }
 
+/** The part of `seal` that does not depend on the event, and so can be done ahead. It serves one entry. */
+export function beginSeal(key: Buffer, previous: Link): Hmac {
+  return createHmac('sha256', key).update(previous.mac);
+}
+
 /** The line that stores an event after `previous`, without its line break. */
-export function seal(key: Buffer, previous: Link, event: AuditEvent): Link & { line: string } {
+export function seal(key: Buffer, previous: Link, event: AuditEvent, begun = beginSeal(key, previous)): Link & { line: string } {
   const { timestamp_ms, source, actor, action, params_json, duration_ms, outcome, outcome_detail } = event;
   const seq = previous.seq + 1;
   const fields = { timestamp_ms, source, actor, action, params_json, duration_ms, outcome, outcome_detail };
   const body =
     lineStart(seq) + JSON.stringify({ ...fields, run: event.run, person: event.person }).slice(1, -1);
-  const mac = sign(key, previous.mac + body);
+  const mac = begun.update(body).digest('hex');
   return { seq, mac, line: `${body}${MAC_KEY}${mac}"}` };
 }
 

@@ -24,6 +24,7 @@ import {
   type Head,
   type Link,
   ORIGIN,
+  beginSeal,
   follow,
   formatHead,
   isTorn,
@@ -32,6 +33,7 @@ import {
 } from './chain.js';
 import type { AuditEvent } from './entry.js';
 import { MAX_LINE, readLines } from './lines.js';
+import { Slot } from './slot.js';
 import { StatusWriter } from './statuses.js';
 import { type LogFiles, logFiles, readKey, readSmall } from './store.js';
 
@@ -40,7 +42,9 @@ export interface ChainedLog {
   readonly file: string;
   /** Resolves once the entry would outlive this process, and rejects if it was not stored. Order is kept. */
   append(event: AuditEvent): Promise<void>;
-  /** The same for a request about to be sent. Gives the function that notes the server's status. */
+  /** Says that an `append` is likely within moments, which then takes less time. */
+  expectEntry(): void;
+  /** The same as `append`, for a request about to be sent. Gives the function that notes the server's status. */
   appendRequest(event: AuditEvent): Promise<(status: number) => void>;
   /** Stores what `choose` gives, with no other writer between the choice and the storing. Gives the log's size. */
   appendAll(choose: () => readonly AuditEvent[]): Promise<number>;
@@ -90,13 +94,8 @@ function recover(files: LogFiles, fd: number, key: Buffer, head: Head): Link {
   return link;
 }
 
-function writeEntries(
-  files: LogFiles,
-  fd: number,
-  key: Buffer,
-  head: Head,
-  events: readonly AuditEvent[],
-): Head {
+/** Does all that can be done before the events are known. The function that it gives writes them, once. */
+function entryWriter(files: LogFiles, fd: number, key: Buffer, head: Head): (events: readonly AuditEvent[]) => Head {
   let link: Link = head;
   let text = '';
   let { size } = fstatSync(fd);
@@ -105,20 +104,23 @@ function writeEntries(
     ({ size } = fstatSync(fd));
     if (!startsLine(fd, size)) text = '\n';
   }
-  for (const event of events) {
-    const entry = seal(key, link, event);
-    if (Buffer.byteLength(entry.line) > MAX_LINE)
-      throw new Error('an entry is larger than the limit of 1 MiB');
-    text += `${entry.line}\n`;
-    link = entry;
-  }
-  try {
-    writeFileSync(fd, text);
-  } catch (error) {
-    ftruncateSync(fd, size);
-    throw error;
-  }
-  return { seq: link.seq, mac: link.mac, size: size + Buffer.byteLength(text) };
+  const first = beginSeal(key, link);
+  return (events) => {
+    for (const [index, event] of events.entries()) {
+      const entry = seal(key, link, event, index === 0 ? first : undefined);
+      if (Buffer.byteLength(entry.line) > MAX_LINE)
+        throw new Error('an entry is larger than the limit of 1 MiB');
+      text += `${entry.line}\n`;
+      link = entry;
+    }
+    try {
+      writeFileSync(fd, text);
+    } catch (error) {
+      ftruncateSync(fd, size);
+      throw error;
+    }
+    return { seq: link.seq, mac: link.mac, size: size + Buffer.byteLength(text) };
+  };
 }
 
 function withFile<T>(file: string, flags: number | string, use: (fd: number) => T): T {
@@ -144,6 +146,8 @@ export async function openLog(name: string): Promise<ChainedLog> {
   const files = logFiles(name);
   let known: { text: string; key: Buffer; head: Head } | undefined;
   let queue: Promise<unknown> = Promise.resolve();
+  let queued = 0;
+  const slot = new Slot();
 
   function current(): { key: Buffer; head: Head } {
     if (known?.text === readSmall(files.head)) return known;
@@ -158,7 +162,10 @@ export async function openLog(name: string): Promise<ChainedLog> {
   function store(events: readonly AuditEvent[]): Head {
     const { key, head: before } = current();
     if (events.length === 0) return before;
-    const head = withFile(files.log, 'a+', (fd) => writeEntries(files, fd, key, before, events));
+    return storeHead(key, withFile(files.log, 'a+', (fd) => entryWriter(files, fd, key, before)(events)));
+  }
+
+  function storeHead(key: Buffer, head: Head): Head {
     const text = formatHead(key, head);
     withFile(files.head, constants.O_WRONLY | constants.O_CREAT, (fd) => writeSync(fd, text, 0));
     known = { text, key, head };
@@ -166,9 +173,39 @@ export async function openLog(name: string): Promise<ChainedLog> {
   }
 
   function enqueue(choose: () => readonly AuditEvent[]): Promise<Head> {
-    const stored = queue.then(() => withLock(files.lock, () => store(choose())));
-    queue = stored.catch(() => undefined);
+    slot.close();
+    const stored = inTurn(() => store(choose()));
     return stored.catch((error: unknown) => Promise.reject(cannotWrite(files, error)));
+  }
+
+  function inTurn<T>(work: () => T | Promise<T>): Promise<T> {
+    const done = queue.then(() => withLock(files.lock, work));
+    queued++;
+    queue = done.catch(() => undefined).then(() => queued--);
+    return done;
+  }
+
+  // Should this process die between the entry and the head, the next writer adopts the entry.
+  async function offerSlot(): Promise<void> {
+    if (queued > 1) return;
+    const { key, head: before } = current();
+    const fd = openSync(files.log, 'a+', 0o600);
+    try {
+      const write = entryWriter(files, fd, key, before);
+      const head = await slot.offer((event) => write([event]));
+      if (head) storeHead(key, head);
+    } finally {
+      closeSync(fd);
+    }
+  }
+
+  async function append(event: AuditEvent): Promise<void> {
+    try {
+      if (slot.isOpen) slot.fill(event);
+      else await enqueue(() => [event]);
+    } catch (error) {
+      throw cannotWrite(files, error);
+    }
   }
 
   await enqueue(() => []);
@@ -176,13 +213,15 @@ export async function openLog(name: string): Promise<ChainedLog> {
   return {
     name,
     file: files.log,
-    append: async (event) => void (await enqueue(() => [event])),
+    append,
+    expectEntry: () => void (queued === 0 && inTurn(offerSlot)),
     async appendRequest(event) {
       const link = await enqueue(() => [event]);
       return (status) => statuses.note(link, status);
     },
     appendAll: async (choose) => (await enqueue(choose)).size,
     async close() {
+      slot.close();
       await queue;
       statuses.close();
       for (const file of known ? [files.log, files.head] : []) {

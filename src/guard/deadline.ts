@@ -1,16 +1,16 @@
 import { performance } from 'node:perf_hooks';
 import { SandboxError } from './error.js';
 
-/** Node makes a controller's signal on first use, which costs more than all the checks. */
+/** A controller and its signal cost more than all the checks, so they are made on first use. */
 export class Call {
-  readonly #controller: AbortController;
-
-  constructor(controller: AbortController) {
-    this.#controller = controller;
-  }
+  #controller: AbortController | undefined;
 
   get signal(): AbortSignal {
-    return this.#controller.signal;
+    return (this.#controller ??= new AbortController()).signal;
+  }
+
+  static abort(call: Call, reason: Error): void {
+    (call.#controller ??= new AbortController()).abort(reason);
   }
 }
 
@@ -20,20 +20,28 @@ export function withDeadline(
   milliseconds: number | undefined,
   work: (call: Call) => Promise<unknown>,
 ): Promise<unknown> {
-  const controller = new AbortController();
-  const call = new Call(controller);
+  const call = new Call();
   if (milliseconds === undefined) return work(call);
+  const end = performance.now() + milliseconds;
+  const working = work(call);
   return new Promise((resolve, reject) => {
     const expire = (): void => {
       const error = new SandboxError('timeout', action, `${action} timed out after ${milliseconds} ms.`);
       reject(error);
-      controller.abort(error);
+      Call.abort(call, error);
     };
-    const start = performance.now();
-    const timer = setTimeout(expire, milliseconds);
-    work(call)
-      .finally(() => clearTimeout(timer))
-      // A handler that kept the thread busy gave the timer no chance.
-      .then((result) => (performance.now() - start > milliseconds ? expire() : resolve(result)), reject);
+    const timer = setTimeout(expire, Math.max(1, Math.ceil(end - performance.now())));
+    working.then(
+      (result) => {
+        // A handler that kept the thread busy gave the timer no chance.
+        if (performance.now() > end) expire();
+        else resolve(result);
+        clearTimeout(timer);
+      },
+      (error: Error) => {
+        clearTimeout(timer);
+        reject(error);
+      },
+    );
   });
 }

@@ -23,6 +23,8 @@ export interface Action {
   refusal?: string;
   /** The call continues one that was admitted before, so it spends no budget. */
   isRepeat?: boolean;
+  /** The handler works elsewhere and leaves the parameters alone, so they can be redacted while it works. */
+  isRemote?: boolean;
 }
 
 /** Thrown by a handler that was stopped by a sandbox around it. The call then counts as denied. */
@@ -73,11 +75,13 @@ export class Pipeline {
     const timestamp_ms = Date.now();
     const start = performance.now();
     const { source, actor } = this.author;
-    const { json, secrets } = redactParams(params);
+    const redacted = action.isRemote ? undefined : redactParams(params);
+    const attempt = this.#attempt(name, params, action);
+    const { json, secrets } = redacted ?? redactParams(params);
     let result: unknown;
     let failure: SandboxError | undefined;
     try {
-      result = await this.#attempt(name, params, action);
+      result = await attempt;
     } catch (cause) {
       failure = cause instanceof SandboxError ? cause : failed(name, cause);
     }

@@ -101,7 +101,9 @@ export class InputValidator implements Schema<Params> {
   forbidSubstrings(field: string, substrings: readonly string[]): this {
     const forbidden = stringList(substrings, 'forbidSubstrings');
     this.#rules.push((params) => {
-      for (const text of stringsIn(params[field])) {
+      const value = params[field];
+      if (value === undefined) return undefined;
+      for (const text of typeof value === 'string' ? [value] : stringsIn(value)) {
         const found = forbidden.find((substring) => text.includes(substring));
         if (found !== undefined) return `${field} must not contain ${JSON.stringify(found)}`;
       }

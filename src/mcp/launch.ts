@@ -74,7 +74,8 @@ export async function serve(
     pins: new PinWatch(name, pinsFile(identity), pinTools, ui),
     folders: grants.folders.map(({ path }) => path),
     explain: (failure, args) => explainRefusal(failure, args, { folders: grants.folders, own }),
-    record: (event) => log.append(withoutValues(event, spellings)),
+    record: (event) => log.append(values.length > 0 ? withoutValues(event, spellings) : event),
+    expectEntry: () => log.expectEntry(),
     warn: (message) => ui.warn(message),
   });
   const closeAll = (): Promise<unknown> =>

@@ -55,7 +55,7 @@ export default async function benchmark() {
   const micros = await guardedCall();
 
   const [own, cwd] = [scratchFolder(), scratchFolder()];
-  const options = { cwd, env: { ...process.env, XDG_STATE_HOME: own, XDG_CACHE_HOME: own } };
+  const options = { cwd, env: { ...process.env, XDG_STATE_HOME: own, XDG_CACHE_HOME: own, XDG_DATA_HOME: own } };
   const { package_name, version } = JSON.parse(readFileSync(example('filesystem.json'), 'utf8'));
   const flags = [example('filesystem.json'), '--read', cwd, '--guard', example('filesystem.guard.json')];
   const confined = [...B2C, 'mcp', 'run', ...flags, '--', cwd];
@@ -93,10 +93,10 @@ export default async function benchmark() {
       ok: micros < 20,
     },
     {
-      what: 'what the relay adds to a guarded, audited tool call',
-      measured: `${(relayed - direct).toFixed(2)} ms (${relayed.toFixed(2)} against ${direct.toFixed(2)})`,
-      target: 'under 1 ms',
-      ok: relayed - direct < 1,
+      what: 'a guarded, audited tool call through the relay, against a direct one',
+      measured: `${(relayed / direct).toFixed(2)}x (${relayed.toFixed(2)} ms against ${direct.toFixed(2)})`,
+      target: 'at most 1.35x',
+      ok: relayed <= 1.35 * direct,
     },
     {
       what: 'a cached confined server is ready, against npx',

@@ -21,10 +21,13 @@ export function readLines(stream: Readable, onLine: (line: string) => void, onTo
   }
   stream.setEncoding('utf8').once('end', finish);
   stream.on('data', (chunk: string) => {
-    chunk.split('\n').forEach((part, index) => {
-      if (index > 0) finish();
-      add(part);
-    });
+    let from = 0;
+    for (let end = chunk.indexOf('\n'); end >= 0; end = chunk.indexOf('\n', from)) {
+      add(chunk.slice(from, end));
+      finish();
+      from = end + 1;
+    }
+    add(chunk.slice(from));
   });
 }
 

@@ -61,15 +61,16 @@ export function repeatsKey(json: string, rewritten: string): boolean {
  */
 export function faithfulLine(line: string, message: JsonObject): string {
   const rewritten = JSON.stringify(message);
+  if (rewritten === line) return line;
   return repeatsKey(line, rewritten) ? rewritten : line.replaceAll('\r', ' ');
 }
 
+const fold = (key: string): string => key.toLowerCase().toUpperCase();
+
 /** Some parsers, Go's among them, take `Name` for `name`. Such a key would carry a value that we did not check. */
 export function lookalikeKey(object: unknown, checked: readonly string[]): string | undefined {
-  const fold = (key: string): string => key.toLowerCase().toUpperCase();
-  const folded = checked.map(fold);
   return Object.keys(isObject(object) ? object : {}).find(
-    (key) => !checked.includes(key) && folded.includes(fold(key)),
+    (key) => !checked.includes(key) && checked.some((name) => fold(name) === fold(key)),
   );
 }
 

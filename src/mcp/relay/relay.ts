@@ -67,7 +67,7 @@ export class Relay {
     if (Array.isArray(message) && message.length > 0) {
       return message.forEach((each) => this.#refuse(each, 'batches are not supported'));
     }
-    if (!isMessage(message) || lookalikeKey(message, ['id', 'method', 'params'])) {
+    if (!isMessage(message) || lookalikeKey(message, ['jsonrpc', 'id', 'method', 'params'])) {
       return this.#refuse(message, 'it is not a JSON-RPC message');
     }
     let checked: string;
@@ -103,7 +103,8 @@ export class Relay {
   /** Since 2026-07-28 a client gives its roots inside the request that it repeats. */
   #replaceRoots(message: JsonObject): boolean {
     const { inputResponses } = paramsOf(message);
-    const answers = isObject(inputResponses) ? Object.values(inputResponses).filter(isObject) : [];
+    if (!isObject(inputResponses)) return false;
+    const answers = Object.values(inputResponses).filter(isObject);
     const withRoots = answers.filter((answer) => 'roots' in answer);
     for (const answer of withRoots) Object.assign(answer, this.#roots);
     return withRoots.length > 0;

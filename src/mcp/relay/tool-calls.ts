@@ -20,6 +20,8 @@ import type { Upstream } from './upstream.js';
 
 export interface CallOptions {
   toClient(line: string): void;
+  /** Lets the audit log get ready while the server works. */
+  expectEntry(): void;
   /** Says which grant is missing, if a tool's failure shows that the sandbox refused it a file. */
   explain(failure: string, args: unknown): string | undefined;
 }
@@ -97,6 +99,7 @@ export class ToolCalls {
     let taskId: string | undefined;
     const handler = async (): Promise<void> => {
       if (upstream.has(id)) upstream.send(line);
+      options.expectEntry();
       answer = await answered;
       this.#questions.note(params, answer.response);
       let { failure } = answer;
@@ -112,11 +115,14 @@ export class ToolCalls {
     };
     let reply: string | undefined;
     try {
+      const { paths, validator } = tools.guard.tool(name);
       await tools.pipeline.run(name, params.arguments ?? {}, {
-        ...tools.guard.tool(name),
+        paths,
+        validator,
         readOnly: tools.isReadOnly(name),
         refusal: tools.withheld(name),
         isRepeat: this.#questions.take(params),
+        isRemote: true,
         handler,
       });
       reply = answer?.line;

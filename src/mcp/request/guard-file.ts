@@ -91,13 +91,17 @@ export function buildGuard(value: unknown, source = 'The guard', folder = '.'): 
     const entries = tools.filter((_, index) => matching[index] === '1').map(({ entry }) => entry);
     return combine(entries, json.allowPaths !== undefined);
   });
+  const toolOf = (name: string): ReturnType<Guard['tool']> =>
+ combined(tools.map(({ matches }) => Number(matches(name))).join(''));
+  let last = { name: '', rules: toolOf('') };
   return {
     rules: rulesOf(policyOf(json, folder)),
     trustHints: json.trustHints ?? false,
     entries: tools,
     namesTools:
       Boolean(json.allowActions ?? json.denyActions?.length) || json.readOnly === true || tools.length > 0,
-    tool: (name) => combined(tools.map(({ matches }) => Number(matches(name))).join('')),
+    // One call asks several times.
+    tool: (name) => (last.name === name ? last : (last = { name, rules: toolOf(name) })).rules,
   };
 }
 
