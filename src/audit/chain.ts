@@ -40,7 +40,12 @@ export function beginSeal(key: Buffer, previous: Link): Hmac {
 }
 
 /** The line that stores an event after `previous`, without its line break. */
-export function seal(key: Buffer, previous: Link, event: AuditEvent, begun = beginSeal(key, previous)): Link & { line: string } {
+export function seal(
+  key: Buffer,
+  previous: Link,
+  event: AuditEvent,
+  begun = beginSeal(key, previous),
+): Link & { line: string } {
   const { timestamp_ms, source, actor, action, params_json, duration_ms, outcome, outcome_detail } = event;
   const seq = previous.seq + 1;
   const fields = { timestamp_ms, source, actor, action, params_json, duration_ms, outcome, outcome_detail };

@@ -95,7 +95,12 @@ function recover(files: LogFiles, fd: number, key: Buffer, head: Head): Link {
 }
 
 /** Does all that can be done before the events are known. The function that it gives writes them, once. */
-function entryWriter(files: LogFiles, fd: number, key: Buffer, head: Head): (events: readonly AuditEvent[]) => Head {
+function entryWriter(
+  files: LogFiles,
+  fd: number,
+  key: Buffer,
+  head: Head,
+): (events: readonly AuditEvent[]) => Head {
   let link: Link = head;
   let text = '';
   let { size } = fstatSync(fd);
@@ -162,7 +167,10 @@ export async function openLog(name: string): Promise<ChainedLog> {
   function store(events: readonly AuditEvent[]): Head {
     const { key, head: before } = current();
     if (events.length === 0) return before;
-    return storeHead(key, withFile(files.log, 'a+', (fd) => entryWriter(files, fd, key, before)(events)));
+    return storeHead(
+      key,
+      withFile(files.log, 'a+', (fd) => entryWriter(files, fd, key, before)(events)),
+    );
   }
 
   function storeHead(key: Buffer, head: Head): Head {

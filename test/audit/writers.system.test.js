@@ -32,7 +32,7 @@ function program(root, contents) {
 
 const HOLDER = `
   import { writeSync } from 'node:fs';
-  import { withLock } from './src/lock.ts';
+  import { withLock } from './src/base/host/lock.ts';
   await withLock(process.argv[2], () => {
     writeSync(1, 'held');
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);

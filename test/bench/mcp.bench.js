@@ -55,7 +55,10 @@ export default async function benchmark() {
   const micros = await guardedCall();
 
   const [own, cwd] = [scratchFolder(), scratchFolder()];
-  const options = { cwd, env: { ...process.env, XDG_STATE_HOME: own, XDG_CACHE_HOME: own, XDG_DATA_HOME: own } };
+  const options = {
+    cwd,
+    env: { ...process.env, XDG_STATE_HOME: own, XDG_CACHE_HOME: own, XDG_DATA_HOME: own },
+  };
   const { package_name, version } = JSON.parse(readFileSync(example('filesystem.json'), 'utf8'));
   const flags = [example('filesystem.json'), '--read', cwd, '--guard', example('filesystem.guard.json')];
   const confined = [...B2C, 'mcp', 'run', ...flags, '--', cwd];

@@ -70,6 +70,6 @@ export function chooseProgram(manifest: MCPManifest, programs: readonly string[]
     throw new UsageError(`${name} has no command to start.`, "Check the package's name.");
   throw new UsageError(
     bin ? `${name} has no command ${bin}.` : `${name} has several commands.`,
-    `Set --bin, or "bin" in a manifest, to one of: ${programs.join(', ')}.`,
+    `Set "bin" in the manifest to one of: ${programs.join(', ')}. Without a manifest, use --bin.`,
   );
 }

@@ -92,7 +92,7 @@ export function buildGuard(value: unknown, source = 'The guard', folder = '.'): 
     return combine(entries, json.allowPaths !== undefined);
   });
   const toolOf = (name: string): ReturnType<Guard['tool']> =>
- combined(tools.map(({ matches }) => Number(matches(name))).join(''));
+    combined(tools.map(({ matches }) => Number(matches(name))).join(''));
   let last = { name: '', rules: toolOf('') };
   return {
     rules: rulesOf(policyOf(json, folder)),

@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
 import { readText } from '../../base/host/files.js';
 import { entriesOf, isWithin, realPath } from '../../base/host/paths.js';
+import { CA_VARIABLES } from '../../base/host/trust.js';
 import type { Hidden } from '../../confine/confinement.js';
 import { isSystem } from '../../confine/programs.js';
 import { canWithholdDelete } from '../../confine/requirements.js';
@@ -14,15 +15,6 @@ import { locateCommand } from './command.js';
 import { confineStep } from './confine-step.js';
 import { grantedMounts, readOnly } from './mounts.js';
 import type { Runtime } from './runtime.js';
-
-/** Each client has a variable of its own for the authorities that it trusts. */
-const CA_VARIABLES = [
-  'SSL_CERT_FILE',
-  'CURL_CA_BUNDLE',
-  'GIT_SSL_CAINFO',
-  'REQUESTS_CA_BUNDLE',
-  'NODE_EXTRA_CA_CERTS',
-];
 
 /**
  * A Python library that brings a package.json runs `npm install` in its own folder if it finds npm, which cannot

@@ -12,7 +12,10 @@ import { tokenApi } from '../support/token-api.js';
 beforeEach(({ skip }) => skip(Boolean(NO_SANDBOX), NO_SANDBOX));
 
 const SLOW = { timeout: 400_000 };
-const npx = (name, ...args) => ({ command: 'npx', args: ['-y', `@modelcontextprotocol/server-${name}`, ...args] });
+const npx = (name, ...args) => ({
+  command: 'npx',
+  args: ['-y', `@modelcontextprotocol/server-${name}`, ...args],
+});
 const uvx = (name, ...args) => ({ command: 'uvx', args: [`mcp-server-${name}`, ...args] });
 
 /** The user's own settings of npm and pip, with folders of the test's own for all that we store. */
@@ -25,7 +28,10 @@ const usersShell = ({ root }) => ({
 async function wrapped(space, entry, ...flags) {
   const file = join(space.project, '.vscode/mcp.json');
   writeFiles(space.project, { '.vscode/mcp.json': { servers: { server: entry } } });
-  const { stderr } = await space.mcp(['wrap', file, '--yes', ...flags], { env: usersShell(space), reject: true });
+  const { stderr } = await space.mcp(['wrap', file, '--yes', ...flags], {
+    env: usersShell(space),
+    reject: true,
+  });
   expect(stderr).toMatch(/Installed/);
   const { server } = JSON.parse(readFileSync(file, 'utf8')).servers;
   return async (variables) => {
@@ -60,19 +66,32 @@ test('git commits as the user', SLOW, async () => {
   await call('git_checkout', { repo_path, branch_name: 'work' });
   await call('git_add', { repo_path, files: ['a.txt'] });
   await call('git_commit', { repo_path, message: 'Add a' });
-  expect((await git('log', '-1', '--format=%s by %an <%ae>', 'work')).stdout).toBe('Add a by Dana <dana@example.com>');
+  expect((await git('log', '-1', '--format=%s by %an <%ae>', 'work')).stdout).toBe(
+    'Add a by Dana <dana@example.com>',
+  );
 });
 
 test('fetch turns a page of a granted host into text', SLOW, async () => {
   const html = `<html><body><article><h1>Boots</h1><p>${'They keep the rain out. '.repeat(20)}</p></article></body></html>`;
   const site = createServer(({ url }, response) =>
-    url === '/robots.txt' ? response.writeHead(404).end() : response.writeHead(200, { 'content-type': 'text/html' }).end(html),
+    url === '/robots.txt'
+      ? response.writeHead(404).end()
+      : response.writeHead(200, { 'content-type': 'text/html' }).end(html),
   );
   await once(site.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void site.close().closeAllConnections());
   const host = `127.0.0.1:${site.address().port}`;
   // The server reads from loopback, where the test's site is, only when it is told to.
-  const call = await (await wrapped(mcpWorkspace(), uvx('fetch', '--allow-private-ips'), '--server', 'server', '--allow-host', host))();
+  const call = await (
+    await wrapped(
+      mcpWorkspace(),
+      uvx('fetch', '--allow-private-ips'),
+      '--server',
+      'server',
+      '--allow-host',
+      host,
+    )
+  )();
   const page = await call('fetch', { url: `http://${host}/boots` });
   expect(page).toContain('They keep the rain out.');
   expect(page).not.toContain('<p>');
@@ -80,21 +99,33 @@ test('fetch turns a page of a granted host into text', SLOW, async () => {
 
 test('memory remembers from one start to the next', SLOW, async () => {
   const start = await wrapped(mcpWorkspace(), npx('memory'));
-  await (await start())('create_entities', { entities: [{ name: 'Shop', entityType: 'site', observations: ['sells boots'] }] });
+  await (
+    await start()
+  )('create_entities', { entities: [{ name: 'Shop', entityType: 'site', observations: ['sells boots'] }] });
   expect(await (await start())('read_graph')).toContain('sells boots');
 });
 
 test('time converts', SLOW, async () => {
   const call = await (await wrapped(mcpWorkspace(), uvx('time', '--local-timezone=Europe/Berlin')))();
-  expect(await call('convert_time', { source_timezone: 'UTC', time: '12:00', target_timezone: 'Asia/Tokyo' })).toContain('T21:00');
+  expect(
+    await call('convert_time', { source_timezone: 'UTC', time: '12:00', target_timezone: 'Asia/Tokyo' }),
+  ).toContain('T21:00');
 });
 
 test('gitlab signs in to a stand-in with a token that it does not hold', SLOW, async () => {
   const space = mcpWorkspace();
   const api = await tokenApi(space.root, 'gitlab', () => []);
-  const env = { GITLAB_PERSONAL_ACCESS_TOKEN: '${input:token}', GITLAB_API_URL: `https://${api.host}/api/v4`, NODE_EXTRA_CA_CERTS: api.cert };
+  const env = {
+    GITLAB_PERSONAL_ACCESS_TOKEN: '${input:token}',
+    GITLAB_API_URL: `https://${api.host}/api/v4`,
+    NODE_EXTRA_CA_CERTS: api.cert,
+  };
   const call = await (await wrapped(space, { ...npx('gitlab'), env }))({ 'input:token': 'glpat-s3cr3t' });
   expect(JSON.parse(await call('search_repositories', { search: 'shop' }))).toMatchObject({ items: [] });
-  expect(api.requests).toMatchObject([{ url: expect.stringContaining('search=shop'), headers: { authorization: 'Bearer glpat-s3cr3t' } }]);
-  expect(readFileSync(join(space.project, '.vscode/mcp.json'), 'utf8')).toContain(`"GITLAB_PERSONAL_ACCESS_TOKEN@${api.host}"`);
+  expect(api.requests).toMatchObject([
+    { url: expect.stringContaining('search=shop'), headers: { authorization: 'Bearer glpat-s3cr3t' } },
+  ]);
+  expect(readFileSync(join(space.project, '.vscode/mcp.json'), 'utf8')).toContain(
+    `"GITLAB_PERSONAL_ACCESS_TOKEN@${api.host}"`,
+  );
 });
