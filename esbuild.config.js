@@ -46,17 +46,40 @@ const lateGuardrails = {
   },
 };
 
+/** Leaves every command but `agent run` out of a bundle. */
+const onlyAgentRun = {
+  name: 'only-agent-run',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\// }, ({ path, importer }) =>
+      importer.endsWith('src/cli/commands.ts') && path !== './agent/run.js'
+        ? { path, external: true }
+        : undefined,
+    );
+  },
+};
+
 /** The command line in parts, each as a function in the form that src/cli/start.ts calls. */
 async function bundleProgram() {
-  const { outputFiles } = await build({
+  const options = {
     ...SHARED,
-    entryPoints: { main: 'src/cli/main.ts', guardrails: 'src/config/guardrails/parse.ts' },
-    plugins: [templates, lateGuardrails],
     outdir: 'dist/program',
-    splitting: true,
     format: 'esm',
     define: { 'import.meta.url': 'bundleUrl' },
     write: false,
+  };
+  const { outputFiles } = await build({
+    ...options,
+    entryPoints: { main: 'src/cli/main.ts', guardrails: 'src/config/guardrails/parse.ts' },
+    plugins: [templates, lateGuardrails],
+    splitting: true,
+  });
+  // `agent run` needs about a hundred of those parts, and starts sooner from one.
+  const whole = await build({
+    ...options,
+    entryPoints: { 'agent-run': 'src/cli/main.ts' },
+    // So that each of Node's modules is loaded where it is needed, and not at the top.
+    format: 'cjs',
+    plugins: [templates, onlyAgentRun],
   });
   await mkdir('dist/program');
   const convert = async ({ path, text }) => {
@@ -71,7 +94,7 @@ async function bundleProgram() {
     await writeFile(path, `((module, require, importModule, bundleUrl) => { 'use strict'; ${code}\n})`);
     await writeFile(`${path}.cache`, '');
   };
-  await Promise.all(outputFiles.map(convert));
+  await Promise.all([...outputFiles, ...whole.outputFiles].map(convert));
 }
 
 /** What V8 compiles for these commands is kept. They change only a temporary folder. */

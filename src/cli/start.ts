@@ -17,17 +17,19 @@ type Part = (
 ) => void;
 
 /** Node's modules that many files name and few commands use. */
-const SLOW_MODULES = /^(node:)?(child_process|os|timers\/promises)$/;
+const SLOW_MODULES = /^(node:)?(child_process|os|(timers|fs|stream)\/promises|https?|tls|zlib)$/;
 
 const load = (name: string): object => module.require(name) as object;
 
 /** A module that is loaded when it is first used. */
 function deferred(name: string): object {
+  let loaded: object | undefined;
+  const exported = (): object => (loaded ??= load(name));
   return new Proxy(
     {},
     {
-      get: (_, key): unknown => Reflect.get(load(name), key),
-      ownKeys: () => Object.keys(load(name)),
+      get: (_, key): unknown => Reflect.get(exported(), key),
+      ownKeys: () => Object.keys(exported()),
       getOwnPropertyDescriptor: () => ({ enumerable: true, configurable: true }),
     },
   );
@@ -50,4 +52,5 @@ function requireModule(name: string): object {
   return part.exports;
 }
 
-void (requireModule('./main.js') as typeof import('./main.js')).main();
+const entry = process.argv.slice(2, 4).join(' ') === 'agent run' ? './agent-run.js' : './main.js';
+void (requireModule(entry) as typeof import('./main.js')).main();

@@ -46,12 +46,14 @@ export interface Confinement {
   cwd: string;
   /** The whole environment. A function is given the folder in which the command finds `files`. */
   env: Record<string, string> | ((filesFolder: string) => Record<string, string>);
-  /** Read-only files, by name. A function is given their folder too. */
-  files?: Record<string, string | ((filesFolder: string) => string)>;
+  /** Read-only files, by name: a text, a function that is given their folder, or a file of the host. */
+  files?: Record<string, string | ((filesFolder: string) => string) | URL>;
   mounts: readonly Mount[];
   hidden?: readonly Hidden[];
   /** Laid before the command starts, where the system can. With this key, `Confined.cover` lays more later. */
   covers?: readonly Cover[];
+  /** Work that must be done before the command starts, and can be done while the sandbox is built. */
+  meanwhile?: () => void;
   /** Ports of the command's own servers that the host's loopback leads to. It needs `proxy`. */
   publish?: readonly number[];
   /** Without one there is no network. It is closed when the command ends. */

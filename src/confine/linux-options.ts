@@ -66,7 +66,13 @@ function startScripts(
   };
 }
 
-export function bwrapOptions(spec: Confinement, programs: Programs, staging: string): string[] {
+/** `open` gives the number under which bubblewrap will find a file open. */
+export function bwrapOptions(
+  spec: Confinement,
+  programs: Programs,
+  staging: string,
+  open: (path: string) => number,
+): string[] {
   const given = typeof spec.env === 'function' ? spec.env(FILES) : spec.env;
   const { proxy } = spec;
   const env = {
@@ -74,7 +80,7 @@ export function bwrapOptions(spec: Confinement, programs: Programs, staging: str
     ...(proxy ? proxyEnvironment(given, { proxy, port: PROXY_PORT, filesFolder: FILES }) : given),
   };
   const files = { ...spec.files, ...startScripts(spec, given.SHELL, programs) };
-  writeGivenFiles(files, staging, FILES);
+  const givenFiles = writeGivenFiles(files, staging, FILES);
 
   const system = systemLayout();
   const shown = [...system.mounts, ...spec.mounts];
@@ -86,18 +92,17 @@ export function bwrapOptions(spec: Confinement, programs: Programs, staging: str
     ...(spec.hidden ?? []),
     ...[...hostSockets(), staging].filter(isShown).map((path) => ({ path })),
   ];
+  // A copy is quicker than a mount, for which bubblewrap reads the whole mount table.
+  const copy = (path: string, to = path): string[] => ['--file', String(open(path)), to];
   return [
     ...ISOLATION,
     ...['--info-fd', '4', '--dev', '/dev', ...SCRATCH_FOLDERS.flatMap((folder) => ['--tmpfs', folder])],
     ...['--dir', KEEPER_STORE, ...(proxy ? ['--tmpfs', DOOR_FOLDER] : [])],
     ...system.links,
+    ...system.files.flatMap((path) => copy(path)),
     ...mountArguments([...shown, ...helpers], masksFor(hidden, staging)),
-    // One by one, because a file's mount outlasts the staging folder.
-    ...[...Object.keys(files), ...(proxy ? ['proxy'] : [])].flatMap((name) => [
-      '--ro-bind',
-      join(staging, name),
-      `${FILES}/${name}`,
-    ]),
+    ...[...givenFiles].flatMap(([name, path]) => copy(path, `${FILES}/${name}`)),
+    ...(proxy ? ['--ro-bind', join(staging, 'proxy'), `${FILES}/proxy`] : []),
     ...['--proc', '/proc', '--dir', spec.cwd, '--remount-ro', '/', '--chdir', spec.cwd],
     ...Object.entries(env).flatMap(([name, value]) => ['--setenv', name, value]),
   ];

@@ -6,6 +6,7 @@ import { SYSTEM_FOLDERS } from './programs.js';
 /** What programs need of /etc. The rest stays out, as root could read passwords and host keys there. */
 const ETC =
   /^(alternatives|passwd|group|hosts|nsswitch\.conf|ld\.so\..*|ld-musl.*|localtime|timezone|os-release|debian_version|services|protocols|mime\.types|terminfo|inputrc|fonts|ca-certificates|crypto-policies|chromium(\.d)?|java.*|python.*|perl)$/;
+const READABLE_BY_ALL = 0o004;
 const TRUST = [
   'ssl/certs',
   'ssl/cert.pem',
@@ -15,17 +16,19 @@ const TRUST = [
   'pki/ca-trust',
 ];
 
-/** The system's programs and libraries: read-only mounts, and the bwrap arguments for links such as /bin. */
-export function systemLayout(): { mounts: Mount[]; links: string[] } {
+/** The system's programs and libraries: folders to mount, files to copy, and the bwrap arguments for links such as /bin. */
+export function systemLayout(): { mounts: Mount[]; files: string[]; links: string[] } {
   const etc = entriesOf('/etc').flatMap(({ name }) => (ETC.test(name) ? [name] : []));
   const mounts: Mount[] = [];
+  const files: string[] = [];
   const links: string[] = [];
   for (const path of [...SYSTEM_FOLDERS, ...[...etc, ...TRUST].map((name) => `/etc/${name}`)]) {
     const entry = entryAt(path);
     if (entry?.isSymbolicLink()) links.push('--symlink', readlinkSync(path), path);
+    else if (entry?.isFile() && entry.mode & READABLE_BY_ALL) files.push(path);
     else if (entry) mounts.push({ path, access: 'read' });
   }
-  return { mounts, links };
+  return { mounts, files, links };
 }
 
 /** The Unix sockets that the host serves now. Even a read-only mount would let a command connect to them. */

@@ -47,9 +47,12 @@ function surplusOf({ hidden = [], mounts }: Confinement): Set<Hidden> {
   return new Set(hidden.slice(MOST_MASKS).filter(isShownFile));
 }
 
-/** The standard three, then pipes for options, process id and readiness. `nothing` replaces any other. */
-function descriptors(stdio: Confinement['stdio'], nothing: number): StdioOptions {
-  const ours = [stdio, stdio, stdio, 'pipe', 'pipe', 'pipe'] as const;
+/** The standard three, then pipes for options, process id and readiness. */
+const OWN_DESCRIPTORS = 6;
+
+/** Those, and then `files`. `nothing` replaces any other. */
+function descriptors(stdio: Confinement['stdio'], files: readonly number[], nothing: number): StdioOptions {
+  const ours = [stdio, stdio, stdio, 'pipe', 'pipe', 'pipe', ...files] as const;
   const stray = strayDescriptors();
   const length = Math.max(ours.length, ...stray.map((fd) => fd + 1));
   return Array.from({ length }, (_, fd) => ours[fd] ?? (stray.includes(fd) ? nothing : 'ignore'));
@@ -68,18 +71,20 @@ function startBwrap(
   { bwrap = 'bwrap', ...programs }: Programs,
   staging: string,
 ): ChildProcess {
-  const options = bwrapOptions(spec, programs, staging);
+  const files: string[] = [];
+  const options = bwrapOptions(spec, programs, staging, (path) => OWN_DESCRIPTORS + files.push(path) - 1);
   if (options.some((option) => option.includes('\0')))
     throw new Failure('A path or variable holds a NUL character.');
   if (options.length > MOST_ARGUMENTS) throw tooManyFiles(spec);
   const nothing = openSync('/dev/null', 'r');
+  const opened = files.map((path) => openSync(path, 'r'));
   // The options hold the environment, so they travel through a pipe. Detached, bwrap is spared Ctrl-C.
   const child = startProgram(bwrap, ['--args', '3', '/bin/sh', `${FILES}/init.sh`, ...spec.command], {
     env: {},
     detached: true,
-    stdio: descriptors(spec.stdio, nothing),
+    stdio: descriptors(spec.stdio, opened, nothing),
   });
-  closeSync(nothing);
+  for (const descriptor of [nothing, ...opened]) closeSync(descriptor);
   (child.stdio[3] as Duplex).on('error', () => child.kill('SIGKILL')).end(`${options.join('\0')}\0`);
   return child;
 }
@@ -139,6 +144,7 @@ export async function confineOnLinux(
     const bwrap = (child = startBwrap({ ...spec, hidden }, programs, staging));
     const exited = exitCodeOf(bwrap);
     if (covers || surplus.size > 0) keeper = startKeeper(writablePaths(spec.mounts));
+    spec.meanwhile?.();
     const sandbox = await standing(bwrap);
     leader = sandbox.leader;
     keeper?.enter(leader);

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import type { AddressInfo, Server } from 'node:net';
 import { join } from 'node:path';
 import { exitCodeOf, signalGroup } from '../base/host/child.js';
@@ -48,8 +48,10 @@ export async function confineOnMacos(
   const proxyPort = (listener?.address() as AddressInfo | undefined)?.port;
   const { cwd, env } = macosStart(spec, staging, proxyPort);
   mkdirSync(join(staging, 'tmp'));
-  writeGivenFiles(spec.files, staging, staging);
+  for (const [name, path] of writeGivenFiles(spec.files, staging, staging))
+    if (path !== join(staging, name)) copyFileSync(path, join(staging, name));
   const terminal = spec.stdio === 'inherit' ? usersTerminal() : undefined;
+  spec.meanwhile?.();
   const profile = join(staging, 'profile.sb');
   writeFileSync(profile, await seatbeltProfile(spec, { staging, home: realHome(), proxyPort, terminal }));
 

@@ -49,8 +49,10 @@ function installation(folder: string, home: string): string[] {
 
 /** The links that lead from a path to its file, such as `current` in ~/.nvm/current/bin/node. */
 function linksOnTheWay(path: string, left = MOST_LINKS): string[] {
-  const link = [...foldersAbove(path).reverse(), path].find((part) => entryAt(part)?.isSymbolicLink());
-  if (link === undefined || left === 0) return [];
+  if (left === 0 || realPath(path) === path) return [];
+  const parts = realPath(dirname(path)) === dirname(path) ? [path] : foldersAbove(path).reverse();
+  const link = parts.find((part) => entryAt(part)?.isSymbolicLink());
+  if (link === undefined) return [];
   const next = resolve(dirname(link), readlinkSync(link)) + path.slice(link.length);
   return [link, ...linksOnTheWay(next, left - 1)];
 }

@@ -1,15 +1,12 @@
-import { readFileSync } from 'node:fs';
 import { isLoopback } from '../base/address.js';
 import type { Proxy } from './confinement.js';
 
 const LOOPBACK = ['localhost', '127.0.0.1', '::1', '0.0.0.0'];
 
 /** The files that `proxyEnvironment` refers to. The build puts them beside this module. */
-export function proxyFiles(): Record<string, string> {
+export function proxyFiles(): Record<string, URL> {
   const names = ['fetch-preload.cjs', 'fetch-dispatcher.cjs'];
-  return Object.fromEntries(
-    names.map((name) => [name, readFileSync(new URL(name, import.meta.url), 'utf8')]),
-  );
+  return Object.fromEntries(names.map((name) => [name, new URL(name, import.meta.url)]));
 }
 
 /** Adds the variables by which clients find the proxy. */

@@ -11,7 +11,7 @@ import { decideConnection } from '../policy/decide.js';
 import type { AccessPolicy } from '../policy/model.js';
 import { createAuthority } from './listener/authority.js';
 import { serve } from './listener/exchange.js';
-import { terminatingProxy } from './listener/terminating-proxy.js';
+import { type Exchange, terminatingProxy } from './listener/terminating-proxy.js';
 import { Pipeline } from './pipeline.js';
 import { Credentials, type HostSecrets } from './secrets/credentials.js';
 import { Sealer } from './secrets/seal.js';
@@ -95,11 +95,19 @@ export function createProxy(options: ProxyOptions): SandboxProxy {
     placeholders,
     async listen() {
       const authority = await createAuthority();
-      const listener = terminatingProxy(policy.addresses, authority, {
-        request: (exchange) => serve(exchange, pipeline),
+      const handler = {
+        request: (exchange: Exchange) => serve(exchange, pipeline),
         emptyTunnel: onEmptyTunnel,
         close: () => upstream.close(),
-      });
+      };
+      // Node's HTTP and TLS modules load with the first connection, and not before the sandbox starts.
+      let server: Proxy | undefined;
+      const listener: Proxy = {
+        addresses: policy.addresses,
+        accept: (socket) =>
+          (server ??= terminatingProxy(policy.addresses, authority, handler)).accept(socket),
+        close: () => (server ?? upstream).close(),
+      };
       return { listener, certificate: authority.certificate };
     },
     sender: (address) => pipeline.sender({ address, secure: true, headers: {} }),

@@ -1,5 +1,10 @@
-import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
-import https from 'node:https';
+import {
+  type Agent,
+  request as httpRequest,
+  type IncomingMessage,
+  type OutgoingHttpHeaders,
+} from 'node:http';
+import { request as httpsRequest } from 'node:https';
 import type { Socket } from 'node:net';
 import { Readable } from 'node:stream';
 import { type SecureContext, createSecureContext } from 'node:tls';
@@ -65,11 +70,11 @@ function framing({ method, headers, body, upgrade }: Outgoing): OutgoingHttpHead
 /** The last stage: the proxy's connections to real servers, whose certificates it always verifies. */
 export class Upstream implements Stage {
   readonly name = 'upstream';
-  readonly #agents = new Map<SecureContext | boolean, http.Agent>();
+  readonly #agents = new Map<SecureContext | boolean, Agent>();
 
   constructor(private readonly options: UpstreamOptions) {}
 
-  #agentFor({ address, secure }: Outgoing): http.Agent {
+  #agentFor({ address, secure }: Outgoing): Agent {
     const { identity } = this.options;
     const context = secure && identity && isAmong(address, identity.addresses) ? identity.context : undefined;
     const agent =
@@ -102,7 +107,7 @@ export class Upstream implements Stage {
     const agent = this.#agentFor(outgoing);
     let timeout = silenceMs ?? (READS.includes(method) ? READ_SILENCE_MS : WORK_SILENCE_MS);
     return new Promise((resolve, reject) => {
-      const request = (secure ? https : http).request({
+      const request = (secure ? httpsRequest : httpRequest)({
         ...address,
         method,
         path: path + search,

@@ -60,7 +60,8 @@ sandboxTest('--publish refuses what is no port, and a port that is taken', async
 sandboxTest("a published port cannot be turned to one of the host's sockets", async () => {
   const { sh, root } = await sandbox();
   const [service, port] = await Promise.all([bystander(join(root, 'service.sock')), freePort()]);
-  const script = `ln -sf ${root}/service.sock /run/b2c-door/socket && echo linked; read -r _`;
+  const script = `cd /run/b2c-door; until [ -S socket ]; do sleep 0.05; done
+    ln -sf ${root}/service.sock socket && echo linked; read -r _`;
   const running = sh(script, ['--publish', `${port}`], { stdin: 'pipe' });
   await printed(running.stdout, /linked/);
   await expect(fetch(`http://127.0.0.1:${port}/`)).rejects.toThrow();

@@ -1,4 +1,4 @@
-import { type Dirent, type Stats, lstatSync, readdirSync, realpathSync } from 'node:fs';
+import { type Dirent, type Stats, existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, sep } from 'node:path';
 import { unlessThrown } from '../errors.js';
@@ -11,7 +11,8 @@ export function isWithin(path: string, folder: string): boolean {
 // What this user cannot reach, a sandbox of theirs cannot reach either, so each of these treats it as absent.
 
 export function realPath(path: string): string | undefined {
-  return unlessThrown(() => realpathSync.native(path));
+  // An error is slow to make, and many of the paths that are asked for do not exist.
+  return existsSync(path) ? unlessThrown(() => realpathSync.native(path)) : undefined;
 }
 
 /** Describes a link itself, not its target. */

@@ -108,7 +108,7 @@ export async function runInProject(spec: Confinement, project: Project, ui: Ui):
     forbidden: [...found.forbidden, ...unmade],
   };
   try {
-    return await runProtected(spec, project, { protection, scratch, ui });
+    return await runProtected({ ...spec, meanwhile: stubs.insure }, project, { protection, scratch, ui });
   } finally {
     await stubs.release();
   }

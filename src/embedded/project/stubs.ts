@@ -1,5 +1,6 @@
 // Linux can make a path read-only only if it exists, so reserved folder names get an empty folder, which git ignores.
 // Runs in one project share these. Each lists the ones it relies on, and the last to end removes them.
+import type { ChildProcess } from 'node:child_process';
 import { mkdirSync, rmSync, rmdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { removeFolder } from '../../base/host/folders.js';
@@ -16,6 +17,8 @@ interface Run {
 }
 
 export interface Stubs {
+  /** Sees to it that the folders go even if this process is killed. */
+  insure(this: void): void;
   /** Removes the folders that are still empty, unless another run relies on them. */
   release(): Promise<void>;
 }
@@ -57,16 +60,19 @@ export async function holdStubs(project: string, paths: readonly string[], scrat
     for (const file of others) if (!isAlive(parseInt(basename(file)))) rmSync(file, { force: true });
     return all;
   });
-  const janitor = startProgram('/bin/sh', ['-c', JANITOR, own, scratch, ...stubs], {
-    env: { PATH: '/usr/bin:/bin' },
-    stdio: ['pipe', 'ignore', 'ignore'],
-    detached: true,
-  });
+  let janitor: ChildProcess | undefined;
   for (const path of paths) succeeds(mkdirSync, path);
   return {
+    insure() {
+      janitor = startProgram('/bin/sh', ['-c', JANITOR, own, scratch, ...stubs], {
+        env: { PATH: '/usr/bin:/bin' },
+        stdio: ['pipe', 'ignore', 'ignore'],
+        detached: true,
+      });
+    },
     release: () =>
       withLock(lock, () => {
-        janitor.stdin?.on('error', () => undefined).end('\n');
+        janitor?.stdin?.on('error', () => undefined).end('\n');
         rmSync(own, { force: true });
         removeFolder(scratch);
         if (succeeds(rmdirSync, runs)) for (const stub of stubs) succeeds(rmdirSync, stub);

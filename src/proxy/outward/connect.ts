@@ -1,7 +1,7 @@
 // Every connection that leaves this program is opened here.
 import { once } from 'node:events';
-import http from 'node:http';
-import https from 'node:https';
+import { Agent, request as httpRequest } from 'node:http';
+import { Agent as SecureAgent, request as httpsRequest } from 'node:https';
 import { type Socket, connect as connectDirectly, isIP } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { SecureContext } from 'node:tls';
@@ -30,18 +30,17 @@ function tunnel(proxy: CompanyProxy, address: Address, signal: AbortSignal): Pro
     const fail = (what: string, code?: string): void =>
       reject(Object.assign(new Error(`the proxy ${hostAndPort(proxy)} (${variable}) ${what}`), { code }));
     const headers = { host: target, connection: 'keep-alive', ...authorization };
-    const request = (secure ? https : http)
-      .request({
-        host,
-        port,
-        method: 'CONNECT',
-        path: target,
-        headers,
-        agent: false,
-        timeout: CONNECT_MS,
-        signal,
-        ...tls,
-      })
+    const request = (secure ? httpsRequest : httpRequest)({
+      host,
+      port,
+      method: 'CONNECT',
+      path: target,
+      headers,
+      agent: false,
+      timeout: CONNECT_MS,
+      signal,
+      ...tls,
+    })
       .on('timeout', () => request.destroy(new Error(`no answer for ${CONNECT_MS / 1000} seconds`)))
       .on('error', (error) => fail(`cannot be used: ${error.message.trim() || codeOf(error)}`, codeOf(error)))
       .on('connect', ({ statusCode: status = 0 }, socket, head) => {
@@ -82,11 +81,11 @@ export async function connect(address: Address, secure: boolean, signal: AbortSi
 type Opener = (options: object, done?: (error: Error | null, socket?: Duplex) => void) => Duplex | undefined;
 
 /** An agent that keeps its connections, and opens them with `connect`. With a context it speaks TLS, and always verifies. */
-export function outwardAgent(secureContext?: SecureContext): http.Agent {
+export function outwardAgent(secureContext?: SecureContext): Agent {
   const pool = { keepAlive: true, timeout: IDLE_MS };
   const agent = secureContext
-    ? new https.Agent({ ...pool, rejectUnauthorized: true, secureContext })
-    : new http.Agent(pool);
+    ? new SecureAgent({ ...pool, rejectUnauthorized: true, secureContext })
+    : new Agent(pool);
   const opener = agent as unknown as { createConnection: Opener };
   const startTls = opener.createConnection.bind(agent);
   const destroy = agent.destroy.bind(agent);

@@ -8,10 +8,10 @@ import type { Outgoing, Reply, Stage } from '../stage.js';
 import { UpstreamFailure } from '../upstream.js';
 
 const DECODERS = new Map<string, () => Transform>([
-  ['gzip', createUnzip],
-  ['x-gzip', createUnzip],
-  ['deflate', createUnzip],
-  ['br', createBrotliDecompress],
+  ['gzip', () => createUnzip()],
+  ['x-gzip', () => createUnzip()],
+  ['deflate', () => createUnzip()],
+  ['br', () => createBrotliDecompress()],
 ]);
 
 /** The reply in the clear, should the server compress it unasked. */
