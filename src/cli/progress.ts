@@ -18,7 +18,10 @@ export function startProgress(): Progress | undefined {
   const started = Date.now();
   let news = '';
   const timer = setInterval(() => {
-    const line = `  ${Math.floor((Date.now() - started) / 1000)} s  ${printable(news)}`;
+    const seconds = Math.floor((Date.now() - started) / 1000);
+    // Quick steps would only flicker.
+    if (seconds === 0) return;
+    const line = `  ${seconds} s  ${printable(news)}`;
     stderr.write(`\r${line.slice(0, (stderr.columns || 80) - 1)}\x1b[K`);
     isShown = true;
   }, REDRAW_MS).unref();

@@ -60,6 +60,9 @@ describe('a second run', () => {
     p.gateway.configure({ pageSize: 1 });
     expect(p.sandbox().settings).toEqual({ ocsf_json_enabled: 'true' });
     expect(await p.succeed()).toMatchObject({ changes: [], stdout: expect.stringContaining('unchanged') });
+    expect((await p.succeed()).stdout).toMatch(
+      /docker logs --follow .*supervisor.* \| b2c audit sync .*--from -/,
+    );
     await p.succeed('--no-ocsf');
     expect(p.sandbox().settings).toEqual({ ocsf_json_enabled: 'false' });
   });

@@ -139,3 +139,14 @@ test('a folder that the official CLI generated counts as edited', async () => {
   expect(warnings.join()).toMatch(/was edited.*does not list \/opt\/b2c\/libexec\/node/);
   expect(await p.refuse(2, '--dry-run', '--safety-level', 'READ_ONLY')).toContain('--force');
 });
+
+test('policy check mentions middleware, which can deny what the rules allow', async () => {
+  const p = project();
+  await p.succeed('--dry-run');
+  p.edit(
+    'policy.yaml',
+    (text) => `${text}\nnetwork_middlewares:\n  scanner: { middleware: example/scanner }\n`,
+  );
+  const args = ['policy', 'check', '--policy', `${p.folder}/policy.yaml`, 'GET', 'https://example.com/'];
+  expect((await p.b2c(args)).stderr).toContain('middleware (scanner), which can still deny');
+});

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { toAuditEvent } from '../../src/openshell/logs/event.js';
@@ -179,6 +180,23 @@ describe('from the gateway', () => {
       exitCode: 1,
       stderr: expect.stringContaining('not found'),
     });
+  });
+
+  test('a log that reaches back to the creation of a sandbox has no gap, and any other first one is marked', async () => {
+    const createdAt = (seconds) => ({
+      created_at: new Date(START + seconds * 1000).toISOString().slice(0, 19).replace('T', ' '),
+    });
+    const { audit, gateway, stored } = withGateway();
+    gateway.addSandbox(NAME, createdAt(0));
+    gateway.log(NAME, requests(100, 101));
+    await audit('sync');
+    expect(JSON.parse(stored(NAME)[0].params_json).gap_since_ms).toBe(START);
+    expect((await audit('list')).stderr).toContain('before entry 1. How many cannot be known.');
+
+    gateway.addSandbox(NAME, createdAt(200));
+    writeFileSync(gateway.store.logFile(NAME), '');
+    gateway.log(NAME, requests(201, 202));
+    expect((await audit('sync')).stderr).toBe('');
   });
 
   test('list syncs first, unless told not to, and still answers when that fails', async () => {

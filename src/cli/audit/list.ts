@@ -30,15 +30,20 @@ async function list(log: LogFiles, flags: Flags): Promise<void> {
   const { maxDenials = Infinity, outcome } = flags;
   let matches = 0;
   let denials = 0;
+  const afterGaps: number[] = [];
   function* counted(): Generator<AuditEntry[]> {
     for (const block of findEntries(log, flags, ui)) {
       matches += block.length;
       for (const entry of block) if (outcome || entry.outcome === 'denied') denials += weightOf(entry);
+      for (const { seq, params_json } of block)
+        if (params_json.startsWith('{"gap_since_ms"')) afterGaps.push(seq);
       if (denials > maxDenials) process.exitCode = EXIT.verdict;
       yield block;
     }
   }
   await output((flags.json ? jsonLines : table)(counted()));
+  if (afterGaps.length > 0)
+    ui.warn(`OpenShell had forgotten lines before entry ${afterGaps.join(', ')}. How many cannot be known.`);
   if (matches === 0 && !flags.json) ui.step(`No entry of ${log.name} matches.`);
   if (denials > maxDenials) {
     const found = outcome?.some((one) => one !== 'denied')

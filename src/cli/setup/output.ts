@@ -88,6 +88,12 @@ function abilities({ wanted, folder }: Setup): string[] {
   ]);
 }
 
+/** The export goes only to the log of the sandbox's supervisor. It gets a log of its own, as it repeats each event. */
+function ocsfCommand(name: string): string {
+  const supervisor = `docker ps -q -f label=openshell.ai/sandbox-name=${name} -f label=openshell.ai/isolation-role=supervisor`;
+  return `docker logs --follow "$(${supervisor})" 2>&1 | grep --line-buffered OCSF-JSON | b2c audit sync --name ${name}-ocsf --from -`;
+}
+
 function nextCommands({ upload, wanted }: Setup): string[] {
   const { name, access, agent } = wanted;
   const example = access.input.logins.includes('oauth') ? ['code', 'list'] : ['setup', 'inspect'];
@@ -100,6 +106,7 @@ function nextCommands({ upload, wanted }: Setup): string[] {
     ['Run a command', run('--', 'b2c', ...example)],
     ...(upload?.stamp ? [['Get the work back', b2c('agent', 'pull')]] : []),
     ['See its requests', b2c('audit', 'list')],
+    ...(wanted.options.ocsf ? [['Keep the OCSF export', ocsfCommand(name)]] : []),
   ]);
 }
 

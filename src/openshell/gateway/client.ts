@@ -13,6 +13,8 @@ export interface Sandbox {
   id: string;
   name: string;
   phase: string;
+  /** `YYYY-MM-DD HH:MM:SS`, in UTC. */
+  created_at?: string;
   labels?: Record<string, string>;
   policy_source?: string;
   /** The revision that the sandbox has loaded. */

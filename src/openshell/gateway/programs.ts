@@ -1,4 +1,5 @@
 import type { ChildProcess, SpawnOptions } from 'node:child_process';
+import { stripVTControlCharacters } from 'node:util';
 import { AGENT_VARIABLES } from '../../catalog/agents/built-in.js';
 import { Failure } from '../../base/errors.js';
 import { redactAll, spellingsOf } from '../../base/redaction.js';
@@ -97,10 +98,11 @@ export function startTool(
   return startProgram(file, args, { env, stdio: ['ignore', 'pipe', 'pipe'], ...options });
 }
 
+/** Some releases of OpenShell print colours in spite of NO_COLOR. */
 function redact(text: string, secrets: readonly Secret[]): string {
   return secrets.reduce(
     (rest, { variable, value }) => redactAll(rest, spellingsOf(value), `[${variable}]`),
-    text,
+    stripVTControlCharacters(text),
   );
 }
 

@@ -5,7 +5,7 @@ import { messageOf } from '../../base/errors.js';
 import type { Ui } from '../../base/ui.js';
 import { OpenShell } from '../gateway/client.js';
 import { type SyncResult, emptyResult, importStretch } from './import.js';
-import { type SyncOptions, describeSync, syncLog } from './sync.js';
+import { type SyncOptions, describeSync, syncLog, withCreationTime } from './sync.js';
 
 const RETRY_MS = { first: 1000, longest: 15_000 };
 /** A sandbox sends its lines every 500 ms. Another run in the same sandbox may never let the log rest. */
@@ -40,11 +40,12 @@ async function follow(options: SyncOptions, state: Following, signal: AbortSigna
     state.heardAt = undefined;
   }
 
+  const target = await withCreationTime(options);
   let [wait, told] = [RETRY_MS.first, ''];
   while (!signal.aborted) {
     // Each connection starts with the lines that the gateway holds, so most of them were counted before.
     const stretch = emptyResult(options.log);
-    await importStretch(options, stream(), stretch, ui);
+    await importStretch(target, stream(), stretch, ui);
     total.added += stretch.added;
     total.gap ||= stretch.gap;
     total.diagnostics = Math.max(total.diagnostics, stretch.diagnostics);

@@ -14,6 +14,8 @@ import { isCutShort, parseLogLine } from './text.js';
 export interface LogTarget {
   name: string;
   log: string;
+  /** When the sandbox was made, if that is known. Its log begins then. */
+  createdAt?: number;
 }
 
 export interface SyncResult {
@@ -36,6 +38,8 @@ export function emptyResult(log: string): SyncResult {
 
 /** Other writers wait while a batch is stored. */
 const BATCH = 500;
+/** A new sandbox's first line comes within this time. */
+const FIRST_LINE_MS = 3000;
 /** Stands for a line that is too long, or cut short. */
 const UNREADABLE = '?';
 
@@ -73,7 +77,7 @@ function parseBatch(
 
 /** Adds the events that are new to the log, and counts into `result`. Without any event, no log is created. */
 export async function importStretch(
-  { name, log: logName }: LogTarget,
+  { name, log: logName, createdAt }: LogTarget,
   chunks: AsyncIterable<string> | Iterable<string>,
   result: SyncResult,
   ui: Pick<Ui, 'warn'>,
@@ -85,12 +89,13 @@ export async function importStretch(
 
   /** A stretch that begins after all that is stored may not begin where the last one ended. */
   function markGap([first, ...others]: AuditEvent[]): AuditEvent[] {
-    const { newest = Infinity } = overlap;
+    const newest = overlap.newest ?? createdAt ?? Infinity;
+    const isWhole = start <= (createdAt ?? -Infinity) + FIRST_LINE_MS;
     if (!first) return [];
-    if (start <= newest) return [first, ...others];
+    if (isWhole || start <= newest) return [first, ...others];
     result.gap = true;
     ui.warn(
-      `There may be a gap from ${formatTime(newest)} to ${formatTime(start)} UTC: these lines do not overlap those stored before.`,
+      `There may be a gap from ${formatTime(newest)} to ${formatTime(start)} UTC: these lines do not overlap those stored before, and OpenShell does not say how many are missing.`,
     );
     return [
       { ...first, params_json: JSON.stringify({ gap_since_ms: newest, ...paramsOf(first) }) },

@@ -30,12 +30,18 @@ function warnOfUnknownLines({ notUnderstood, firstUnknown }: SyncResult, ui: Pic
   );
 }
 
+/** The same options, with the time at which the sandbox's log begins. */
+export async function withCreationTime(options: SyncOptions): Promise<SyncOptions> {
+  const sandbox = await new OpenShell(options.place).sandbox(options.name).catch(() => undefined);
+  return { ...options, createdAt: Date.parse(`${sandbox?.created_at?.replace(' ', 'T')}Z`) || undefined };
+}
+
 /** Stores what the gateway still holds. It warns of a possible gap, and fails if the sandbox does not exist. */
 export async function syncLog(options: SyncOptions, ui: Pick<Ui, 'warn'>): Promise<SyncResult> {
   const { name, place } = options;
   const lines = await new OpenShell(place).logs(name);
   const result = emptyResult(options.log);
-  await importStretch(options, [`${lines.join('\n')}\n`], result, ui);
+  await importStretch(await withCreationTime(options), [`${lines.join('\n')}\n`], result, ui);
   if (lines.length >= LOG_BUFFER_LINES && result.known === 0 && !result.gap) {
     result.gap = true;
     ui.warn(`There may be a gap before these lines: the gateway keeps only the last ${LOG_BUFFER_LINES}.`);

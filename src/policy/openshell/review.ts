@@ -68,9 +68,15 @@ function weaknesses(
 
 /** Warnings on what quietly turns protection off in a policy file. With `policy`, a secret's own hosts are known. */
 export function reviewPolicy(document: PolicyDocument, policy?: AccessPolicy): string[] {
-  return endpointsOf(document).flatMap((placed) =>
+  const warnings = endpointsOf(document).flatMap((placed) =>
     weaknesses(placed, policy).flatMap((weakness) =>
       weakness ? `${formatEndpoint(placed.endpoint)} in ${placed.key} ${weakness}.` : [],
     ),
   );
+  const middleware = Object.keys(document.network_middlewares ?? {});
+  if (middleware.length === 0) return warnings;
+  return [
+    ...warnings,
+    `The policy has middleware (${middleware.join(', ')}), which can still deny or change a request that the rules allow.`,
+  ];
 }

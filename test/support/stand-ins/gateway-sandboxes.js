@@ -24,13 +24,14 @@ export function sandboxOf(store, name) {
 }
 
 /** Image, environment and providers are not in the JSON. */
-function listed({ id, name, labels, phase, policyVersion, unloaded, neverRan, conditions = [] }) {
+function listed({ id, name, labels, phase, policyVersion, unloaded, neverRan, created_at, conditions = [] }) {
   return {
     id,
     name,
     workspace: 'default',
     labels,
     annotations: {},
+    created_at,
     phase,
     conditions,
     current_policy_version: neverRan ? 0 : unloaded ? policyVersion - 1 : policyVersion,

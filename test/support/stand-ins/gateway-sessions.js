@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isatty } from 'node:tty';
 import { cliError, precondition } from './gateway-errors.js';
 import { pairs, sandboxOf } from './gateway-sandboxes.js';
 import { flag, text, texts } from './store.js';
@@ -66,12 +67,17 @@ export function sessionCommands(store) {
         const command = rest.map((word) => word.replace(/(?<![\w/.-])\/sandbox\b/g, home));
         const readsProfile = !flags['no-login-shell'] && existsSync(join(home, '.profile'));
         const [file, ...args] = readsProfile ? ['sh', '-c', '. ~/.profile; "$@"', 'sh', ...command] : command;
-        process.exitCode =
-          spawnSync(file, args, {
-            cwd: store.inSandbox(name, flags.workdir ?? '.'),
-            env: { PATH: process.env.PATH, HOME: home, ...env, ...placeholders, ...pairs(flags.env) },
-            stdio: 'inherit',
-          }).status ?? 127;
+        // Piped input is read to its end before the command starts.
+        const input = isatty(0) ? undefined : readFileSync(0);
+        if (input?.length > 4 * 1024 * 1024) throw cliError('stdin payload exceeds 4194304 byte limit');
+        const { status, signal } = spawnSync(file, args, {
+          cwd: store.inSandbox(name, flags.workdir ?? '.'),
+          env: { PATH: process.env.PATH, HOME: home, ...env, ...placeholders, ...pairs(flags.env) },
+          stdio: [input ? 'pipe' : 'inherit', 'inherit', 'inherit'],
+          input,
+        });
+        // It does not say which signal ended a command.
+        process.exitCode = status ?? (signal ? 1 : 127);
       },
     },
     logs: {
