@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import type { Check } from '../../agent/check.js';
+import type { Check } from '../../agent/doctor/check.js';
 import type { ManageChoices } from '../../sandbox/backend.js';
 import { EXIT } from '../../base/errors.js';
 import { count } from '../../base/text.js';
@@ -27,7 +27,7 @@ function rows({ name, status, detail, fix }: Check): string[][] {
 }
 
 async function run(flags: ManageChoices & { json?: boolean }): Promise<void> {
-  const checks = await (await import('../../agent/doctor.js')).diagnose(flags);
+  const checks = await (await import('../../agent/doctor/doctor.js')).diagnose(flags);
   const total = (wanted: Check['status']): number => checks.filter(({ status }) => status === wanted).length;
   const ok = total('failed') === 0;
   if (!ok) process.exitCode = EXIT.verdict;

@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, statfsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { Failure, codeOf } from '../base/errors.js';
-import { statePath } from '../base/host/state.js';
+import { Failure, codeOf } from '../../base/errors.js';
+import { statePath } from '../../base/host/state.js';
 import { type Check, check } from './check.js';
 
 const nearestExisting = (path: string): string => (existsSync(path) ? path : nearestExisting(dirname(path)));

@@ -1,25 +1,25 @@
 // Checks all that a sandbox needs. No check depends on another's success, and none changes anything.
-import { Failure, attempt } from '../base/errors.js';
-import { CREDENTIALS } from '../catalog/entries.js';
-import { canWithholdDelete, confinementProblem } from '../confine/requirements.js';
-import { clientCertificate, jwtKey } from '../proxy/secrets/keys.js';
-import { OpenShell } from '../openshell/gateway/client.js';
-import { checkEngine, checkGateway, checkVersion } from '../openshell/gateway/preflight.js';
-import { ADD_A_CREDENTIAL } from '../config/sandbox-env.js';
-import { sandboxName } from '../config/sandbox-name.js';
-import { checkGit } from './check-git.js';
-import { checkProxy } from './check-proxy.js';
+import { Failure, attempt } from '../../base/errors.js';
+import { CREDENTIALS } from '../../catalog/entries.js';
+import { canWithholdDelete, confinementProblem } from '../../confine/requirements.js';
+import { clientCertificate, jwtKey } from '../../proxy/secrets/keys.js';
+import { OpenShell } from '../../openshell/gateway/client.js';
+import { checkEngine, checkGateway, checkVersion } from '../../openshell/gateway/preflight.js';
+import { ADD_A_CREDENTIAL } from '../../config/sandbox-env.js';
+import { sandboxName } from '../../config/sandbox-name.js';
+import { checkGit } from './git.js';
+import { checkProxy } from './proxy.js';
 import { type Check, check, failed } from './check.js';
-import { previewSandbox } from './preview.js';
-import { REMEMBERED } from '../sandbox/level.js';
-import { hasOpenShell, secretsIn } from '../openshell/status/gateways.js';
-import { type Known, knownOf } from '../openshell/status/known.js';
-import type { Inventory, ManageChoices } from '../sandbox/backend.js';
-import type { Sandbox } from '../sandbox/model.js';
-import { checkState } from './check-state.js';
-import { ofChosenInstance, readInstances, takeInventory } from './inventory.js';
-import { requireManualApproval } from '../openshell/gateway/enforcement.js';
-import { type Place, placeKey } from '../openshell/gateway/place.js';
+import { previewSandbox } from '../preview.js';
+import { REMEMBERED } from '../../sandbox/level.js';
+import { hasOpenShell, secretsIn } from '../../openshell/status/gateways.js';
+import { type Known, knownOf } from '../../openshell/status/known.js';
+import type { Inventory, ManageChoices } from '../../sandbox/backend.js';
+import type { Sandbox } from '../../sandbox/model.js';
+import { checkState } from './state.js';
+import { ofChosenInstance, readInstances, takeInventory } from '../inventory.js';
+import { requireManualApproval } from '../../openshell/gateway/enforcement.js';
+import { type Place, placeKey } from '../../openshell/gateway/place.js';
 
 function checkConfiguration({ chosen, faults }: Inventory, sandbox: Sandbox | Failure): Check {
   if (chosen instanceof Failure) throw chosen;

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { isIP } from 'node:net';
 import { connect as startTls } from 'node:tls';
-import { type Address, formatAddress, hostAndPort } from '../base/address.js';
-import { Failure, attempt, codeOf, messageOf } from '../base/errors.js';
-import { configuredProxy, proxyFor } from '../proxy/outward/company-proxy.js';
-import { CONNECT_MS, connect } from '../proxy/outward/connect.js';
-import { trustedAuthorities } from '../proxy/outward/trust.js';
+import { type Address, formatAddress, hostAndPort } from '../../base/address.js';
+import { Failure, attempt, codeOf, messageOf } from '../../base/errors.js';
+import { configuredProxy, proxyFor } from '../../proxy/outward/company-proxy.js';
+import { CONNECT_MS, connect } from '../../proxy/outward/connect.js';
+import { trustedAuthorities } from '../../proxy/outward/trust.js';
 import { type Check, failed } from './check.js';
 
 /** Opens a tunnel and checks the certificate in it. No request is sent. */

@@ -1,4 +1,4 @@
-import { asFailure } from '../base/errors.js';
+import { asFailure } from '../../base/errors.js';
 
 export interface Check {
   name:

@@ -1,13 +1,13 @@
 // Whether git holds, or could soon hold, a file with secrets.
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { Failure } from '../base/errors.js';
-import { secretsInHistory } from '../sandbox/folders/git.js';
-import { findProgram } from '../base/host/programs.js';
-import { shellCommand } from '../base/text.js';
+import { Failure } from '../../base/errors.js';
+import { secretsInHistory } from '../../sandbox/folders/git.js';
+import { findProgram } from '../../base/host/programs.js';
+import { shellCommand } from '../../base/text.js';
 import type { Check } from './check.js';
-import type { Inventory } from '../sandbox/backend.js';
-import { isOutsideRepository, runGit } from '../base/host/git.js';
+import type { Inventory } from '../../sandbox/backend.js';
+import { isOutsideRepository, runGit } from '../../base/host/git.js';
 
 const HISTORY_PATIENCE_MS = 5000;
 const ROTATE = 'replace every secret that was ever committed';
