@@ -23,7 +23,7 @@ import type { Instance, InstanceOptions } from './types.js';
 import { mrtKeyFile, readMrtKey } from './user-files.js';
 import { isSet, text } from './values.js';
 import { flag, overridesOf, storefrontNextLayer } from './variables.js';
-import { join } from 'node:path';
+import { unreadSettings } from './unread.js';
 
 /** The entry of the first dw.json that has one. Without a server from elsewhere, finding none is a fault. */
 function findEntry(
@@ -75,18 +75,6 @@ function unlessForeign(entry: Entry | undefined, overrides: Layer, warnings: str
   return undefined;
 }
 
-/** What dwupload and the older editor plugins read, and the official CLI does not. */
-function unreadSettings({ projectDirectory, dwJson }: Sources, entry: Entry | undefined): string[] {
-  const script = join(projectDirectory, 'dw.js');
-  if (!existsSync(dwJson) && existsSync(script))
-    return [
-      `${script} is not read, as it is a program that a sandbox could change. Put its settings in dw.json.`,
-    ];
-  if (entry && isSet(entry.json.p12) && !entry.layer.certificate)
-    return [`${entry.prefix}p12 is not read. To use that client certificate, rename the key to certificate.`];
-  return [];
-}
-
 /** A fault in an entry that this run does not use must not stop it. */
 function namesOfEntries(sources: Sources): string[] {
   const entries = unlessThrown(() => entriesOf([...dwJsonFiles(sources)])) ?? [];
@@ -109,16 +97,10 @@ function mrtKeyLayer({ credentialsFile }: Sources, stronger: Layer, warnings: st
 export function loadInstance(options: InstanceOptions = {}, sources = findSources(options)): Instance {
   const warnings: string[] = [];
   const { projectDirectory, variables } = sources;
-  if (variables.dotenv.SFCC_PROJECT_DIRECTORY ?? variables.dotenv.SFCC_WORKING_DIRECTORY)
-    warnings.push(`${variables.file} cannot choose the project's folder. Use --project-directory.`);
-  if (variables.dotenv.B2C_GUARDRAILS)
-    warnings.push(`${variables.file} cannot name a guardrails file. Set B2C_GUARDRAILS in the environment.`);
-
   const overrides = overridesOf(options, variables);
   const asked = flag(options, 'instance') ?? variables.get('SFCC_INSTANCE');
   const name = asked && text(asked);
   const entry = unlessForeign(findEntry(sources, name, overrides, warnings), overrides, warnings);
-  warnings.push(...unreadSettings(sources, entry));
   const dwJson = entry ? fieldsOf(entry) : {};
   const mrtKey = mrtKeyLayer(sources, { ...dwJson, ...overrides }, warnings);
   const packageJson = readPackageJson(projectDirectory, warnings);
@@ -131,11 +113,7 @@ export function loadInstance(options: InstanceOptions = {}, sources = findSource
   const safetyFile = safetyFileOf(variables, warnings);
   const { privateFiles, knownSecrets } = privateParts(sources, { layer, safetyFile });
   const declared = loadDeclared(guardrails.files, { variables, knownSecrets }, warnings);
-  const inProject = join(projectDirectory, 'safety.json');
-  if (inProject !== safetyFile && existsSync(inProject))
-    warnings.push(
-      `${inProject} is not enforced: Safety Mode does not look in a project. Move its level and rules to .openshell/guardrails.yaml (see \`b2c policy init\`), or name it with SFCC_SAFETY_CONFIG.`,
-    );
+  warnings.push(...unreadSettings(sources, entry, safetyFile));
   return {
     name: name === undefined || isNamed(entry, name) ? entry?.name : name,
     projectDirectory,

@@ -4,6 +4,8 @@ import { expect } from 'vitest';
 import { WEBDAV } from '../support/b2c-server.js';
 import { TEAM_FILE, limitsFile } from '../support/guardrails.js';
 import { at, sandbox, sandboxTest } from '../support/sandbox.js';
+import { execa } from 'execa';
+import { BIN, DW_JSON, workspace } from '../support/cli.js';
 
 const READ_ONLY = limitsFile({ level: 'READ_ONLY' });
 
@@ -50,4 +52,16 @@ sandboxTest('a run says that it does not enforce an edited policy.yaml', async (
   expect((await s.run(['true'], at('READ_ONLY'))).stderr).not.toContain('policy.yaml');
   writeFileSync(join(s.project, '.openshell/b2c-dev/policy.yaml'), '# reviewed\n', { flag: 'a' });
   expect((await s.run(['true'])).stderr).toMatch(/policy.yaml was edited, but/);
+});
+
+sandboxTest("the company's file is read from /etc", async () => {
+  const { project, env } = workspace({ 'dw.json': DW_JSON, 'company.yaml': READ_ONLY });
+  const file = '/etc/b2c-openshell/guardrails.yaml';
+  const ownEtc = ['--dev-bind', '/', '/', '--tmpfs', '/etc', '--ro-bind', 'company.yaml', file];
+  const command = [process.execPath, BIN, 'policy', 'show', ...at('NONE')];
+  const options = { cwd: project, env, extendEnv: false, reject: false };
+  expect(await execa('bwrap', [...ownEtc, ...command], options)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining(`${file}, line 3`),
+  });
 });

@@ -1,25 +1,19 @@
 // Checks all that a sandbox needs. No check depends on another's success, and none changes anything.
 import { Failure, attempt } from '../../base/errors.js';
 import { CREDENTIALS } from '../../catalog/entries.js';
-import { canWithholdDelete, confinementProblem } from '../../confine/requirements.js';
 import { clientCertificate, jwtKey } from '../../proxy/secrets/keys.js';
-import { OpenShell } from '../../openshell/gateway/client.js';
-import { checkEngine, checkGateway, checkVersion } from '../../openshell/gateway/preflight.js';
 import { ADD_A_CREDENTIAL } from '../../config/sandbox-env.js';
 import { sandboxName } from '../../config/sandbox-name.js';
 import { checkGit } from './git.js';
 import { checkProxy } from './proxy.js';
-import { type Check, check, failed } from './check.js';
+import { type Check, failed } from './check.js';
 import { previewSandbox } from '../preview.js';
 import { REMEMBERED } from '../../sandbox/level.js';
-import { hasOpenShell, secretsIn } from '../../openshell/status/gateways.js';
-import { type Known, knownOf } from '../../openshell/status/known.js';
 import type { Inventory, ManageChoices } from '../../sandbox/backend.js';
 import type { Sandbox } from '../../sandbox/model.js';
 import { checkState } from './state.js';
 import { ofChosenInstance, readInstances, takeInventory } from '../inventory.js';
-import { requireManualApproval } from '../../openshell/gateway/enforcement.js';
-import { type Place, placeKey } from '../../openshell/gateway/place.js';
+import { checkBackends } from './backends.js';
 
 function checkConfiguration({ chosen, faults }: Inventory, sandbox: Sandbox | Failure): Check {
   if (chosen instanceof Failure) throw chosen;
@@ -68,88 +62,6 @@ function checkLevel(inventory: Inventory, sandbox: Sandbox | Failure): Check {
   };
 }
 
-async function checkOpenShell(inventory: Inventory, setUp: Known[]): Promise<Check[]> {
-  const secrets = secretsIn(inventory);
-  const places = setUp.length > 0 ? setUp.map(({ place }) => place) : [inventory.choices];
-  const gateways = [...new Map(places.map((place) => [placeKey(place), place])).values()];
-  const askGateway = async (place: Place): Promise<Check> => {
-    if (!hasOpenShell())
-      return {
-        name: 'gateway',
-        status: 'skipped',
-        detail: 'There is no openshell to ask.',
-        fix: 'Install OpenShell first.',
-      };
-    return check('gateway', async () => {
-      const client = new OpenShell(place, secrets);
-      const { remote } = await checkGateway(client);
-      const notes = [`${place.gateway ?? 'The active gateway'} is connected.`];
-      if (remote) notes.push('It is on another machine, so setup needs --push or --image.');
-      await requireManualApproval(client, undefined, { warn: (note) => notes.push(note) });
-      return notes.join(' ');
-    });
-  };
-  return Promise.all([
-    check('docker', () => checkEngine('docker', secrets).then(() => 'The engine answers.')),
-    check('openshell', async () => `${await checkVersion(new OpenShell({}, secrets))}.`),
-    ...gateways.map(askGateway),
-  ]);
-}
-
-function checkEmbedded(): Check[] {
-  const problem = confinementProblem();
-  const tool = process.platform === 'darwin' ? 'macOS has sandbox-exec.' : 'bubblewrap starts a sandbox.';
-  const embedded: Check = problem
-    ? failed('embedded', problem)
-    : { name: 'embedded', status: 'ok', detail: tool };
-  if (process.platform !== 'linux') return [embedded];
-  if (canWithholdDelete())
-    return [
-      embedded,
-      { name: 'landlock', status: 'ok', detail: '`mcp run` can grant write without delete.' },
-    ];
-  const detail = 'Without Landlock, `mcp run` cannot grant write without delete.';
-  return [
-    embedded,
-    {
-      name: 'landlock',
-      status: 'warning',
-      detail,
-      fix: 'Install Perl, and use Linux 5.13 or later with Landlock turned on.',
-    },
-  ];
-}
-
-function excused(checks: Check[], reason: string): Check[] {
-  return checks.map((each) =>
-    each.status === 'failed' ? { ...each, status: 'warning', detail: `${each.detail}\n${reason}` } : each,
-  );
-}
-
-/** One kind of sandbox is enough: the other's faults are only warnings, unless it is in use. */
-function weigh(
-  openshell: Check[],
-  embedded: Check[],
-  { traces, choices }: Inventory,
-  setUp: Known[],
-): Check[] {
-  const works = (checks: Check[]): boolean => checks.every(({ status }) => status !== 'failed');
-  const buildsNothing = setUp.length > 0 && setUp.every(({ agreed }) => agreed?.options.image);
-  const needed = openshell.flatMap((each) =>
-    each.name === 'docker' && buildsNothing
-      ? excused([each], "This project's sandboxes use --image, which builds nothing.")
-      : each,
-  );
-  const usesOpenShell = hasOpenShell() || setUp.length > 0 || placeKey(choices) !== '';
-  const usesEmbedded = traces.some(({ backend, exists }) => backend === 'embedded' && exists);
-  return [
-    ...(works(embedded) && !usesOpenShell ? excused(needed, '`b2c agent run` works without it.') : needed),
-    ...(works(needed) && !usesEmbedded
-      ? excused(embedded, '`b2c setup openshell` works without it.')
-      : embedded),
-  ];
-}
-
 export async function diagnose(flags: ManageChoices): Promise<Check[]> {
   const taken = attempt(() => takeInventory(flags));
   // A damaged record or a wrong folder must not hide the other checks.
@@ -157,18 +69,15 @@ export async function diagnose(flags: ManageChoices): Promise<Check[]> {
     taken instanceof Failure
       ? { ...readInstances(flags), chosen: taken, project: process.cwd(), traces: [] }
       : taken;
-  const { chosen, project, traces } = inventory;
+  const { chosen } = inventory;
   const sandbox = chosen instanceof Failure ? chosen : attempt(() => previewSandbox(chosen, flags));
   const configuration = attempt(() => checkConfiguration(inventory, sandbox));
-  const setUp = traces
-    .filter(({ backend, exists }) => backend === 'openshell' && exists)
-    .map(({ name }) => knownOf(project, name, flags));
-  const [git, openshell, proxy] = await Promise.all([
+  const [git, backends, proxy] = await Promise.all([
     checkGit(inventory).catch((error: unknown): Check => ({
       ...failed('git', error),
       status: 'warning',
     })),
-    checkOpenShell(inventory, setUp),
+    checkBackends(inventory),
     checkProxy(sandbox instanceof Failure ? [] : sandbox.policy.addresses),
   ]);
   return [
@@ -176,7 +85,7 @@ export async function diagnose(flags: ManageChoices): Promise<Check[]> {
     checkLevel(inventory, sandbox),
     git,
     ...proxy,
-    ...weigh(openshell, checkEmbedded(), inventory, setUp),
+    ...backends,
     await checkState(),
   ];
 }

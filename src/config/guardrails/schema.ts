@@ -15,8 +15,16 @@ const rule = z
     job: text.optional().describe('A job id.'),
     path: text.optional().describe('The whole path of a request, in which ** is any number of segments.'),
     method: text.optional(),
+    api: text.optional().describe('A SCAPI API, such as product/products/v1.'),
+    operationId: text.optional().describe('A SCAPI operation, which only the B2C CLI can tell.'),
+    readOnlySearch: z.boolean().optional(),
+    description: z.string().optional(),
   })
-  .refine((fields) => Object.keys(fields).length > 1, 'needs a command, job, path or method');
+  .refine(
+    ({ command, job, path, method, api, operationId }) =>
+      command ?? job ?? path ?? method ?? api ?? operationId,
+    'needs a command, job, path or method',
+  );
 
 const limit = z.strictObject({
   instances: patterns()

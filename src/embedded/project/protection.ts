@@ -14,7 +14,7 @@ import {
   START_UP_FILES,
 } from '../../sandbox/secret-files.js';
 import type { WorkArea } from './work-area.js';
-import { guardrailsPlaces } from '../../config/guardrails/places.js';
+import { guardrailsPaths } from '../../sandbox/folders/guardrails.js';
 
 /** What a sandbox that can write to its work area must still be kept from. */
 export interface Protection {
@@ -120,7 +120,7 @@ export function protectionOf(area: WorkArea, survey: Survey): Protection {
   const otherWorktrees = gitFolders.filter(
     (folder) => entryAt(join(folder, 'gitdir')) && !isWithin(workTreeOf(folder), area.root),
   );
-  const guardrails = guardrailsPlaces(area.project).map(({ path }) => path);
+  const guardrails = guardrailsPaths(area.project);
   const guarded = [
     ...guardrails,
     ...scans.flatMap(({ settings, gitPointers }) => [...settings, ...gitPointers]),

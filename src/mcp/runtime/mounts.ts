@@ -15,6 +15,7 @@ import { origins } from '../request/manifest.js';
 import type { ServerRequest } from '../request/request.js';
 import { looksSecret } from '../request/secrets.js';
 import { wrappedFiles } from '../wrap/originals.js';
+import { guardrailsPaths } from '../../sandbox/folders/guardrails.js';
 
 export const readOnly = (path: string): Mount => ({ path, access: 'read' });
 
@@ -29,7 +30,13 @@ function runFromHost(folder: string): string[] {
 export function grantedMounts({ manifest, grants, guard }: ServerRequest): Mount[] {
   const mounts = grants.folders.map(({ path, level }): Mount => ({ path, access: level }));
   const writable = writablePaths(mounts);
-  const guarded = [origins.get(manifest)?.file, guard, ...wrappedFiles(), ...writable.flatMap(runFromHost)]
+  const guarded = [
+    origins.get(manifest)?.file,
+    guard,
+    ...writable.flatMap(guardrailsPaths),
+    ...wrappedFiles(),
+    ...writable.flatMap(runFromHost),
+  ]
     .flatMap((path) => (typeof path === 'string' ? (realPath(path) ?? []) : []))
     .filter((path) => writable.some((folder) => isWithin(path, folder)))
     .filter((path) => !mounts.some((mount) => mount.path === path));
