@@ -49,7 +49,7 @@ export function isSample(name: string): boolean {
   return /\.(example|sample|template|default|dist)\b|^\.envrc$/i.test(name);
 }
 
-/** What an editor, an agent or a shell acts on when it opens the project. A sandbox cannot even create these. */
+/** What an editor, an agent or a shell acts on when it opens the project. A sandbox cannot create these folders. */
 export const RESERVED_FOLDERS = '.vscode .idea .zed .cursor .claude .codex .gemini .openshell'.split(' ');
 /** The same as files. Nothing harmless can hold their place, so a new one is set aside. */
 export const RESERVED_FILES = ['.mcp.json', '.envrc'];
@@ -75,6 +75,9 @@ export const START_UP_FILES =
 
 /** Other people's packages, which are too many to search on every start. */
 export const NOT_SEARCHED = ['node_modules', 'site-packages'];
+
+/** Changes whenever a name above does, so that no search under other rules is used again. */
+export const NAME_RULES = [CONFIGURATION, KEYS, MAY_MATCH, COPY_MARKS, RUNS_ON_HOST, NOT_SEARCHED].join();
 
 /** A git or npm configuration without its logins. One that only names a variable, as `${NPM_TOKEN}`, stays. */
 export function withoutLogins(text: string): string {

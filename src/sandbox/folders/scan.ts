@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync } from 'node:fs';
-import { unlessThrown } from '../../base/errors.js';
+import { join } from 'node:path';
 import { NOT_SEARCHED, kindByName, runsOnHost } from '../secret-files.js';
+import { type Listing, reliableDevice, storeListing, storedListing } from './listings.js';
 
 /** The paths that need care. Links are listed, not followed. */
 export interface Findings {
@@ -16,23 +17,19 @@ export interface Findings {
   unknown: string[];
 }
 
-/** What one folder holds. It is still true while the folder has the same `inode` and `changed`. */
-interface Listing {
-  inode: number;
-  changed: number;
-  found: [keyof Findings, string][];
-  subfolders: string[];
-}
-
 export interface Scan extends Findings {
   folder: string;
   /** What was left out of the search. */
   skipped: readonly string[];
-  listings: Map<string, Listing>;
+  top: Listing;
+  /** How many folders had to be read. */
+  read: number;
 }
 
 /** A folder's time is coarse, so one that has just changed could change again and keep it. */
 const SETTLED_MS = 2000;
+/** Fewer folders than this are read sooner than their listings are stored. */
+const WORTH_STORING = 100;
 
 type OnFile = (path: string) => void;
 
@@ -43,62 +40,76 @@ function kindOf(name: string, isFolder: boolean): keyof Findings | undefined {
   return name === '.git' ? 'gitPointers' : name === '.npmrc' ? 'npmConfigs' : undefined;
 }
 
-function list(folder: string, inGit: boolean, onFile?: OnFile): Pick<Listing, 'found' | 'subfolders'> {
+const unread = (name: string): Listing => ({ name, stamp: '', found: [], subfolders: [] });
+
+/** Reads a folder into its listing. The listings of its subfolders are kept. */
+function readInto(listing: Listing, folder: string, onFile?: OnFile): void {
   const entries = readdirSync(folder, { withFileTypes: true });
   const has = (name: string): boolean => entries.some((entry) => entry.name === name);
   const isGit =
     folder.endsWith('/.git') || (has('HEAD') && (has('commondir') || (has('objects') && has('refs'))));
-  const found: Listing['found'] = isGit ? [['gitFolders', folder]] : [];
-  const subfolders: string[] = [];
+  const holdsOnlyData = isGit && `${folder}/`.includes('/.git/');
+  const known = new Map(listing.subfolders.map((subfolder) => [subfolder.name, subfolder]));
+  listing.found = isGit ? [['gitFolders', '']] : [];
+  listing.subfolders = [];
   for (const entry of entries) {
     const { name } = entry;
-    if (inGit && isGit && name !== 'modules' && name !== 'worktrees') continue;
+    if (holdsOnlyData && name !== 'modules' && name !== 'worktrees') continue;
     const isFile = entry.isFile();
     const isFolder = !isFile && entry.isDirectory();
     const isSpecial = !isFile && (entry.isSocket() || entry.isFIFO());
     const kind = isSpecial ? 'unknown' : kindOf(name, isFolder);
-    if (kind) found.push([kind, `${folder}/${name}`]);
+    if (kind) listing.found.push([kind, name]);
     else if (isFile) onFile?.(`${folder}/${name}`);
-    if (isFolder && !NOT_SEARCHED.includes(name)) subfolders.push(`${folder}/${name}`);
+    if (isFolder && !NOT_SEARCHED.includes(name)) listing.subfolders.push(known.get(name) ?? unread(name));
   }
-  return { found, subfolders };
 }
 
-function walk(root: string, skipped: readonly string[], earlier?: Scan, onFile?: OnFile): Scan {
+/** Brings `top` up to date, and collects what it then says. */
+function walk(root: string, skipped: readonly string[], top: Listing, onFile?: OnFile): Scan {
   const scan: Scan = {
-    ...{ folder: root, skipped, listings: new Map() },
+    ...{ folder: root, skipped, top, read: 0 },
     ...{ secrets: [], settings: [], npmConfigs: [], gitFolders: [], gitPointers: [], unknown: [] },
   };
   const skip = new Set(skipped);
   const settled = Date.now() - SETTLED_MS;
+  const device = reliableDevice(root);
 
-  function listingOf(folder: string): Listing {
+  function update(listing: Listing, folder: string): void {
     // The dot makes this fail for a folder that cannot be entered.
-    const { ino: inode, ctimeMs: changed } = lstatSync(`${folder}/.`);
-    const known = earlier?.listings.get(folder);
-    if (known?.inode === inode && known.changed === changed) return known;
-    const { found, subfolders } = list(folder, `${folder}/`.includes('/.git/'), onFile);
-    return { inode, changed: changed < settled ? changed : NaN, found, subfolders };
+    const { dev, ino, ctimeMs } = lstatSync(`${folder}/.`);
+    const stamp = dev === device && ctimeMs < settled ? `${ino} ${ctimeMs}` : '';
+    if (stamp !== '' && stamp === listing.stamp) return;
+    readInto(listing, folder, onFile);
+    listing.stamp = stamp;
+    scan.read += 1;
   }
 
-  function visit(folder: string): void {
-    const listing = unlessThrown(() => listingOf(folder));
-    if (!listing) return void scan.unknown.push(folder);
-    scan.listings.set(folder, listing);
-    for (const [kind, path] of listing.found) if (!skip.has(path)) scan[kind].push(path);
-    for (const subfolder of listing.subfolders) if (!skip.has(subfolder)) visit(subfolder);
+  function visit(listing: Listing, folder: string): void {
+    if (skip.has(folder)) return;
+    try {
+      update(listing, folder);
+    } catch {
+      return void scan.unknown.push(folder);
+    }
+    for (const [kind, name] of listing.found)
+      if (!skip.has(join(folder, name))) scan[kind].push(join(folder, name));
+    for (const subfolder of listing.subfolders) visit(subfolder, `${folder}/${subfolder.name}`);
   }
 
-  visit(root);
+  visit(top, root);
   return scan;
 }
 
 /** Walks a folder, apart from `skip`. `onFile` sees every plain file that is not among the findings. */
 export function scanProject(folder: string, skip: readonly string[], onFile?: OnFile): Scan {
-  return walk(folder, skip, undefined, onFile);
+  const stored = onFile ? undefined : storedListing(folder);
+  const scan = walk(folder, skip, stored ?? unread(''), onFile);
+  if (scan.read >= WORTH_STORING) storeListing(folder, scan.top);
+  return scan;
 }
 
-/** The same folder as it is now. Only the folders that have changed are read again. */
-export function scanAgain(earlier: Scan): Scan {
-  return walk(earlier.folder, earlier.skipped, earlier);
+/** The same folder as it is now. */
+export function scanAgain({ folder, skipped, top }: Scan): Scan {
+  return walk(folder, skipped, top);
 }
