@@ -173,6 +173,16 @@ test('leaves what changed since, also while the question was open, unless forced
   expect([(await undo(made, { force: true })).left, instance.snapshot()]).toEqual([[], before]);
 });
 
+test('keeps a new code version that someone has activated since', async () => {
+  const { instance, before, run, undo, other } = setUp();
+  const made = await run(await deploy({ 'version3/app/a.js': 'live' }));
+  await other(api('PATCH', 'code_versions/version3', { active: true }));
+  expect((await undo(made)).left).toContainEqual(expect.stringContaining('active code version'));
+  expect(instance.files.has('Cartridges/version3/app/a.js')).toBe(true);
+  await other(api('PATCH', 'code_versions/version1', { active: true }));
+  expect([(await undo(made)).left, instance.snapshot()]).toEqual([[], before]);
+});
+
 test('undoes writes to one product through both APIs', async () => {
   const { instance, before, run, undo } = setUp();
   const made = await run([

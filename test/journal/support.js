@@ -121,6 +121,7 @@ export function journalOf(instance, folder = useStateFolder()) {
     try {
       const left = await undoChanges(chosen, {
         remote,
+        instance: ORIGIN,
         attempts,
         contents: writer.contents,
         force,

@@ -1,13 +1,12 @@
 // Signs an undo in, as a client inside the sandbox would: with placeholders, which the proxy swaps.
 import { unescape } from 'node:querystring';
 import { parseAddress } from '../../base/address.js';
-import { Failure } from '../../base/errors.js';
 import { TOKEN_PATH } from '../../catalog/b2c/account-manager.js';
 import { WEBDAV } from '../../catalog/b2c/instance.js';
 import type { Settings } from '../../config/types.js';
 import { readJson } from '../../journal/documents.js';
 import { hostsOf } from '../../journal/hosts.js';
-import { Lasting, type Remote } from '../../journal/model.js';
+import { Lasting, type Remote, isRefusal } from '../../journal/model.js';
 import { canonicalPath } from '../../policy/canonical.js';
 import type { SandboxProxy } from '../../proxy/proxy.js';
 import { Refusal } from '../../proxy/stage.js';
@@ -35,7 +34,8 @@ export function signedInRemote(proxy: SandboxProxy, settings: Settings, scopes: 
     return remoteOver(send, 'undo', () => basicLogin(clientId, secret))(request, async (answer) => {
       const token = answer.status === 200 ? (await readJson(answer.body)).access_token : undefined;
       if (typeof token === 'string') return token;
-      throw new Failure(`Account Manager answered the login with ${answer.status}.`);
+      const problem = `Account Manager answered the login with ${answer.status}`;
+      throw isRefusal(answer.status) ? new Lasting(problem) : new Error(problem);
     });
   }
 

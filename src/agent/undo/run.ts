@@ -125,6 +125,7 @@ export async function runUndo(
     const writer = options.dryRun ? undefined : await (await proxy.journal()).recorder.open();
     const left = await undoChanges(changes, {
       remote: signedInRemote(proxy, policy.input.settings, scopes),
+      instance: hostsOf(policy.input.settings).instance,
       attempts,
       contents: writer?.contents ?? new Contents(files),
       force: options.force ?? false,

@@ -23,7 +23,7 @@ export function planLines(changes: readonly Change[], { steps, left }: Plan): st
         : 'undo'
       : reasons
         ? 'leave'
-        : 'already back';
+        : 'nothing to do';
     const remark = reasons ? undefined : remarkOn(change);
     return [`${change.id}  ${verb}: ${change.what}${remark ? ` [${remark}]` : ''}`, ...reasonLines(reasons)];
   });

@@ -320,3 +320,6 @@ export const APIS: Api[] = [
 
 /** The query parameters that say which document is meant. Others, such as `select`, only shape the answer. */
 export const IDENTIFYING_QUERY = ['site_id', 'siteId', 'context', 'locale'];
+
+/** Where an undo asks which code version is active, before it removes one. */
+export const CODE_VERSIONS = '/s/-/dw/data/v25_6/code_versions';

@@ -1,12 +1,13 @@
 import { Command } from 'commander';
 import { chooseJournal } from '../../agent/undo/journal.js';
+import { formatTime } from '../../audit/time.js';
 import { selectChanges } from '../../journal/select.js';
 import { lineOf } from '../../journal/summary.js';
 import { withExamples } from '../help.js';
 import { columns, heading, print, printJson, ui } from '../terminal.js';
 import { type ChangeFlags, withRunChoice } from './choice.js';
 
-const timeOf = (ms: number): string => new Date(ms).toISOString().slice(0, 19).replace('T', ' ');
+const MAX_UNDO_ROWS = 5;
 
 async function list(flags: ChangeFlags): Promise<void> {
   const { name, runs, changes } = await chooseJournal(flags, ui);
@@ -20,10 +21,12 @@ async function list(flags: ChangeFlags): Promise<void> {
   for (const { id, person, started_ms, undoes } of runs) {
     const rows = chosen
       .filter(({ run }) => run === id)
-      .map((change) => [change.id, timeOf(change.timestamp_ms).slice(11), lineOf(change)]);
+      .map((change) => [change.id, formatTime(change.timestamp_ms).slice(11), lineOf(change)]);
     if (rows.length === 0) continue;
-    print(heading(`${undoes ? 'Undo' : 'Run'} ${id} by ${person}, ${timeOf(started_ms)} UTC`));
-    print(columns(rows).join('\n'));
+    print(heading(`${undoes ? 'Undo' : 'Run'} ${id} by ${person}, ${formatTime(started_ms)} UTC`));
+    // An undo can take many small writes, which would bury the runs around it.
+    const isFolded = undoes && flags.run === undefined && rows.length > MAX_UNDO_ROWS;
+    print(isFolded ? `  ${rows.length} changes: b2c changes list --run ${id}` : columns(rows).join('\n'));
   }
 }
 

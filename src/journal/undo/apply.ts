@@ -23,7 +23,7 @@ import {
   isSuccess,
 } from '../model.js';
 import { type Contents, hashOf } from '../store/contents.js';
-import { type Plan, type Step, leave } from './plan.js';
+import { type Plan, type Step, isActivation, leave, removalOfActive } from './plan.js';
 
 export interface ApplyParts {
   remote: Remote;
@@ -147,7 +147,7 @@ export async function applyPlan(plan: Plan, parts: ApplyParts): Promise<void> {
 
   const isCodeWhole = failed.size === 0;
   const restore = (step: Step): Promise<void> =>
-    step.item.document?.form === 'activation' && !isCodeWhole
+    isActivation(step) && !isCodeWhole
       ? Promise.reject(new Lasting('not all files are back'))
       : restoreDocument(parts, step);
   await each(
@@ -157,7 +157,9 @@ export async function applyPlan(plan: Plan, parts: ApplyParts): Promise<void> {
   );
 
   // Removals come last, as a code version cannot go while it is active. A folder takes its content with it.
-  const removals = files.filter(({ to }) => to === null);
+  const live = [...failed].some(isActivation) ? removalOfActive(plan.active, files) : new Set<Step>();
+  for (const step of live) leave(plan, step, 'belongs to the code version that is still active');
+  const removals = files.filter((step) => step.to === null && !live.has(step));
   const going = new Set([...removals, ...inTheWay].map(({ key }) => key));
   const topmost = removals.filter(({ key }) => !foldersAbove(key).some((folder) => going.has(folder)));
   await each(topmost, counted(remove));

@@ -1,12 +1,13 @@
 // Reads the present state of all that an undo is about. It writes nothing, so a dry run can use it.
 import pMap from 'p-map';
 import { withTemporaryFolder } from '../../base/host/ending.js';
+import { CODE_VERSIONS } from '../../catalog/undo/b2c.js';
 import { entriesIn } from '../dav/archive.js';
 import { PARALLEL, listTree } from '../dav/listing.js';
 import { fetchState, listAround } from '../dav/reader.js';
 import { archiveOutline, fileOutline, isArchiveOutline } from '../dav/outline.js';
 import { download } from '../dav/snapshot.js';
-import { foldersAbove } from '../dav/urls.js';
+import { childUrl, foldersAbove, namesOf, parentOf } from '../dav/urls.js';
 import { bytesOf, readValue } from '../documents.js';
 import { FOLDER, type Remote, type State, isLasting } from '../model.js';
 import { hashOf } from '../store/contents.js';
@@ -32,9 +33,18 @@ function orRefusal<T>(work: Promise<T>): Promise<T | Error> {
   return work.catch((error: Error) => (isLasting(error) ? error : Promise.reject(error)));
 }
 
+/** `sibling` is the folder of any code version. An API client that may not list the versions learns nothing. */
+async function activeFolder(remote: Remote, instance: string, sibling: string): Promise<string | undefined> {
+  const value = await orRefusal(readValue(remote, instance + CODE_VERSIONS, 'activation'));
+  const id = value instanceof Error ? undefined : value?.active;
+  return typeof id === 'string' ? childUrl(parentOf(sibling), [id]) : undefined;
+}
+
+/** `instance` is the origin of OCAPI. */
 export async function observe(
   chains: readonly Chain[],
   remote: Remote,
+  instance: string | undefined,
   onRead: () => void,
 ): Promise<Observed> {
   const files = chains.filter(({ item }) => !item.document);
@@ -71,5 +81,7 @@ export async function observe(
   const folders = new Set(files.filter(mayGo).map(({ key }) => key));
   const topmost = [...folders].filter((url) => !foldersAbove(url).some((above) => folders.has(above)));
   const trees = await pMap(topmost, (url) => listTree(remote, url), PARALLEL);
-  return { states, inside: trees.flatMap((tree) => [...tree.keys()]) };
+  const version = topmost.find((url) => namesOf(url).length === 2 && namesOf(url)[0] === 'Cartridges');
+  const active = version && instance ? await activeFolder(remote, instance, version) : undefined;
+  return { states, inside: trees.flatMap((tree) => [...tree.keys()]), active };
 }

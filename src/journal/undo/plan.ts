@@ -1,6 +1,6 @@
 // What an undo will write, and what it will leave. Each resource goes straight to its final state, so an undo that
 // was cut short finds it either untouched or done.
-import { foldersAbove, namesOf } from '../dav/urls.js';
+import { foldersAbove, isBelow, namesOf } from '../dav/urls.js';
 import { type Change, FOLDER, type Item, type State, type Write, isContent, keyOf } from '../model.js';
 
 interface Link {
@@ -27,6 +27,8 @@ export interface Observed {
   states: Map<string, State | Error>;
   /** All that lies in the folders that may have to go. */
   inside: string[];
+  /** The folder of the active code version, if a version may have to go and the instance tells. */
+  active?: string;
 }
 
 export interface Plan {
@@ -34,6 +36,7 @@ export interface Plan {
   steps: Step[];
   /** By change: what stays, and why. */
   left: Map<string, string[]>;
+  active?: string;
 }
 
 export interface PlanOptions {
@@ -110,8 +113,16 @@ export function leave(plan: Plan, { item, links }: Pick<Chain, 'item' | 'links'>
     if (!plan.left.get(id)?.push(`${nameOf(item)} ${why}`)) plan.left.set(id, [`${nameOf(item)} ${why}`]);
 }
 
+export const isActivation = ({ item }: Step): boolean => item.document?.form === 'activation';
+
+/** The steps that would take the storefront's code away as a whole. */
+export function removalOfActive(active: string | undefined, steps: readonly Step[]): Set<Step> {
+  const isRemoved = steps.some(({ key, to }) => key === active && to === null);
+  return new Set(isRemoved ? steps.filter(({ key }) => key === active || isBelow(key, active ?? '')) : []);
+}
+
 export function planUndo(changes: readonly Change[], observed: Observed, options: PlanOptions): Plan {
-  const plan: Plan = { steps: [], left: new Map() };
+  const plan: Plan = { steps: [], left: new Map(), active: observed.active };
   for (const { id, reason } of changes) if (reason) plan.left.set(id, [`It cannot be undone: ${reason}`]);
 
   const steps: Step[] = [];
@@ -138,8 +149,11 @@ export function planUndo(changes: readonly Change[], observed: Observed, options
     ...steps.flatMap(({ item }) => (item.document ? [] : item.url)),
   ].filter((url) => !removed.has(url));
   const occupied = new Set(options.force ? [] : staying.flatMap(foldersAbove));
+  const staysActive = !options.force && !steps.some(isActivation);
+  const live = staysActive ? removalOfActive(plan.active, steps) : new Set();
   for (const step of steps) {
-    if (step.from === FOLDER && occupied.has(step.key))
+    if (live.has(step)) leave(plan, step, 'belongs to the active code version. Activate another one first');
+    else if (step.from === FOLDER && occupied.has(step.key))
       leave(plan, step, 'holds files that would go with it');
     else plan.steps.push(step);
   }

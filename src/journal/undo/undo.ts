@@ -7,6 +7,8 @@ import { type Plan, type PlanOptions, chainsOf, planUndo } from './plan.js';
 
 export interface UndoParts {
   remote: Remote;
+  /** The origin of OCAPI. */
+  instance?: string;
   /** Earlier undos that set out to take back some of the same changes. */
   attempts: readonly Run[];
   contents: Contents;
@@ -43,7 +45,7 @@ export async function undoChanges(changes: readonly Change[], parts: UndoParts):
   };
   const makePlan = (): Promise<Plan> =>
     parts.progress('Reading the instance', chains.length, async (advance) =>
-      planUndo(changes, await observe(chains, remote, () => advance(1)), options),
+      planUndo(changes, await observe(chains, remote, parts.instance, () => advance(1)), options),
     );
 
   const tried = new Set<string>();
@@ -60,7 +62,7 @@ export async function undoChanges(changes: readonly Change[], parts: UndoParts):
       ({ id, writes }) => left.has(id) && writes.some(({ items }) => items.some((item) => item.document)),
     );
     await parts.progress('Putting things back', steps.length, (onDone) =>
-      applyPlan({ steps, left }, { remote, contents, onDone }),
+      applyPlan(plan, { remote, contents, onDone }),
     );
     for (const step of steps) tried.add(step.key);
     if (!hadConflicts || !steps.some(({ item }) => item.document)) return left;

@@ -5,7 +5,7 @@ import { Instance } from '../support/instance/instance.js';
 import { zipOf } from '../support/instance/zip.js';
 import { SCAPI, api, dav, journalOf, post, transfer, useStateFolder } from './support.js';
 
-const RUNS = { seed: Number(process.env.SEED ?? 14), numRuns: Number(process.env.RUNS ?? 25) };
+const RUNS = { seed: Number(process.env.SEED ?? 14), numRuns: Number(process.env.RUNS ?? 60) };
 
 const bulk = (folder, text) =>
   Object.fromEntries(
