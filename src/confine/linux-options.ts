@@ -17,6 +17,7 @@ import {
   deletablePaths,
   deletableScratch,
   mountArguments,
+  passagesThroughScratch,
 } from './mount-plan.js';
 import { DOOR_FOLDER, PROXY_PORT } from './own-servers.js';
 import { proxyEnvironment } from './proxy-env.js';
@@ -94,16 +95,19 @@ export function bwrapOptions(
   ];
   // A copy is quicker than a mount, for which bubblewrap reads the whole mount table.
   const copy = (path: string, to = path): string[] => ['--file', String(open(path)), to];
+  const passages = passagesThroughScratch(shown, spec.cwd);
   return [
     ...ISOLATION,
     ...['--info-fd', '4', '--dev', '/dev', ...SCRATCH_FOLDERS.flatMap((folder) => ['--tmpfs', folder])],
     ...['--dir', KEEPER_STORE, ...(proxy ? ['--tmpfs', DOOR_FOLDER] : [])],
     ...system.links,
+    ...passages.flatMap((folder) => ['--tmpfs', folder]),
     ...system.files.flatMap((path) => copy(path)),
     ...mountArguments([...shown, ...helpers], masksFor(hidden, staging)),
     ...[...givenFiles].flatMap(([name, path]) => copy(path, `${FILES}/${name}`)),
     ...(proxy ? ['--ro-bind', join(staging, 'proxy'), `${FILES}/proxy`] : []),
     ...['--proc', '/proc', '--dir', spec.cwd, '--remount-ro', '/', '--chdir', spec.cwd],
+    ...passages.flatMap((folder) => ['--remount-ro', folder]),
     ...Object.entries(env).flatMap(([name, value]) => ['--setenv', name, value]),
   ];
 }

@@ -62,6 +62,18 @@ export function mountArguments(mounts: readonly Mount[], masks: readonly Mask[])
   return [...args, ...sealed];
 }
 
+/**
+ * The folders in a scratch folder that are only there to lead to a mount or to `cwd`. They must be read-only,
+ * as they are everywhere else, or a file that is saved beside a mount would seem to be saved.
+ */
+export function passagesThroughScratch(mounts: readonly Mount[], cwd: string): string[] {
+  const tops = [cwd, ...mounts.map(({ path }) => path)].flatMap((path) => {
+    const scratch = SCRATCH_FOLDERS.find((folder) => path.startsWith(`${folder}/`));
+    return scratch ? `${scratch}/${path.slice(scratch.length + 1).split('/')[0]}` : [];
+  });
+  return [...new Set(tops)].filter((top) => !mounts.some(({ path }) => isWithin(top, path)));
+}
+
 /** Landlock's rights reach all that lies below, so a scratch folder above a `write` mount must go without. */
 export function deletableScratch(mounts: readonly Mount[]): string[] {
   return SCRATCH_FOLDERS.filter(

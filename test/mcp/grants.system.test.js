@@ -155,6 +155,14 @@ test('even the widest grant leaves out the consents, and what decides the next r
   expect(await run(`fs.writeFileSync('other.json', '')`)).toBe(null);
 });
 
+test('a write beside a grant fails, also where the project is in a temporary folder', async () => {
+  const { connect } = mcpWorkspace({ 'src/a': '' });
+  const { run } = await connect(['probe.json', '--delete', 'src']);
+  for (const path of ['report.md', '../report.md'])
+    expect(await run(`fs.writeFileSync('${path}', '')`)).toBe('EROFS');
+  expect(await run(`fs.writeFileSync(require('os').tmpdir() + '/scratch', '')`)).toBe(null);
+});
+
 test('a folder can be granted through a link', async () => {
   const { connect, project } = mcpWorkspace({ 'real/f': 'a' });
   symlinkSync('real', join(project, 'link'));

@@ -99,6 +99,7 @@ async function wrap(given: string, flags: FileFlags & GrantFlags & { install: bo
   const left = steps.filter(({ kind }) => kind === 'unconfined').map(({ entry }) => printable(entry.name));
   print(
     `Confined ${count(changes.length, 'server')}. Restart your client.`,
+    'If one lacks a folder or a host, add it with: b2c mcp wrap FILE --server NAME --read DIR --allow-host HOST',
     ...(left.length > 0 ? [`Not confined: ${left.join(', ')}.`] : []),
   );
 }

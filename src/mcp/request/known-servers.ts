@@ -8,11 +8,20 @@ interface KnownServer {
   homeFiles?: Record<string, string>;
   /** It has no job without a host that the user chooses. */
   needsHosts?: true;
+  /** Why grants are the wrong way to confine it. */
+  unsuited?: string;
 }
 
 const SERVERS = new Map<string, KnownServer>([
   ['@modelcontextprotocol/server-filesystem', { folders: 'delete' }],
   ['@modelcontextprotocol/server-memory', { homeFiles: { MEMORY_FILE_PATH: 'memory.jsonl' } }],
+  [
+    '@salesforce/b2c-dx-mcp',
+    {
+      unsuited:
+        'It signs in to B2C, so it needs your Safety Mode level. Start it with: b2c agent run -- COMMAND',
+    },
+  ],
   ['mcp-server-git', { folders: 'delete' }],
   ['mcp-server-fetch', { needsHosts: true }],
 ]);

@@ -3,6 +3,7 @@
 import { basename } from 'node:path';
 import { UsageError } from '../../base/errors.js';
 import { entryAt } from '../../base/host/paths.js';
+import { withoutUrlLogins } from '../../base/redaction.js';
 import { permissionsFor } from './declared.js';
 import { type GrantFlags, absolute } from './grants.js';
 import { MCPManifest, type ManifestFields, origins } from './manifest.js';
@@ -41,7 +42,13 @@ function sourceOf(kind: string, spec: string, args: readonly string[]): Omit<Man
     return { name: basename(command.at(-1) ?? spec), command };
   }
   const registry = kind === 'npm' ? 'npm' : 'pypi';
-  const [, name = '', version] = /^(@?[^@=]*)(?:(?:@|==)(.*))?$/s.exec(spec) ?? [];
+  const [, name, version] = /^(@?\w[\w./[\],-]*)(?:(?:@|==)([A-Za-z\d][\w.+!-]*))?$/.exec(spec) ?? [];
+  if (name === undefined) {
+    throw new UsageError(
+      `"${withoutUrlLogins(spec)}" is not the name of a package, with or without an exact version.`,
+      'Give npm:NAME@1.2.3 or pypi:NAME==1.2.3, or leave the version out.',
+    );
+  }
   const exact = version === 'latest' ? undefined : version;
   return { name: name.slice(0, 100), registry, package_name: name, version: exact };
 }

@@ -53,6 +53,7 @@ function workspaceOf(file: string): string | undefined {
 
 export function readClientFile(given: string): ClientFile {
   const text = readText(absolute(given), MAX_BYTES);
+  if (text.trim() === '') throw new UsageError(`${given} is empty.`);
   requireJsonWithComments(text, given);
   const root = parseTree(text, [], { allowTrailingComma: true });
   const workspace = workspaceOf(absolute(given));

@@ -99,6 +99,7 @@ export function propose(
   const { workspace, fields } = entry;
   const [, kind, spec = ''] = /^(\w+):(.*)$/s.exec(launch.target) ?? [];
   const known = knownServer(spec.replace(/(?!^)(@|==).*/, ''));
+  if (known.unsuited) throw new UsageError(known.unsuited);
   const cwd = typeof fields.cwd === 'string' ? expand(fields.cwd, workspace) : workspace;
   const place = {
     workspace,

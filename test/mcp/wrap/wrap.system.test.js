@@ -134,7 +134,7 @@ describe('the file', () => {
 
   test.for([
     ['{"mcpServers": {"a": {"env": {"T": "s3cr3t" "b"}}}}', /not valid JSON: line 1/],
-    ['', /not valid JSON/],
+    ['', /is empty/],
     ['{"mcpServers": []}', /must be an object/],
     ['{"name": "something else"}', /no list of MCP servers/],
   ])('%j is an error, and stays as it was', async ([content, message]) => {
