@@ -6,8 +6,8 @@ import { writeAtomic } from '../../base/host/files.js';
 import { runGit } from '../../base/host/git.js';
 import { entryAt, foldersAbove, realPath } from '../../base/host/paths.js';
 import { readSettings } from '../../sandbox/folders/git.js';
-import { type IndexEntry, indexEntries, isBlob } from './index-entries.js';
-import type { Checkout } from './inside.js';
+import { type IndexEntry, indexEntries, isBlob } from '../../sandbox/git/index-entries.js';
+import type { Checkout } from '../../sandbox/git/inside.js';
 import { trustedVersions } from './vouching.js';
 
 function matches(file: string, entry: IndexEntry | undefined): boolean {

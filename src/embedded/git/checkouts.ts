@@ -2,8 +2,8 @@ import { basename, dirname, join } from 'node:path';
 import { entryAt, foldersAbove, isWithin, realPath } from '../../base/host/paths.js';
 import { targetOf } from '../../sandbox/folders/git.js';
 import type { Protection } from '../project/protection.js';
-import { indexEntries } from './index-entries.js';
-import type { Checkout } from './inside.js';
+import { indexEntries } from '../../sandbox/git/index-entries.js';
+import type { Checkout } from '../../sandbox/git/inside.js';
 
 /** The innermost of the checkouts that holds this path among its files. */
 export function checkoutOf(path: string, checkouts: readonly Checkout[]): Checkout | undefined {

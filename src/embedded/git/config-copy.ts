@@ -14,7 +14,7 @@ import {
   isHarmless,
   isRemoteUrl,
   settingsIn,
-} from './settings.js';
+} from '../../sandbox/git/settings.js';
 
 interface Places {
   gitFolder: string;

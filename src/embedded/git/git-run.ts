@@ -16,8 +16,8 @@ import { checkoutOf, checkoutsIn } from './checkouts.js';
 import { ConfigCopy } from './config-copy.js';
 import { type FolderCopy, copyFolder, stampOf } from './folder-copy.js';
 import { warnOfHistory } from './history.js';
-import { isBlob } from './index-entries.js';
-import { type Checkout, disguised, settingsInside } from './inside.js';
+import { isBlob } from '../../sandbox/git/index-entries.js';
+import { type Checkout, disguised, settingsInside } from '../../sandbox/git/inside.js';
 import { recall, remember, tipsOf } from './memory.js';
 import { trustedVersions } from './vouching.js';
 

@@ -5,7 +5,7 @@ import { entryAt, foldersAbove, isWithin, realHome, realPath } from '../../base/
 import { findProgram } from '../../base/host/programs.js';
 import type { Ui } from '../../base/ui.js';
 import { targetOf, workTreeOf } from '../../sandbox/folders/git.js';
-import { type Settings, usersSettings } from '../git/settings.js';
+import { type Settings, usersSettings } from '../../sandbox/git/settings.js';
 
 export interface WorkArea {
   project: string;

@@ -3,7 +3,7 @@ import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from '../../base/host/records.js';
 import { privateFolder } from '../../base/host/state.js';
-import { gitIdentity } from '../../sandbox/git-identity.js';
+import { gitIdentity } from '../../sandbox/git/identity.js';
 import { withHomeFiles } from '../../confine/home-files.js';
 import { serverHomes } from '../request/grants.js';
 import { knownServer } from '../request/known-servers.js';

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
-import { runGit } from '../base/host/git.js';
-import { entryAt } from '../base/host/paths.js';
+import { runGit } from '../../base/host/git.js';
+import { entryAt } from '../../base/host/paths.js';
 
 /**
  * A git configuration with the name and address that the user commits under in this folder, and nothing else:

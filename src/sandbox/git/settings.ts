@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { runGit } from '../../base/host/git.js';
 import { realPath } from '../../base/host/paths.js';
-import { targetOf, workTreeOf } from '../../sandbox/folders/git.js';
+import { targetOf, workTreeOf } from '../folders/git.js';
 
 /** The values of each key. In a list of changes, no values means that the key was removed. */
 export type Settings = Map<string, string[]>;

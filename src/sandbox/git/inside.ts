@@ -4,8 +4,7 @@ import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
 import { writeAtomic } from '../../base/host/files.js';
 import { realPath } from '../../base/host/paths.js';
-import type { Hidden } from '../../confine/confinement.js';
-import { readSettings } from '../../sandbox/folders/git.js';
+import { readSettings } from '../folders/git.js';
 import type { IndexEntry } from './index-entries.js';
 import { type Settings, isPreference, settingsText } from './settings.js';
 
@@ -51,7 +50,10 @@ function usersFile(settings: Settings, key: string, name: string): string {
 const literal = (path: string): string => path.replace(/[\\*?[\] ]/g, '\\$&').replace(/[\r\n]/g, '?');
 
 /** A tracked file that is hidden gets the size and time of the real one, so that git sees no change. */
-export function disguised(file: Hidden, entry: IndexEntry | undefined): Hidden {
+export function disguised<T extends { content?: string }>(
+  file: T,
+  entry: IndexEntry | undefined,
+): T & { modified?: number } {
   if (!entry || file.content === undefined) return file;
   const padding = '\n'.repeat(Math.max(0, entry.size - Buffer.byteLength(file.content)));
   return { ...file, content: file.content + padding, modified: entry.modified };
