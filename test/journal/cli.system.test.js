@@ -193,3 +193,35 @@ sandboxTest('a large archive streams through, and is still known when it is unzi
   ]);
   expect([(await changes('undo', '--yes')).exitCode, instance.snapshot()]).toEqual([0, before]);
 });
+
+sandboxTest('a deploy within a scope is one change, and is undone within it', async () => {
+  const files = Object.fromEntries(
+    Array.from({ length: 20 }, (_, index) => [`agent-1/app/f${index}`, 'new']),
+  );
+  const remote = Object.fromEntries(Object.keys(files).map((path) => [`Cartridges/${path}`, 'old']));
+  const { instance, before, home, sh, changes, list } = await journaled({
+    remote: { ...remote, 'Cartridges/there.zip': await zipOf(files) },
+  });
+  writeFiles(home, {
+    '.config/b2c-openshell/guardrails.yaml':
+      'version: 1\nlimits:\n  - { codeVersions: [agent-*], undo: required }\n',
+  });
+  expect((await sh(`dav -d method=UNZIP "$B2C${WEBDAV}/Cartridges/there.zip"`, NONE)).stdout).toBe('200');
+  expect((await list()).map(({ what }) => what)).toEqual([
+    'deployed 1 cartridge to agent-1 (20 files changed)',
+  ]);
+  expect([(await changes('undo', '--yes')).exitCode, instance.snapshot()]).toEqual([0, before]);
+});
+
+sandboxTest('the report shows each run with its changes and diffs, as text', async () => {
+  const { sh, b2c, list } = await journaled();
+  await sh(putFile('a.js', '<script>run()</script>'), NONE);
+  await sh(`dav "$B2C${CODE}/a.js"`, NONE);
+  const [{ run }] = await list();
+  const page = (await b2c(['audit', 'report', '-o', '-'])).stdout;
+  expect(page.match(/<article>/g)).toHaveLength(2);
+  expect(page).toMatch(
+    new RegExp(`Run ${run}[^]*changed app/cartridge/a.js in version1[^]*-old[^]*&lt;script&gt;run`),
+  );
+  expect([page.includes('<script>run'), /id="total-allowed">(\d+)/.exec(page)[1]]).toEqual([false, '2']);
+});

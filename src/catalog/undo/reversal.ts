@@ -1,4 +1,4 @@
-// How a write is taken back. The tables are in `b2c.ts`, and `forms.ts` says how each form is read and restored.
+// How a write is taken back. `b2c.ts` lists the tables, and `forms.ts` says how each form is read and restored.
 import type { FormName } from './forms.js';
 
 interface Matched {

@@ -17,3 +17,7 @@ export function withRunChoice(command: Command, otherwise: string): Command {
 export function choiceOf(ids: string[], { run }: ChangeFlags): { ids: string[]; run?: string } {
   return { ids, run: run ?? (ids.length > 0 ? undefined : 'last') };
 }
+
+export function noChanges(journal: string): string {
+  return `The journal of ${journal} has no changes. What an OpenShell sandbox writes without the broker is not in it.`;
+}

@@ -6,7 +6,7 @@ import { selectChanges } from '../../journal/select.js';
 import { lineOf } from '../../journal/summary.js';
 import { withExamples } from '../help.js';
 import { heading, paint, print, ui } from '../terminal.js';
-import { type ChangeFlags, choiceOf, withRunChoice } from './choice.js';
+import { type ChangeFlags, choiceOf, noChanges, withRunChoice } from './choice.js';
 
 const COLOURS: Partial<Record<string, (text: string) => string>> = {
   '+': paint.green,
@@ -23,7 +23,7 @@ function coloured(line: string): string {
 async function diff(ids: string[], flags: ChangeFlags): Promise<void> {
   const journal = await chooseJournal(flags, ui);
   const chosen = selectChanges(journal.runs, journal.changes, choiceOf(ids, flags));
-  if (chosen.length === 0) return ui.step(`The journal of ${journal.name} has no changes.`);
+  if (chosen.length === 0) return ui.step(noChanges(journal.name));
   const diffsOf = differOf(journal, flags);
   for (const change of chosen) {
     print(heading(`${change.id}  ${lineOf(change)}`));

@@ -5,7 +5,7 @@ import { selectChanges } from '../../journal/select.js';
 import { lineOf } from '../../journal/summary.js';
 import { withExamples } from '../help.js';
 import { columns, heading, print, printJson, ui } from '../terminal.js';
-import { type ChangeFlags, withRunChoice } from './choice.js';
+import { type ChangeFlags, noChanges, withRunChoice } from './choice.js';
 
 const MAX_UNDO_ROWS = 5;
 
@@ -17,7 +17,7 @@ async function list(flags: ChangeFlags): Promise<void> {
       printJson({ id, run, timestamp_ms, what, undoable, undone, reason });
     return;
   }
-  if (chosen.length === 0) ui.step(`The journal of ${name} has no changes.`);
+  if (chosen.length === 0) ui.step(noChanges(name));
   for (const { id, person, started_ms, undoes } of runs) {
     const rows = chosen
       .filter(({ run }) => run === id)

@@ -35,8 +35,9 @@ export interface JournalStages {
 
 export function journalStages(options: JournalOptions): JournalStages {
   const b2cHosts = options.policy.addresses.filter(({ kind }) => kind === 'b2c');
-  const isWrite = ({ request, decision }: Call): boolean =>
-    decision.effect !== 'read' && isAmong(request, b2cHosts);
+  // What earlier stages send for their own needs only reads. It has not been judged, and so has no effect.
+  const isWrite = ({ request, decision, purpose = 'undo' }: Call): boolean =>
+    purpose === 'undo' && decision.effect !== 'read' && isAmong(request, b2cHosts);
   let journal: Promise<Journal> | undefined;
   const open = (): Promise<Journal> =>
     (journal ??= import('./journal.js').then(({ Journal }) => new Journal(options)));
@@ -59,11 +60,8 @@ export function journalStages(options: JournalOptions): JournalStages {
     },
     keep: {
       name: 'journal',
-      // The requests of a preview pass here too. They only read, but have not been judged.
       handle: (call, next, send) =>
-        call.purpose !== 'journal' && isWrite(call)
-          ? open().then((opened) => opened.keep(call, next, send))
-          : next(),
+        isWrite(call) ? open().then((opened) => opened.keep(call, next, send)) : next(),
       close: () =>
         close().catch((error: unknown) =>
           options.ui.warn(`The journal could not be closed: ${messageOf(error)}`),
