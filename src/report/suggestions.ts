@@ -3,6 +3,8 @@ import type { AuditEntry } from '../audit/entry.js';
 import { weightOf } from '../audit/flood.js';
 import { paramsOf } from '../audit/query.js';
 import { parseTarget } from '../audit/target.js';
+import { decide, decideConnection } from '../policy/decide.js';
+import type { AccessPolicy } from '../policy/model.js';
 import { type Advice, adviceFor } from './advice.js';
 import { describeEntry } from './describe-entry.js';
 
@@ -22,7 +24,17 @@ function withoutGuessedPorts<T extends { host: string }>(hosts: T[], connected: 
   return hosts.filter(({ host }) => connected.has(host) || !names.has(host));
 }
 
-export function suggest(blocks: Iterable<AuditEntry[]>): Suggestions {
+/** OpenShell logs no reason for a denial, so only today's policy can tell that a limit is in the way. */
+function limitOn(entry: AuditEntry, policy: AccessPolicy | undefined): Advice | undefined {
+  const target = policy?.input.ceilings?.length && parseTarget(entry.action);
+  if (!policy || !target) return undefined;
+  const { method, path = '/' } = target;
+  const { rule } = method ? decide(policy, { ...target, method, path }) : decideConnection(policy, target);
+  return rule.startsWith('limit in ') ? { kind: 'others', reason: `Nothing can allow what the ${rule} refuses.` } : undefined;
+}
+
+/** `policy` is the configuration's, if there is one. */
+export function suggest(blocks: Iterable<AuditEntry[]>, policy?: AccessPolicy): Suggestions {
   const found: Suggestions = { rules: [], deletes: [], allowHosts: [], hosts: [], others: [], omitted: 0 };
   const byAdvice = new Map<string, Suggestion>();
   const b2cHosts = new Set<string>();
@@ -35,7 +47,7 @@ export function suggest(blocks: Iterable<AuditEntry[]>): Suggestions {
   }
 
   function noteDenied(entry: AuditEntry): void {
-    const advice = adviceFor(entry, b2cHosts);
+    const advice = limitOn(entry, policy) ?? adviceFor(entry, b2cHosts);
     const key = JSON.stringify(advice);
     let suggestion = byAdvice.get(key);
     if (!suggestion && found[advice.kind].length < MAX_SUGGESTIONS) {

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { suggest } from '../../src/report/suggestions.js';
 import { auditWorkspace, event, jsonLines, logLine, requestLine } from '../support/audit.js';
 import { DW_JSON, writeFiles } from '../support/cli.js';
+import { sandboxPolicy } from '../support/policies.js';
 
 const DAV = '/on/demandware.servlet/webdav/Sites';
 const DATA = '/s/-/dw/data/v25_6';
@@ -123,6 +124,18 @@ test.each([
     allowHosts: [],
     hosts: [],
     others: [{ example: entry.action }],
+  });
+});
+
+test('nothing is suggested that a limit would refuse', () => {
+  const ceilings = [{ owner: 'user', source: 'a.yaml, line 2', sources: {}, level: 'READ_ONLY', extraHosts: ['x.example.com'] }];
+  const { policy } = sandboxPolicy({ level: 'READ_ONLY', settings: { hostname: 'shop.example.com' }, ceilings });
+  const actions = [`PUT https://shop.example.com${DATA}/products/a`, 'POST https://x.example.com/a', 'CONNECT y.example.com:443'];
+  expect(suggest([actions.map((action) => denial(action))], policy)).toMatchObject({
+    rules: [],
+    hosts: [],
+    allowHosts: [],
+    others: [{ denials: 3, reason: expect.stringContaining('a.yaml, line 2') }],
   });
 });
 

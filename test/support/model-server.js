@@ -7,7 +7,7 @@ import { connect } from 'node:net';
 import { pipeline } from 'node:stream';
 import { makeCertificate } from './b2c-server.js';
 
-const HOSTS = ['api.anthropic.com', 'api.openai.com'];
+const HOSTS = ['api.anthropic.com', 'api.openai.com', 'generativelanguage.googleapis.com'];
 
 /** A company's proxy that leads every host to one port. The process still checks the name in the certificate. */
 async function proxyTo(port) {
