@@ -1,21 +1,13 @@
-import { type Address, distinctAddresses, formatAddress, isAmong } from '../base/address.js';
-import { EFFECTS } from '../catalog/effects.js';
-import { isB2cDomain } from '../catalog/hosts.js';
-import { METHODS, type Operation, withSegment } from '../catalog/operation.js';
+import { distinctAddresses, isAmong } from '../base/address.js';
 import { TOKEN_PATH } from '../catalog/b2c/account-manager.js';
-import { type Service, extraService, servicesOf } from '../catalog/services.js';
-import { isLooser } from '../base/levels.js';
-import { customerDataClauses } from './customer-data.js';
-import type { OwnHost, RequestPattern } from '../catalog/own-host.js';
-import { canonicalPath } from './canonical.js';
+import { METHODS, withSegment } from '../catalog/operation.js';
+import { servicesOf } from '../catalog/services.js';
 import { decide } from './decide.js';
-import { withGuards } from './guards.js';
-import type { AccessPolicy, Clause, HostPolicy, ModelAccess, PolicyInput } from './model.js';
-import { type RuleClause, ruleClauses } from './rules.js';
-import { secretBindings } from './secrets.js';
+import { SPELLING, extraHosts, hostPolicy, isOpen, modelHost } from './hosts.js';
 import { withCeilings } from './limits/ceiling-policy.js';
-
-const SPELLING = { verdict: 'deny', origin: 'spelling', rule: 'request spelling' } as const;
+import type { AccessPolicy, Clause, PolicyInput } from './model.js';
+import { ruleClauses } from './rules.js';
+import { secretBindings } from './secrets.js';
 
 /** OpenShell would put the secret into the path, and a server may echo it or store it as a file name. */
 const SECRET_IN_PATH: Clause = {
@@ -24,107 +16,6 @@ const SECRET_IN_PATH: Clause = {
   paths: withSegment('', String.raw`*{\[CREDENTIAL\],%5BCREDENTIAL%5D}*`),
   about: 'a secret in the path',
 };
-
-export function isOpen(service: Service, { logins }: PolicyInput): boolean {
-  return service.logins.length === 0 || service.logins.some((login) => logins.includes(login));
-}
-
-function levelClauses(service: Service, operations: readonly Operation[], input: PolicyInput): Clause[] {
-  return operations.map((operation) => {
-    const { methods, paths, query, about, effect } = operation;
-    const clause = { methods, paths, query, about, operation, service: service.name };
-    if (!isOpen(service, input))
-      return { ...clause, verdict: 'deny', origin: 'login', rule: 'missing credential' };
-    const refusal = input.confirm ? 'confirm' : 'deny';
-    const verdict = isLooser(EFFECTS[effect].level, input.level) ? refusal : 'allow';
-    return { ...clause, verdict, origin: 'level', rule: `level ${input.level}`, level: input.level };
-  });
-}
-
-/** The policy of one host, which several services may share. */
-function hostPolicy(
-  address: Address,
-  services: Service[],
-  rules: readonly RuleClause[],
-  input: PolicyInput,
-): HostPolicy {
-  const level = [
-    ...services.flatMap((service) => levelClauses(service, service.operations, input)),
-    ...services.flatMap((service) => levelClauses(service, service.otherwise ?? [], input)),
-  ];
-  const serves = (name: string): boolean =>
-    services.some((service) => service.name === name && isOpen(service, input));
-  const methods = new Set(level.flatMap((clause) => clause.methods));
-  const own = rules
-    .filter(({ only }) => only === undefined || serves(only))
-    .map((clause) => ({ ...clause, methods: clause.methods.filter((method) => methods.has(method)) }));
-  const encodedSlash = services.some((service) => service.encodedSlash && isOpen(service, input));
-  const refused = services.flatMap(({ refused }) =>
-    refused && encodedSlash ? { ...SPELLING, ...refused } : [],
-  );
-  return {
-    host: address.host,
-    port: address.port,
-    kind: 'b2c',
-    key: services[0]?.key ?? '',
-    encodedSlash,
-    clauses: [...refused, ...customerDataClauses(services, input), ...withGuards(own, level)],
-  };
-}
-
-/** As under OpenShell, what holds for GET holds for HEAD. */
-const methodsFor = (method: string): string[] => (method === 'GET' ? ['GET', 'HEAD'] : [method]);
-
-function modelHost({ host, port, requests }: ModelAccess['endpoints'][number]): HostPolicy {
-  const clauses = requests.map(({ method, path }): Clause => ({
-    verdict: 'allow',
-    origin: 'model',
-    rule: "the coding agent's model",
-    service: 'Model API',
-    methods: methodsFor(method),
-    paths: [path],
-  }));
-  return { host, port, kind: 'model', key: 'b2c_agent_model', encodedSlash: false, clauses };
-}
-
-function allowClause({ method, path }: RequestPattern, rule: string): RuleClause {
-  const canonical = canonicalPath(path);
-  const paths = ['path' in canonical ? canonical.path : path];
-  return { verdict: 'allow', origin: 'rule', rule, methods: methodsFor(method), paths };
-}
-
-function extraHosts(
-  input: PolicyInput,
-  ours: readonly Address[],
-): { hosts: HostPolicy[]; warnings: string[] } {
-  const hosts: HostPolicy[] = [];
-  const warnings: string[] = [];
-  const flagged = input.extraHosts.map((address): OwnHost => ({ ...address, allow: [], secrets: [] }));
-  for (const { level = input.level, allow, host, port } of distinctAddresses([
-    ...(input.ownHosts ?? []),
-    ...flagged,
-  ])) {
-    const address = { host, port };
-    const name = formatAddress(address);
-    if (ours.some((other) => other.host === host && (other.port === port || other.port === 443))) {
-      warnings.push(
-        `The extra host ${name} is a B2C or model host with a policy of its own, so it widens nothing.`,
-      );
-      continue;
-    }
-    if (isB2cDomain(address.host)) {
-      warnings.push(
-        `The extra host ${name} is a B2C host outside this configuration. Only the method of a request is checked there, so a POST could delete.`,
-      );
-    }
-    const rules = allow.map((request, index) => allowClause(request, `allow rule ${index + 1} of ${name}`));
-    hosts.push({
-      ...hostPolicy(address, [extraService(address)], rules, { ...input, level }),
-      kind: 'extra',
-    });
-  }
-  return { hosts, warnings };
-}
 
 function gaps(policy: AccessPolicy): string[] {
   const { settings, logins, level, rules } = policy.input;

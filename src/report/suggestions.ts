@@ -30,7 +30,9 @@ function limitOn(entry: AuditEntry, policy: AccessPolicy | undefined): Advice | 
   if (!policy || !target) return undefined;
   const { method, path = '/' } = target;
   const { rule } = method ? decide(policy, { ...target, method, path }) : decideConnection(policy, target);
-  return rule.startsWith('limit in ') ? { kind: 'others', reason: `Nothing can allow what the ${rule} refuses.` } : undefined;
+  return rule.startsWith('limit in ')
+    ? { kind: 'others', reason: `Nothing can allow what the ${rule} refuses.` }
+    : undefined;
 }
 
 /** `policy` is the configuration's, if there is one. */

@@ -4,7 +4,7 @@ import { SERVICES, SETTINGS, type SettingName } from '../catalog/entries.js';
 import { servicesOf } from '../catalog/services.js';
 import { flag } from '../config/variables.js';
 import { type SafetyRule, isLooser } from '../base/levels.js';
-import { isOpen } from '../policy/access.js';
+import { isOpen } from '../policy/hosts.js';
 import type { PolicyInput } from '../policy/model.js';
 import { describeRule } from '../policy/rules.js';
 import { secretBindings } from '../policy/secrets.js';

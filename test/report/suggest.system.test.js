@@ -128,9 +128,25 @@ test.each([
 });
 
 test('nothing is suggested that a limit would refuse', () => {
-  const ceilings = [{ owner: 'user', source: 'a.yaml, line 2', sources: {}, level: 'READ_ONLY', extraHosts: ['x.example.com'] }];
-  const { policy } = sandboxPolicy({ level: 'READ_ONLY', settings: { hostname: 'shop.example.com' }, ceilings });
-  const actions = [`PUT https://shop.example.com${DATA}/products/a`, 'POST https://x.example.com/a', 'CONNECT y.example.com:443'];
+  const ceilings = [
+    {
+      owner: 'user',
+      source: 'a.yaml, line 2',
+      sources: {},
+      level: 'READ_ONLY',
+      extraHosts: ['x.example.com'],
+    },
+  ];
+  const { policy } = sandboxPolicy({
+    level: 'READ_ONLY',
+    settings: { hostname: 'shop.example.com' },
+    ceilings,
+  });
+  const actions = [
+    `PUT https://shop.example.com${DATA}/products/a`,
+    'POST https://x.example.com/a',
+    'CONNECT y.example.com:443',
+  ];
   expect(suggest([actions.map((action) => denial(action))], policy)).toMatchObject({
     rules: [],
     hosts: [],

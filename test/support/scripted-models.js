@@ -2,11 +2,17 @@
 
 function stream(response, events) {
   response.writeHead(200, { 'content-type': 'text/event-stream' });
-  response.end(events.map((event) => `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`).join(''));
+  response.end(
+    events
+      .map((event) => `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`)
+      .join(''),
+  );
 }
 
 function gemini(body, command) {
-  const part = body.includes('"functionResponse"') ? { text: 'hello' } : { functionCall: { name: 'run_shell_command', args: { command } } };
+  const part = body.includes('"functionResponse"')
+    ? { text: 'hello' }
+    : { functionCall: { name: 'run_shell_command', args: { command } } };
   return [{ candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }] }];
 }
 
@@ -23,7 +29,10 @@ function anthropic(body, command) {
         { type: 'text_delta', text: 'hello' },
       ];
   return [
-    { type: 'message_start', message: { id: 'm', type: 'message', role: 'assistant', model: 'm', content: [], usage } },
+    {
+      type: 'message_start',
+      message: { id: 'm', type: 'message', role: 'assistant', model: 'm', content: [], usage },
+    },
     { type: 'content_block_start', index: 0, content_block: block },
     { type: 'content_block_delta', index: 0, delta },
     { type: 'content_block_stop', index: 0 },

@@ -1,5 +1,5 @@
 import { HOLDINGS, SOURCES } from '../../catalog/customer-data/sources.js';
-import { isOpen } from '../access.js';
+import { isOpen } from '../hosts.js';
 import type { AccessPolicy } from '../model.js';
 import type { Section } from './overview.js';
 

@@ -4,7 +4,7 @@ import { EFFECTS } from '../../catalog/effects.js';
 import { DAV_DELETES, DAV_READS, DAV_WRITES } from '../../catalog/operation.js';
 import { isLooser } from '../../base/levels.js';
 import { count, kebabCase } from '../../base/text.js';
-import { isOpen } from '../access.js';
+import { isOpen } from '../hosts.js';
 import {
   type PolicyDocument,
   type RequestRule,
@@ -41,10 +41,10 @@ const BLIND_SPOTS: Section = {
 };
 
 /** Whether the verdict differs from what the service's ordinary requests with that method get. */
-function isSurprising({ verdict, methods, about, origin }: Clause, { input }: AccessPolicy): boolean {
+function isSurprising({ verdict, methods, about, origin, level }: Clause, { input }: AccessPolicy): boolean {
   if (!about || origin === 'spelling') return false;
   const usual = methods.includes('GET') ? 'read' : methods.includes('DELETE') ? 'delete' : 'write';
-  return (verdict === 'allow') === isLooser(EFFECTS[usual].level, input.level);
+  return (verdict === 'allow') === isLooser(EFFECTS[usual].level, level ?? input.level);
 }
 
 function exceptions(policy: AccessPolicy): string[][] {
