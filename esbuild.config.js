@@ -101,6 +101,8 @@ async function bundleProgram() {
 const REHEARSALS = [
   ['setup', 'openshell', '--dry-run', '--safety-level', 'READ_ONLY'],
   ['agent', 'run', '--safety-level', 'READ_ONLY', '--', 'true'],
+  ['policy', 'init'],
+  ['setup', 'openshell', '--dry-run', '--safety-level', 'NO_DELETE'],
 ];
 
 async function cacheProgram() {

@@ -10,7 +10,7 @@ import { ruleClauses } from './rules.js';
 import { secretBindings } from './secrets.js';
 
 /** OpenShell would put the secret into the path, and a server may echo it or store it as a file name. */
-const SECRET_IN_PATH: Clause = {
+export const SECRET_IN_PATH: Clause = {
   ...SPELLING,
   methods: METHODS,
   paths: withSegment('', String.raw`*{\[CREDENTIAL\],%5BCREDENTIAL%5D}*`),

@@ -133,6 +133,15 @@ describe('a policy file', () => {
     expect(excess({ rules: [{ job: '*', action: 'block' }] }, document)).toMatch(/jobs\/\S+\/executions/i);
   });
 
+  test.each([['oauth'], ['webdav'], ['mrt']])(
+    'that was generated for %s alone is within its limits',
+    (login) => {
+      const limit = { level: 'NO_DELETE', codeVersions: ['agent-*'], rules: [{ job: '*', action: 'block' }] };
+      const { policy, document } = under(limit, { level: 'NO_DELETE', logins: [login] });
+      expect(excessOver(policy.input, document)).toEqual([]);
+    },
+  );
+
   test('is held to --customer-data as to a limit', () => {
     const customerData = { mode: 'block', fields: { mask: [], keep: [] } };
     const blocked = sandboxPolicy({ level: 'READ_ONLY', customerData });

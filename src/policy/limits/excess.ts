@@ -1,7 +1,7 @@
 // What an OpenShell policy that we did not generate allows beyond the limits.
 import { type Address, distinctAddresses, isAmong, sameAddress } from '../../base/address.js';
 import { CREDENTIALS } from '../../catalog/entries.js';
-import { buildPolicy } from '../access.js';
+import { SECRET_IN_PATH, buildPolicy } from '../access.js';
 import { decide } from '../decide.js';
 import { formatRequest } from '../explain/requests.js';
 import type { AccessPolicy, PolicyInput, Request } from '../model.js';
@@ -10,6 +10,7 @@ import { diffPolicies } from '../openshell/diff/diff.js';
 import { type PolicyDocument, endpointsOf, portsOf } from '../openshell/document.js';
 import { unreachableReason } from '../openshell/reachable.js';
 import { hostLimit, levelLimit, limitRules, limitsOn } from './ceilings.js';
+import { withinCeiling } from './clauses.js';
 
 /** The policy that allows all that the limits do, on the hosts of this document. */
 function loosestPolicy(input: PolicyInput, document: PolicyDocument): AccessPolicy {
@@ -70,7 +71,15 @@ export function excessOver(
 
   const loosest = loosestPolicy(input, document);
   const everyProgram = ['/**'];
-  const reachable = loosest.addresses.filter(({ host }) => !unreachableReason(host));
+  // A secret in a path is refused on the hosts that get one, and no limit asks for that.
+  const reachable = loosest.addresses
+    .filter(({ host }) => !unreachableReason(host))
+    .map(withinCeiling)
+    .map((host) => ({
+      ...host,
+      ceiling: undefined,
+      clauses: host.clauses.filter((clause) => clause !== SECRET_IN_PATH),
+    }));
   const outer = compilePolicy(
     { ...loosest, addresses: reachable },
     { providers: {}, b2cBinaries: everyProgram, agentBinaries: everyProgram },
