@@ -5,6 +5,9 @@ import { Flood, WINDOW_MS } from './flood.js';
 import type { ChainedLog } from './log.js';
 import { type Target, formatTarget, scrub } from './target.js';
 
+/** Results wait this long and are stored together, as one more write for each request would hold up the next. */
+const RESULTS_MS = 250;
+
 /** A policy's `Request` fits, and so does a bare `Address`, for a connection. */
 export interface RecordedRequest extends Target {
   query?: Record<string, string[]>;
@@ -31,8 +34,8 @@ export interface RequestRecorder {
   /** An allowed request got no answer from upstream. */
   failed(request: RecordedRequest, reason: string, durationMs?: number): Promise<void>;
   /** What was learned from a request's reply. The entry's action is `RESULT METHOD URL`. */
-  ended(request: RecordedRequest, facts: object, durationMs: number): Promise<void>;
-  /** Stores the counts of a flood. Call it before closing the log. */
+  ended(request: RecordedRequest, facts: object, durationMs: number): void;
+  /** Stores the last results, and the counts of a flood. Call it before closing the log. */
   close(): Promise<void>;
 }
 
@@ -64,13 +67,15 @@ function queryNames(query: Record<string, string[]> = {}): string[] {
 }
 
 export function requestRecorder(
-  log: Pick<ChainedLog, 'append' | 'appendRequest'>,
+  log: Pick<ChainedLog, 'append' | 'appendRequest' | 'appendAll'>,
   { source, actor, run, person, secrets = [], shown = (text) => text }: RecorderOptions,
 ): RequestRecorder {
   const spellings = secrets.filter(Boolean).flatMap(spellingsOf);
   const clean = (text: string): string => shown(scrub(text, spellings));
   const flood = new Flood();
   let window: NodeJS.Timeout | undefined;
+  const results: AuditEvent[] = [];
+  let resultsDue: NodeJS.Timeout | undefined;
 
   function eventOf(request: RecordedRequest, outcome: Outcome, reason: string, params = {}): AuditEvent {
     const query = queryNames(request.query).map(clean);
@@ -88,7 +93,14 @@ export function requestRecorder(
     };
   }
 
+  async function storeResults(): Promise<void> {
+    clearTimeout(resultsDue);
+    resultsDue = undefined;
+    if (results.length > 0) await log.appendAll(() => results.splice(0));
+  }
+
   async function close(): Promise<void> {
+    await storeResults();
     clearTimeout(window);
     window = undefined;
     await Promise.all(flood.drain().map((event) => log.append(event)));
@@ -110,7 +122,8 @@ export function requestRecorder(
       log.append({ ...eventOf(request, 'error', reason), duration_ms: Math.round(durationMs) }),
     ended(request, facts, durationMs) {
       const event = eventOf(request, 'success', '', facts);
-      return log.append({ ...event, action: `RESULT ${event.action}`, duration_ms: Math.round(durationMs) });
+      results.push({ ...event, action: `RESULT ${event.action}`, duration_ms: Math.round(durationMs) });
+      resultsDue ??= setTimeout(() => void storeResults().catch(() => undefined), RESULTS_MS).unref();
     },
     close,
   };

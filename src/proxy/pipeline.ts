@@ -117,7 +117,7 @@ export class Pipeline {
       if (!call.purpose && (call.isSent || call.decision.verdict === 'deny'))
         tally.add(call.request, call.decision);
       if (Object.keys(call.facts).length > 0)
-        await recorder.ended(call.request, call.facts, performance.now() - start).catch(ignore);
+        recorder.ended(call.request, call.facts, performance.now() - start);
       for (const cleanUp of call.cleanUps) await cleanUp();
     }
   }

@@ -28,7 +28,7 @@ export interface ProxyOptions {
   secrets: HostSecrets;
   /** Placeholders and sealed tokens are derived from it. */
   key: Buffer;
-  log: Pick<ChainedLog, 'name' | 'append' | 'appendRequest'>;
+  log: Pick<ChainedLog, 'name' | 'append' | 'appendRequest' | 'appendAll'>;
   /** The `source` of the audit entries. */
   source: string;
   upstream?: UpstreamOptions;

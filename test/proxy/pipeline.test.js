@@ -28,6 +28,7 @@ async function pipelineOf(...handlers) {
   const recorder = requestRecorder(
     {
       append: async (event) => entries.push(event),
+      appendAll: async (choose) => entries.push(...choose()),
       appendRequest: async (event) => void entries.push(event),
     },
     { source: 'test', actor: 'a' },
@@ -80,6 +81,7 @@ test("a stage's own request has the call's login, skips the earlier stages, and 
   });
   await put('x');
   expect(seen).toEqual(['GET /b login ', 'PUT /a login x']);
+  await expect.poll(() => entries.length, { timeout: 20_000 }).toBe(3);
   expect(
     entries.map(({ action, params_json }) => [action.replace(/http:\S*\//, '/'), JSON.parse(params_json)]),
   ).toMatchObject([
