@@ -165,7 +165,6 @@ test('a forged answer writes nothing outside the project or into .git', async ()
     '.g\u200cit/config',
     'GIT~1/x',
     'a//b',
-    '',
   ];
   const answer = paths.map((path) => JSON.stringify({ path, kind: 'file', content: 'eA==' })).join('\n');
   const bin = join(p.root, 'forged');
@@ -176,7 +175,8 @@ test('a forged answer writes nothing outside the project or into .git', async ()
   expect(await p.leftOver('--include', '.')).toEqual(Object.fromEntries(paths.map((path) => [path, 'path'])));
   expect(existsSync(join(p.root, 'out'))).toBe(false);
 
-  writeFiles(bin, { answer: 'nonsense' });
+  const inItself = ['b', 'b/c'].map((path) => JSON.stringify({ path, kind: 'file', content: '' }));
+  writeFiles(bin, { answer: inItself.join('\n') });
   expect(await p.pull('--yes')).toMatchObject({
     exitCode: 1,
     stderr: expect.stringContaining('no list of changes'),

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
@@ -77,3 +77,22 @@ test('on a terminal, --recreate offers to save, and Ctrl-C at the question keeps
   expect(filesIn(join(saved, readdirSync(saved)[0]))['project/src/app.js']).toBe('one');
   expect(p.sandbox().id).not.toBe(id);
 }, 60_000);
+
+test('on a terminal, a slow step shows its time and its latest line, and then takes them away', async () => {
+  const p = project(WEBDAV_ONLY);
+  const docker = join(p.gateway.store.folder, 'bin/docker');
+  const slow = `[ "$1" != build ] || { printf '\\033[1mStep 3/9\\n'; until [ -e '${p.root}/seen' ]; do sleep 0.1; done; }`;
+  writeFileSync(
+    docker,
+    readFileSync(docker, 'utf8').replace('\n', () => `\n${slow}\n`),
+  );
+  const command = `'${process.execPath}' '${BIN}' setup openshell`;
+  const child = execa('script', ['-qec', command, '/dev/null'], {
+    cwd: p.project,
+    env: p.env,
+    extendEnv: false,
+  });
+  await printed(child.stdout, /\d+ s {2}Step 3\/9/);
+  writeFileSync(join(p.root, 'seen'), '');
+  expect((await child).stdout).toContain('Step 3/9\x1b[K\r\x1b[K');
+});

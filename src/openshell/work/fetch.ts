@@ -1,5 +1,6 @@
 // Asks a sandbox how its project differs from the upload. An agent can forge the answer, so nothing in it is trusted.
 import { createHash } from 'node:crypto';
+import { dirname } from 'node:path';
 import renderReporter from '../../../templates/report-work.cjs.hbs';
 import { Failure, unlessThrown } from '../../base/errors.js';
 import { MIB } from '../../base/host/files.js';
@@ -9,8 +10,11 @@ import { packed } from '../upload/repository.js';
 import { PROJECT_INSIDE } from '../wanted.js';
 import { pathsIn } from './baseline.js';
 import { DELETED, KINDS, LARGEST_FILE, type Version, isSame, readVersion } from './version.js';
+import { withParents } from '../upload/ignored.js';
 
 const LONGEST_ANSWER = 256 * MIB;
+const LONGEST_PATH = 4096;
+const NO_LIST = 'The sandbox gave an answer that is no list of changes. Nothing was changed.';
 
 export interface Change {
   /** As the sandbox gave it. See `holdBack` before it touches a disk. */
@@ -28,8 +32,8 @@ function parseLine(line: string): [string, Version] {
   const json = unlessThrown((): unknown => JSON.parse(line));
   const { path, kind: given, content } = isObject(json) ? json : ({} as Record<string, unknown>);
   const kind = KINDS.find((known) => known === given);
-  if (typeof path !== 'string' || typeof content !== 'string' || !kind)
-    throw new Failure('The sandbox gave an answer that is no list of changes. Nothing was changed.');
+  if (typeof path !== 'string' || path.length > LONGEST_PATH || typeof content !== 'string' || !kind)
+    throw new Failure(NO_LIST);
   return [path, kind === 'deleted' ? DELETED : { kind, bytes: Buffer.from(content, 'base64') }];
 }
 
@@ -43,6 +47,11 @@ export async function fetchChanges(client: OpenShell, name: string, baseline: st
     maxOutput: LONGEST_ANSWER,
   });
   const versions = new Map(answer.split('\n').filter(Boolean).map(parseLine));
+  const files = [...versions].flatMap(([path, { kind }]) =>
+    kind === 'file' || kind === 'program' ? path : [],
+  );
+  const folders = withParents(files.map((path) => dirname(path)));
+  if (files.some((path) => folders.has(path))) throw new Failure(NO_LIST);
   return [...versions]
     .map(([path, inside]) => ({
       path,

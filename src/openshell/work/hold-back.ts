@@ -23,10 +23,10 @@ export const OVERRULABLE: readonly Hold[] = ['runs', 'redirects', 'unignores'];
 /** What the project has at a change's path, and what its git settings name. */
 export interface Surroundings {
   kindAt(path: string): 'folder' | 'file' | 'link' | undefined;
-  /** What an upload would leave out now. */
-  leftOut: readonly string[];
-  /** Hook folders and included settings. */
-  gitPaths: readonly string[];
+  /** Whether an upload would leave it out now. */
+  isLeftOut(path: string): boolean;
+  /** Whether it is in a hook folder, or is a file that git's settings include. */
+  isReadByGit(path: string): boolean;
 }
 
 /** These make a package manager, git or a CI service run something, or choose where they connect. */
@@ -45,15 +45,17 @@ function folded(name: string): string {
     .replace(/[. ]+$/, '');
 }
 
-const foldedPath = (path: string): string => path.split('/').map(folded).join('/');
-
-function isBelowAny(path: string, others: readonly string[]): boolean {
-  const wanted = `${foldedPath(path)}/`;
-  return others.some((other) => wanted.startsWith(`${foldedPath(other)}/`));
+/** A test of whether a path is one of these, or lies below one, however it is spelt. */
+export function belowAnyOf(paths: readonly string[]): (path: string) => boolean {
+  const known = new Set(paths.map((path) => path.split('/').map(folded).join('/')));
+  return (path) => {
+    const names = path.split('/').map(folded);
+    return names.some((_, index) => known.has(names.slice(0, index + 1).join('/')));
+  };
 }
 
 function isPlainPath(path: string): boolean {
-  // Windows reads \\ and : in a path, and knows a long name by a short one such as GIT~1.
+  // Windows reads \ and : in a path, and knows a long name by a short one such as GIT~1.
   const isPlain = (name: string): boolean =>
     !['', '.git'].includes(folded(name)) &&
     !/[\p{Cc}\p{Bidi_Control}\\:]|^[^.]{1,6}~\d/u.test(name) &&
@@ -95,7 +97,7 @@ function placeHold({ path, uploaded, inside }: Change, here: Surroundings): Hold
   if ([...kinds, uploaded.kind, inside.kind].includes('link')) return 'link';
   if ([uploaded.kind, inside.kind].some((kind) => kind === 'large' || kind === 'other')) return 'special';
   if (kinds.slice(0, -1).includes('file') || kinds.at(-1) === 'folder') return 'blocked';
-  return isBelowAny(path, here.leftOut) ? 'private' : undefined;
+  return here.isLeftOut(path) ? 'private' : undefined;
 }
 
 /** Why a change is not applied, if it is not. */
@@ -107,7 +109,7 @@ export function holdBack(change: Change, here: Surroundings): Hold | undefined {
   if (names.includes('.openshell') || names.some(kindByName)) return 'redirects';
   const isForTools = (each: string): boolean =>
     runsOnHost(each) || TOOL_SETTINGS.test(each) || NOT_SEARCHED.includes(each);
-  if (names.some(isForTools) || REPOSITORY_FILES.includes(name) || isBelowAny(change.path, here.gitPaths))
+  if (names.some(isForTools) || REPOSITORY_FILES.includes(name) || here.isReadByGit(change.path))
     return 'runs';
   if (name === 'package.json') return packageHold(change);
   return name === '.gitignore' && ignoresLess(change) ? 'unignores' : undefined;

@@ -14,7 +14,7 @@ import { type Session, openSession } from '../run/session.js';
 import { type UploadSelection, selectUpload } from '../upload/selection.js';
 import { baselineFolder } from './baseline.js';
 import { type Change, fetchChanges } from './fetch.js';
-import { type Hold, OVERRULABLE, type Surroundings, holdBack } from './hold-back.js';
+import { type Hold, OVERRULABLE, type Surroundings, belowAnyOf, holdBack } from './hold-back.js';
 import { type Merged, merge } from './merge.js';
 import { type Version, isSame, readVersion, writeVersion } from './version.js';
 
@@ -47,8 +47,10 @@ function surroundingsOf({ root, leftOut }: UploadSelection): Surroundings {
       const entry = entryAt(join(root, path));
       return entry && (entry.isSymbolicLink() ? 'link' : entry.isDirectory() ? 'folder' : 'file');
     },
-    leftOut: leftOut.map(({ path }) => path),
-    gitPaths: [...hookFolders(gitFolder), ...gitSettings(gitFolder)].map((path) => relative(root, path)),
+    isLeftOut: belowAnyOf(leftOut.map(({ path }) => path)),
+    isReadByGit: belowAnyOf(
+      [...hookFolders(gitFolder), ...gitSettings(gitFolder)].map((path) => relative(root, path)),
+    ),
   };
 }
 
@@ -79,7 +81,9 @@ function applyChanges(changes: PlannedChange[], root: string, baseline: string):
   const touched = changes.find(({ path, here }) => here && !isSame(here, readVersion(root, path)));
   if (touched)
     throw new Failure(`${touched.path} was changed meanwhile. Nothing was applied.`, 'Run this again.');
-  for (const { path, inside, writes } of changes) {
+  // A deletion can make room for another change.
+  const isDeletion = ({ inside }: Change): number => Number(inside.kind === 'deleted');
+  for (const { path, inside, writes } of changes.toSorted((a, b) => isDeletion(b) - isDeletion(a))) {
     for (const [target, version] of writes) writeVersion(root, target, version);
     writeVersion(baseline, path, inside);
   }
