@@ -25,6 +25,7 @@ const MASKABLE = [
   `COPY ${DAV}/Impex/`,
   `MOVE ${DAV}/Temp`,
   'GET logs.mobify.com/',
+  'GET account.demandware.com/dwsso/oauth2/userinfo',
 ];
 const UNMASKABLE = [
   `POST ${INSTANCE}/s/-/dw/batch`,

@@ -156,7 +156,6 @@ export const SOURCES: Record<string, Source[]> = {
       paths: [
         ...below('/dw/rest/*', 'users', 'organizations/*/{users,audit}'),
         ...below('/dwsso/oauth2/**', 'userinfo'),
-        ...below('/dwsso/oauth2', 'userinfo'),
       ],
     },
   ],

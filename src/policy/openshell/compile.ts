@@ -32,6 +32,7 @@ const MAX_BYTES = 256 * 1024;
 
 function commentOn({ origin, rule, about, service, operation }: Clause): string {
   if (origin === 'spelling') return `Never: ${about}`;
+  if (origin === 'customerData') return `Customer data: ${about}`;
   if (origin === 'guard') return `Could get around ${rule}: ${about}`;
   if (origin === 'login') return `${service}: no credential for it`;
   return operation ? `${service}: ${EFFECTS[operation.effect].does}${about ? ` (${about})` : ''}` : rule;
