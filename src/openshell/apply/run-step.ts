@@ -6,7 +6,7 @@ import { type Ui, requireConsent, withProgress } from '../../base/ui.js';
 import type { OpenShell, Sandbox } from '../gateway/client.js';
 import { requireOwnPolicy } from '../gateway/enforcement.js';
 import { describePhase } from '../gateway/phases.js';
-import { ProgramFailure, type Secret, knownFix, runProgram } from '../gateway/programs.js';
+import { ProgramFailure, type Secret, knownFix, runTool } from '../gateway/programs.js';
 import { describeUnloaded, storedPolicy } from '../gateway/read-policy.js';
 import { DRAFT, PROJECT_COPY, type Step } from '../plan/steps.js';
 import { syncLog } from '../logs/sync.js';
@@ -62,7 +62,7 @@ async function runCommand(
   try {
     const options = { secrets, reveal: step.secret, timeoutSeconds: DEADLINE_SECONDS[step.kind] ?? 120 };
     await withProgress(ui, (onLine) =>
-      runProgram([program, ...args.map((word) => files.get(word) ?? word)], { ...options, onLine }),
+      runTool([program, ...args.map((word) => files.get(word) ?? word)], { ...options, onLine }),
     );
   } catch (error) {
     // Someone who brings an image may have no Docker at all.

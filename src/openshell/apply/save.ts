@@ -1,13 +1,13 @@
 // Where a sandbox's files go before a rebuild. An agent wrote them, so they land where nothing reads them unasked.
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { Failure, UsageError } from '../../base/errors.js';
+import { UsageError } from '../../base/errors.js';
 import { isWithin } from '../../base/host/paths.js';
 import { dataPath } from '../../base/host/state.js';
 import type { Ui } from '../../base/ui.js';
 import type { Sandbox } from '../gateway/client.js';
 import type { SetupFlags } from '../options.js';
-import { describePhase, isUsable } from '../gateway/phases.js';
+import { isUsable } from '../gateway/phases.js';
 
 export function requireSaveFolder(folder: string, projectDirectory: string): void {
   let nearest = resolve(folder);
@@ -35,16 +35,9 @@ export async function chooseSaveFolder(
     return undefined;
   }
   const { name } = sandbox;
-  const reachable = isUsable(sandbox);
-  if (save && reachable) return newFolder(save, name);
-  if (save) {
-    throw new Failure(
-      `The files of ${name} cannot be saved, as it is in ${describePhase(sandbox)}. It was not touched.`,
-      'To rebuild it without them, leave out --save.',
-    );
-  }
+  if (save) return newFolder(save, name);
   if (!recreate) return undefined;
-  const offers = reachable && save === undefined;
+  const offers = isUsable(sandbox) && save === undefined;
   const parent = dataPath('saved');
   const question = `--recreate deletes ${name} with all files inside. Save them first, in ${parent}?`;
   if (offers && !yes && (await ui.ask(question))) return newFolder(parent, name);

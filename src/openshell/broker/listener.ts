@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { type Socket, createServer } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { Failure, UsageError, codeOf } from '../../base/errors.js';
-import { runProgram } from '../gateway/programs.js';
+import { runTool } from '../gateway/programs.js';
 import { BROKER_HOST } from './route.js';
 
 const GREETING_MS = 10_000;
@@ -33,7 +33,7 @@ export async function brokerAddress(sandboxId: string): Promise<string> {
     );
   if (chosen) return chosen;
   const docker = async (...args: string[]): Promise<string[]> =>
-    runProgram(['docker', ...args]).then(
+    runTool(['docker', ...args]).then(
       ({ stdout }) => stdout.split(/\s+/).filter(Boolean),
       () => [],
     );

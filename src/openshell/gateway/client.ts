@@ -5,7 +5,7 @@ import { Failure } from '../../base/errors.js';
 import { isObject } from '../../base/json.js';
 import { shellCommand } from '../../base/text.js';
 import { type Output, outputOf } from '../../base/host/programs.js';
-import { ProgramFailure, type RunOptions, type Secret, runProgram, startTool } from './programs.js';
+import { ProgramFailure, type RunOptions, type Secret, runTool, startTool } from './programs.js';
 import { type Place, placeFlags } from './place.js';
 
 /** The part of `sandbox get` that we read. `policy_source` is missing from a list. */
@@ -57,7 +57,7 @@ export class OpenShell {
   }
 
   run(args: readonly string[], options: RunOptions = {}): Promise<Output> {
-    return runProgram(openshellCommand(this.place, ...args), { secrets: this.secrets, ...options });
+    return runTool(openshellCommand(this.place, ...args), { secrets: this.secrets, ...options });
   }
 
   /** For a command whose streams the caller handles. */
@@ -102,7 +102,7 @@ export class OpenShell {
 
   /** The first line of `openshell --version`. */
   async version(): Promise<string> {
-    return (await runProgram(['openshell', '--version'], { secrets: this.secrets })).stdout.trim();
+    return (await runTool(['openshell', '--version'], { secrets: this.secrets })).stdout.trim();
   }
 
   /** The exit code of `status` proves nothing, so callers must read the answer. */

@@ -6,7 +6,7 @@ import { type Labels, requireOwner } from './labels.js';
 import { equalNetwork, sameNetwork } from './live-policy.js';
 import { isUsable } from './phases.js';
 import { type Live, type Observed, type Profile, isLeftover } from '../plan/plan.js';
-import { type Engine, ProgramFailure, type Secret, runProgram } from './programs.js';
+import { type Engine, ProgramFailure, type Secret, runTool } from './programs.js';
 import { providersAmong } from '../files/providers.js';
 import { storedPolicy } from './read-policy.js';
 import { type Applied, fingerprintsOf } from '../records.js';
@@ -66,7 +66,7 @@ async function settledSandbox(
 /** The user's own image needs no Docker here, so any failure only means that it is not known to exist. */
 async function hasImage({ image }: Wanted, { engine, secrets }: Observer): Promise<boolean> {
   try {
-    await runProgram([engine, 'image', 'inspect', image.build?.tag ?? image.reference], { secrets });
+    await runTool([engine, 'image', 'inspect', image.build?.tag ?? image.reference], { secrets });
     return true;
   } catch (error) {
     if (error instanceof ProgramFailure || (!image.build && error instanceof Failure)) return false;

@@ -2,7 +2,7 @@
 import { isLoopback } from '../../base/address.js';
 import { Failure } from '../../base/errors.js';
 import type { OpenShell } from './client.js';
-import { type Engine, ProgramFailure, type Secret, knownFix, runProgram } from './programs.js';
+import { type Engine, ProgramFailure, type Secret, knownFix, runTool } from './programs.js';
 import { isOlder } from './versions.js';
 
 const OLDEST_OPENSHELL = '0.1.2';
@@ -17,7 +17,7 @@ export interface Gateway {
 
 export async function checkEngine(engine: Engine, secrets?: readonly Secret[]): Promise<void> {
   try {
-    await runProgram([engine, 'info'], { secrets });
+    await runTool([engine, 'info'], { secrets });
   } catch (error) {
     if (!(error instanceof ProgramFailure)) throw error;
     const title = engine === 'docker' ? 'Docker' : 'Podman';

@@ -107,7 +107,7 @@ function redact(text: string, secrets: readonly Secret[]): string {
 }
 
 /** Runs a program to its end. Any exit code but 0 is a `ProgramFailure`. */
-export async function runProgram(
+export async function runTool(
   argv: readonly [Program, ...string[]],
   options: RunOptions = {},
 ): Promise<Output> {
