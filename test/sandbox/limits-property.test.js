@@ -162,6 +162,16 @@ function oracle(limits, input) {
   };
 }
 
+/** Setup refuses a policy that is too large for OpenShell, and so allows nothing. */
+function compiledOrEmpty(policy) {
+  try {
+    return compilePolicy(policy, { providers: {}, b2cBinaries: [NODE] }).document;
+  } catch (error) {
+    if (error instanceof UsageError && error.message.includes('256 KiB')) return { version: 1 };
+    throw error;
+  }
+}
+
 test('nothing allows a request that a limit forbids, in decide or in the compiled policy', () => {
   const { root, project, home } = workspace();
   vi.stubEnv('HOME', home)
@@ -191,7 +201,7 @@ test('nothing allows a request that a limit forbids, in decide or in the compile
     );
     const loosest = oracle(limits, policy.input);
     const unlimited = buildPolicy({ ...policy.input, ceilings: [], otherCeilings: [] });
-    const evaluator = new Evaluator(compilePolicy(policy, { providers: {}, b2cBinaries: [NODE] }).document);
+    const evaluator = new Evaluator(compiledOrEmpty(policy));
     for (const request of REQUESTS) {
       const [{ verdict }, limitVerdict] = [decide(policy, request), loosest(request)];
       const without = decide(unlimited, request).verdict;
