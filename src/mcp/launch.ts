@@ -10,7 +10,7 @@ import type { Prepared, Progress } from './prepare.js';
 import { type Session, startSession } from './relay/session.js';
 import { logNameOf, protectionsOf } from './request/request.js';
 import { openHome } from './runtime/home.js';
-import { grantedSecretFiles } from './runtime/mounts.js';
+import { NO_HIDING, hideSecretFilesIn } from './runtime/hiding.js';
 import { explainRefusal } from './runtime/refusals.js';
 
 function valuesOf(variables: readonly string[], ui: Progress): Record<string, string> {
@@ -48,7 +48,11 @@ export async function serve(
   );
   const values = Object.values({ ...env, ...bound }).filter((value) => value.length >= MIN_SECRET_BYTES);
   const spellings = values.flatMap(spellingsOf);
-  const [log, home] = await Promise.all([openLog(logNameOf(name)), openHome(request, identity)]);
+  const [log, home, hiding] = await Promise.all([
+    openLog(logNameOf(name)),
+    openHome(request, identity),
+    hideSecretFiles ? hideSecretFilesIn(grants) : NO_HIDING,
+  ]);
   const connections = requestRecorder(log, { source: 'mcp', actor: name, secrets: values });
   const secrets =
     grants.secrets.length > 0
@@ -59,7 +63,7 @@ export async function serve(
     env,
     home,
     secrets,
-    hidden: hideSecretFiles ? grantedSecretFiles(grants).hidden : [],
+    hiding,
     onConnection(address, allowed) {
       const decision = allowed
         ? ({ verdict: 'allow', reason: 'The host is granted.' } as const)

@@ -4,11 +4,10 @@ import { execa } from 'execa';
 import { beforeEach, expect, test } from 'vitest';
 import { shellCommand } from '../../src/base/text.ts';
 import { BIN, writeFiles } from '../support/cli.js';
-import { NO_SANDBOX, manifest, mcpWorkspace } from './support/client.js';
+import { NO_SANDBOX, PING, manifest, mcpWorkspace } from './support/client.js';
 
 beforeEach(({ skip }) => skip(Boolean(NO_SANDBOX), NO_SANDBOX));
 
-const PING = '{"jsonrpc":"2.0","id":1,"method":"ping"}\n';
 const PONG = '{"jsonrpc":"2.0","id":1,"result":{}}';
 const B2C = shellCommand([process.execPath, BIN]);
 

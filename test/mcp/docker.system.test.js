@@ -8,7 +8,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test
 import { canWithholdDelete } from '../../src/confine/requirements.ts';
 import { ROOT, writeFiles } from '../support/cli.js';
 import { BRIDGE_ADDRESS, startDockerEngine, whyNoDockerEngine } from '../support/docker-engine.js';
-import { PROBE, connected, manifest, mcpWorkspace } from './support/client.js';
+import { PING, PROBE, connected, manifest, mcpWorkspace } from './support/client.js';
 import { SEEN, startRegistry } from './support/registry.js';
 
 const WHY_NOT = whyNoDockerEngine() ?? (!existsSync('/usr/share/python-wheels') && 'install python3-venv');
@@ -165,7 +165,7 @@ describe('the entrypoint', () => {
   test('installs a PyPI package and finds its command', async () => {
     const variables = { RUNTIME: 'pypi', PACKAGE: 'open-source==1.0', ...registry.pip };
     const { stdout } = await engine.docker(runArguments(variables), { input: '' });
-    expect(JSON.parse(stdout).method).toBe('env');
+    expect(JSON.parse(stdout.split('\n')[0]).method).toBe('env');
     expect(stdout).not.toContain('s3cr3t');
   });
 });
@@ -220,9 +220,23 @@ describe('mcp run --runtime docker', () => {
     const env = { ...engine.env, ...registry.pip };
     const { stdout, stderr } = await mcp(['run', 'm.json', '--runtime', 'docker', '--image', 'mcp', '-y'], {
       env,
+      input: PING,
     });
     expect(stderr).toContain('Installed tiny-server 1.0');
-    expect(JSON.parse(stdout).method).toBe('env');
+    expect(JSON.parse(stdout.split('\n')[0]).method).toBe('env');
+  });
+
+  test('hides secret files, keeps a home, and saves through a temporary file', async () => {
+    const files = { 'm.json': manifest({ command: INSTALLED.EXE }), 'w/dw.json': 's3cr3t', 'w/a': 'old' };
+    const { connect, project } = mcpWorkspace(files);
+    const flags = 'm.json --runtime docker --image mcp --write w --hide-secret-files'.split(' ');
+    const start = async () => (await connect(flags, { env: engine.env })).run;
+    const run = await start();
+    expect(await run(`fs.readFileSync('w/dw.json', 'utf8')`)).toBe('{}\n');
+    expect(await run(`(fs.writeFileSync('w/a.tmp', 'new'), fs.renameSync('w/a.tmp', 'w/a'))`)).toBe(null);
+    expect(readFileSync(join(project, 'w/a'), 'utf8')).toBe('new');
+    await run(`fs.writeFileSync(process.env.HOME + '/note', 'blue')`);
+    expect(await (await start())(`fs.readFileSync(process.env.HOME + '/note', 'utf8')`)).toBe('blue');
   });
 
   test('removes the container of a server that will not end', async () => {
@@ -247,10 +261,11 @@ describe('mcp run --runtime docker', () => {
     const { mcp } = mcpWorkspace({ 'm.json': manifest({ command: 'id' }) });
     const result = await mcp(['run', 'm.json', '--runtime', 'docker', '--image', 'bare', '-y'], {
       env: engine.env,
+      input: PING,
     });
     expect(result).toMatchObject({
       failed: true,
-      stdout: '',
+      stdout: expect.not.stringContaining('uid='),
       stderr: expect.stringContaining('mcp-entrypoint.sh'),
     });
   });

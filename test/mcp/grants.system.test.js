@@ -127,6 +127,28 @@ test('secret files are hidden by default without a manifest, and on request with
   expect((await read('command:node', ...grants, '--no-hide-secret-files', '--', PROBE))[0]).toBe('"s3cr3t"');
 });
 
+test('git neither reports nor commits a hidden file as emptied', async () => {
+  const { connect, project, home, env } = mcpWorkspace({ '.env.example': 'KEY=', 'a.txt': 'old' });
+  writeFiles(home, { '.gitconfig': '[user]\nname = Dana\nemail = dana@example.com\n' });
+  const onHost = async (line) =>
+    (await execa('sh', ['-c', line], { cwd: project, env, extendEnv: false })).stdout;
+  await onHost('git init && git add . && git commit -m First && echo s3cr3t >dw.json && echo new >a.txt');
+  const { run } = await connect(['command:node', '--delete', '.', '--', PROBE]);
+  const line = 'git status --short && git add . && git commit -qm Second';
+  expect(await run(`require('child_process').execSync('${line}', { encoding: 'utf8' })`)).toBe(' M a.txt\n');
+  expect(await onHost('git show --name-only --format=%s')).toBe('Second\n\na.txt');
+});
+
+test('a granted home shows the documents, but not the settings and logins in it', async () => {
+  const { connect, home } = mcpWorkspace();
+  writeFiles(home, { '.aws/credentials': 's3cr3t', 'notes.txt': 'text' });
+  const { run } = await connect(['command:node', '--read', home, '--', PROBE]);
+  expect(await run(`[fs.readdirSync('${home}/.aws'), fs.readFileSync('${home}/notes.txt', 'utf8')]`)).toEqual(
+    [[], 'text'],
+  );
+  expect(await run(`fs.writeFileSync(process.env.HOME + '/note', '')`)).toBe(null);
+});
+
 test('a granted host is the only one in reach, and a granted variable stays out of the log', async () => {
   const [open, closed] = [await loopbackServer(), await loopbackServer()];
   const { connect, audit } = mcpWorkspace();

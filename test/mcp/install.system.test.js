@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { writeFiles } from '../support/cli.js';
-import { NO_SANDBOX, manifest, mcpWorkspace } from './support/client.js';
+import { NO_SANDBOX, PING, manifest, mcpWorkspace } from './support/client.js';
 import { SEEN, startRegistry } from './support/registry.js';
 
 let registry;
@@ -88,9 +88,9 @@ test.for(['Tiny.Server', 'open-source'])(
   '%s comes from PyPI, and its code sees no password',
   async (name) => {
     const { mcp, leaks } = withPackage(name, { registry: 'pypi' });
-    const { stdout, stderr } = await mcp(['run', 'm.json', '--yes'], { env: registry.pip });
+    const { stdout, stderr } = await mcp(['run', 'm.json', '--yes'], { env: registry.pip, input: PING });
     expect(stderr).toContain(`Installed ${name} 1.0`);
-    expect(JSON.parse(stdout).method).toBe('env');
+    expect(JSON.parse(stdout.split('\n')[0]).method).toBe('env');
     expect(stdout + stderr).not.toContain('s3cr3t');
     expect(await leaks()).toBe('');
   },

@@ -2,11 +2,12 @@ import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { UsageError } from '../../base/errors.js';
 import { entriesOf, entryAt, foldersAbove, isWithin, realHome, realPath } from '../../base/host/paths.js';
-import { cachePath, statePath } from '../../base/host/state.js';
+import { statePath } from '../../base/host/state.js';
 import type { Hidden } from '../../confine/confinement.js';
 import { REDIRECTIONS, gitSettings, hookFolders, workTreeOf } from '../../sandbox/folders/git.js';
 import { secretsIn } from '../../sandbox/folders/hiding.js';
 import { type Scan, scanProject } from '../../sandbox/folders/scan.js';
+import { existing, userPlaces } from '../../sandbox/folders/user-places.js';
 import {
   RESERVED_FILES,
   RESERVED_FOLDERS,
@@ -41,27 +42,6 @@ export interface Survey {
   privateFolders: readonly string[];
   /** The other folders that the user shows to the sandbox. */
   readable: readonly string[];
-}
-
-const existing = (paths: readonly (string | undefined)[]): string[] => [
-  ...new Set(paths.flatMap((path) => (path ? (realPath(path) ?? []) : []))),
-];
-
-/** The user's own credentials and ours. They are out of sight anyway, unless a mount happens to hold them. */
-function userPlaces(home: string, shown: readonly string[]): string[] {
-  const { XDG_CONFIG_HOME, XDG_DATA_HOME, XDG_RUNTIME_DIR, B2C_CONFIG_DIR, B2C_DATA_DIR, SSH_AUTH_SOCK } =
-    process.env;
-  const dotted = shown.some((folder) => isWithin(home, folder))
-    ? entriesOf(home).filter(({ name }) => (name.startsWith('.') && name !== '.git') || name === 'Library')
-    : [];
-  return existing([
-    ...dotted.map(({ name }) => join(home, name)),
-    ...[XDG_CONFIG_HOME, XDG_DATA_HOME, XDG_RUNTIME_DIR, B2C_CONFIG_DIR, B2C_DATA_DIR, SSH_AUTH_SOCK],
-    ...[XDG_CONFIG_HOME ?? join(home, '.config'), XDG_DATA_HOME ?? join(home, '.local/share')].map((base) =>
-      join(base, 'b2c'),
-    ),
-    ...[statePath(), cachePath()],
-  ]).filter((place) => !shown.includes(place));
 }
 
 /** This program, where the project holds it: it decides the next run. */

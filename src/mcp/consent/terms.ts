@@ -5,7 +5,7 @@ import { type MCPManifest, origins } from '../request/manifest.js';
 import { Permission } from '../request/permissions.js';
 import { type ServerRequest, protectionsOf } from '../request/request.js';
 import { homePathOf } from '../runtime/home.js';
-import { grantedSecretFiles } from '../runtime/mounts.js';
+import { grantedSecretFiles } from '../runtime/hiding.js';
 import type { Runtime } from '../runtime/runtime.js';
 
 /** A change to any of it needs a new consent. Its JSON is the consent's key, so a new key must be absent by default. */

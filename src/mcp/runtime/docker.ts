@@ -25,7 +25,8 @@ import {
   runArguments,
   withholdingDelete,
 } from './docker-arguments.js';
-import { grantedMounts, standInFor } from './mounts.js';
+import { standInFor } from './hiding.js';
+import { grantedMounts, readOnly } from './mounts.js';
 import type { Runtime } from './runtime.js';
 
 /** This module runs from dist/. */
@@ -142,10 +143,15 @@ export function dockerRuntime(request: ServerRequest): Runtime {
       return undefined;
     },
 
-    start({ installed, env, home, hidden }) {
-      const mounts = [...grantedMounts(request), { path: home.path, access: 'delete' } as const];
+    start({ installed, env, home, hiding }) {
+      const { hidden } = hiding;
+      const mounts = [
+        ...grantedMounts(request),
+        ...hiding.readable.map(readOnly),
+        { path: home.path, access: 'delete' } as const,
+      ];
       const program = installed ? [`${PACKAGE_FOLDER}/${installed.program}`] : (manifest.command ?? []);
-      const homeSettings = Object.entries(home.env).filter(([name]) => !(name in env));
+      const homeSettings = Object.entries({ ...home.env, ...hiding.env }).filter(([name]) => !(name in env));
       const command = [
         ...['env', ...homeSettings.map(([name, value]) => `${name}=${value}`)],
         ...home.enter([...program, ...withRealPaths(request.args, grants)]),

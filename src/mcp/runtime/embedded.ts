@@ -41,7 +41,7 @@ export function embeddedRuntime(request: ServerRequest): Runtime {
     code: code.filter((path) => !isSystem(path)),
     withholdsDelete: canWithholdDelete,
     install: async (folder) => (await import('../install/steps.js')).installConfined(request, folder),
-    async start({ installed, env, home, hidden, secrets, onConnection }) {
+    async start({ installed, env, home, hiding, secrets, onConnection }) {
       const granted = grantedMounts(request);
       const trust = grants.hosts.length > 0 && !secrets ? trustSettings() : { env: {}, files: [] };
       const own = [...(installed ? [installed.folder] : code), ...trust.files].filter(
@@ -57,11 +57,11 @@ export function embeddedRuntime(request: ServerRequest): Runtime {
         home,
         // The folder is empty unless it is granted, but relative arguments mean what the user meant.
         cwd: process.cwd(),
-        env: { ...trust.env, ...home.env, ...env, ...secrets?.placeholders },
+        env: { ...trust.env, ...home.env, ...hiding.env, ...env, ...secrets?.placeholders },
         files: secrets && { 'ca.pem': secrets.authorities },
         fileVariables: secrets && Object.fromEntries(CA_VARIABLES.map((name) => [name, 'ca.pem'])),
-        mounts: [...own.map(readOnly), ...granted],
-        hidden: [...hidden, ...(installed ? npmInTheWay(installed) : [])],
+        mounts: [...[...own, ...hiding.readable].map(readOnly), ...granted],
+        hidden: [...hiding.hidden, ...(installed ? npmInTheWay(installed) : [])],
         interpreter: installed && (installed.python ?? process.execPath),
         proxy: tunnels && (secrets?.before(tunnels) ?? tunnels),
       });

@@ -1,9 +1,10 @@
 import type { Address } from '../../base/address.js';
 import { UsageError } from '../../base/errors.js';
-import type { Confined, Hidden } from '../../confine/confinement.js';
+import type { Confined } from '../../confine/confinement.js';
 import type { Ui } from '../../base/ui.js';
 import type { Installed, Installer } from '../install/cache.js';
 import type { ServerRequest } from '../request/request.js';
+import type { Hiding } from './hiding.js';
 import type { Home } from './home.js';
 import type { SecretProxy } from './secret-proxy.js';
 
@@ -13,8 +14,7 @@ export interface Start {
   /** The granted variables. */
   env: Record<string, string>;
   home: Home;
-  /** What it must not read in the granted folders. */
-  hidden: readonly Hidden[];
+  hiding: Hiding;
   secrets?: SecretProxy;
   onConnection: (address: Address, allowed: boolean) => void;
 }

@@ -11,6 +11,9 @@ import { BIN, workspace } from '../../support/cli.js';
 export const PROBE = join(import.meta.dirname, 'probe.cjs');
 export const NO_SANDBOX = confinementProblem()?.message;
 
+/** As input, it makes a run wait for its server, which is otherwise ended soon after the input. */
+export const PING = '{"jsonrpc":"2.0","id":1,"method":"ping"}\n';
+
 export function manifest(fields = {}) {
   const permissions = [
     'filesystem.read',
