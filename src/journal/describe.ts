@@ -7,10 +7,7 @@ import { FOLDER, type Item, type Write, isContent } from './model.js';
 
 const MAX_FIELDS = 5;
 
-export type Described = Pick<
-  Write,
-  'method' | 'url' | 'destination' | 'items' | 'what' | 'reason' | 'cartridges'
->;
+type Described = Pick<Write, 'method' | 'url' | 'destination' | 'items' | 'what' | 'reason' | 'cartridges'>;
 
 /** `before` is `undefined` where it was not read. */
 export function describeDocument(

@@ -13,7 +13,7 @@ import { nameOf } from './undo/plan.js';
 /** Comparing takes time by the square of the differing lines. Beyond this many, a text is shown as replaced. */
 const MAX_EDITS = 2000;
 
-export interface DiffOptions {
+interface DiffOptions {
   contents: Contents;
   /** The spellings of the configured secrets. */
   secrets: readonly string[];

@@ -141,7 +141,8 @@ export class Upstream implements Stage {
       request.on('error', (error) => {
         const wasStale =
           request.reusedSocket && codeOf(error) === 'ECONNRESET' && !answered && client.isWaiting();
-        if (wasStale && body === undefined && READS.includes(method)) resolve(this.#send(call));
+        if (wasStale && body === undefined && [...READS, 'PROPFIND'].includes(method))
+          resolve(this.#send(call));
         else reject(asUpstreamFailure(error));
       });
       client.onLeave(() => request.destroy());

@@ -41,18 +41,8 @@ export default async function benchmark() {
 
   async function run(script, flags) {
     const home = scratchFolder();
-    const command = [
-      ...B2C,
-      'agent',
-      'run',
-      '--safety-level',
-      'NO_DELETE',
-      ...flags,
-      '--',
-      'sh',
-      '-c',
-      script,
-    ];
+    const start = [...B2C, 'agent', 'run', '--safety-level=NO_DELETE', ...flags];
+    const command = [...start, '--', 'sh', '-c', script];
     const env = { PATH: process.env.PATH, HOME: home, NODE_EXTRA_CA_CERTS: server.ca };
     const report = join(home, 'time');
     const { stdout, stderr } = await execa('/usr/bin/time', ['-f', '%M', '-o', report, ...command], {

@@ -28,7 +28,7 @@ export interface UndoOptions extends RunOptions {
   force?: boolean;
 }
 
-export interface UndoResult {
+interface UndoResult {
   /** The undo's own run, if it had anything to write. */
   run?: string;
   changes: Change[];

@@ -5,7 +5,7 @@ import { type JsonObject, isObject } from '../../base/json.js';
 /** `null` where there is no such thing. */
 type Value = JsonObject | null;
 
-export interface Restoring {
+interface Restoring {
   /** The address of the read. */
   url: URL;
   current: Value;
@@ -16,7 +16,7 @@ export interface Restoring {
   wasPatched: boolean;
 }
 
-export interface JsonRequest {
+interface JsonRequest {
   method: string;
   /** Absolute, or relative to the address of the read. */
   url: string;

@@ -29,7 +29,7 @@ export interface Irreversible extends Matched {
 }
 
 /** A write that leaves nothing behind, such as a debugger's step. */
-export interface Traceless extends Matched {
+interface Traceless extends Matched {
   traceless: true;
 }
 

@@ -25,7 +25,7 @@ export interface RecorderOptions {
 export class NotUndoable extends Error {}
 
 /** A write that is in the journal and may be sent. End it once, whatever happens. This never rejects. */
-export type EndWrite = (result: Result) => Promise<void>;
+type EndWrite = (result: Result) => Promise<void>;
 
 type Draft = Omit<Write, 'number' | 'timestamp_ms' | 'outcome'>;
 

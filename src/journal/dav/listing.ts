@@ -8,7 +8,7 @@ import { isBelow, parentOf, urlsBelow } from './urls.js';
 /** How many requests of our own are under way at once. */
 export const PARALLEL = { concurrency: 8 };
 
-export interface Listed {
+interface Listed {
   isFolder: boolean;
   size: number;
   /** Changes when the file does. Unset if the server gives neither a time nor an ETag. */

@@ -19,7 +19,7 @@ export function runFile(files: JournalFiles, id: string): string {
   return join(files.runs, `${id}.jsonl`);
 }
 
-export function runIds(files: JournalFiles): string[] {
+function runIds(files: JournalFiles): string[] {
   return entriesOf(files.runs).flatMap(({ name }) => /^(\w+)\.jsonl$/.exec(name)?.[1] ?? []);
 }
 

@@ -25,7 +25,7 @@ import {
 import { type Contents, hashOf } from '../store/contents.js';
 import { type Plan, type Step, isActivation, leave, removalOfActive } from './plan.js';
 
-export interface ApplyParts {
+interface ApplyParts {
   remote: Remote;
   contents: Contents;
   onDone: (steps: number) => void;
@@ -139,10 +139,20 @@ export async function applyPlan(plan: Plan, parts: ApplyParts): Promise<void> {
   );
   for (const area of new Set(writes.flatMap((step) => areaOf(step) ?? []))) {
     const steps = writes.filter((step) => areaOf(step) === area);
-    if (steps.length > FEW) {
+    if (steps.length > FEW && namesOf(area)[0] === 'Cartridges') {
       await attempt(steps, () => uploadAll(parts, area, steps));
       onDone(steps.length);
-    } else await each(steps, counted(write), IN_ORDER);
+    } else {
+      await each(
+        steps.filter(({ to }) => to === FOLDER),
+        counted(write),
+        IN_ORDER,
+      );
+      await each(
+        steps.filter(({ to }) => to !== FOLDER),
+        counted(write),
+      );
+    }
   }
 
   const isCodeWhole = failed.size === 0;

@@ -30,7 +30,10 @@ function outlineAt(remote: Remote, url: string): Promise<string> {
 
 /** A refusal concerns one resource. Any other failure ends the undo, which can then be run again. */
 function orRefusal<T>(work: Promise<T>): Promise<T | Error> {
-  return work.catch((error: Error) => (isLasting(error) ? error : Promise.reject(error)));
+  return work.catch((error: unknown) => {
+    if (isLasting(error)) return error;
+    throw error;
+  });
 }
 
 /** `sibling` is the folder of any code version. An API client that may not list the versions learns nothing. */

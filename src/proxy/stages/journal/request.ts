@@ -33,7 +33,9 @@ async function methodOf(
 function scopesOf(authorization = ''): string[] | undefined {
   const claims = Buffer.from(authorization.split('.')[1] ?? '', 'base64url').toString();
   const scope = unlessThrown(() => (JSON.parse(claims) as { scope?: unknown }).scope);
-  return scope === undefined ? undefined : [scope].flat().flatMap((each) => String(each).split(' '));
+  return scope === undefined
+    ? undefined
+    : [scope].flat().flatMap((each) => (typeof each === 'string' ? each.split(' ') : []));
 }
 
 /** Call `startWatching` just before the call goes on: a body that is being watched cannot be thrown away. */
