@@ -1,6 +1,25 @@
 #!/bin/bash
 # Checks its variables, installs the package, sets the firewall, drops its privileges and executes the server
-# with this script's arguments. docs/mcp.md lists the variables. Stdin and stdout belong to the protocol.
+# with this script's arguments. Stdin and stdout belong to the protocol. It exits with 2 on a bad variable,
+# and starts nothing if it cannot set the firewall.
+#
+#   docker run --rm -i --cap-add NET_ADMIN -e RUNTIME=npm -e PACKAGE=@modelcontextprotocol/server-filesystem IMAGE /tmp
+#
+#   RUNTIME         npm or pypi
+#   PACKAGE         the package, with or without a version
+#   PRE_INSTALLED   1: install nothing; needs EXE
+#   EXE             the command, split at spaces; by default the package's own
+#   ALLOWED_EGRESS  host:port or ip:port, split by spaces or commas; empty means none
+#   EXTRA_DNS       IPv4 addresses of resolvers, the only ones that the server can ask
+#   ALLOW_LOOPBACK  1 by default; 0 closes the container's own loopback
+#   INSTALL_ONLY    1: install into /opt/mcp, and exit
+#   INSTALL_EGRESS  what the download may reach, written like ALLOWED_EGRESS; if unset, anything
+#   NPMRC, PIP_*    the text of an .npmrc, and pip's settings; the server does not see them
+#   RUN_AS          UID:GID for the install and the server; 10001:10001 by default
+#
+# IPv6 is closed. So is DNS, as data can leave inside lookups: allowed names are resolved once, at the start,
+# and their rules go stale if a host moves. The install runs with the container's mounts attached,
+# so install first with INSTALL_ONLY if they matter.
 set -euo pipefail
 set -o noglob
 
