@@ -12,7 +12,7 @@ import { kindByName } from '../../sandbox/secret-files.js';
 import { stampOf } from '../git/folder-copy.js';
 import type { GitRun } from '../git/git-run.js';
 import { disarm } from './sweep.js';
-import { identityOf, watchAround } from './watch.js';
+import { identityOf, watchAround } from '../../base/host/watch.js';
 
 /** An editor that removes a file in order to save it has put it back by then. */
 const SAVING_MS = 1000;

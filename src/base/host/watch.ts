@@ -1,7 +1,7 @@
 import { watch } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { unlessThrown } from '../../base/errors.js';
-import { entryAt } from '../../base/host/paths.js';
+import { unlessThrown } from '../errors.js';
+import { entryAt } from './paths.js';
 
 /** For where the kernel sends no events: a network drive, or a user who is out of watches. */
 const POLL_MS = 200;
