@@ -101,6 +101,7 @@ async function bundleProgram() {
 const REHEARSALS = [
   ['setup', 'openshell', '--dry-run', '--safety-level', 'READ_ONLY'],
   ['agent', 'run', '--safety-level', 'READ_ONLY', '--', 'true'],
+  ['mcp', 'run', 'command:true', '--yes'],
   ['policy', 'init'],
   ['setup', 'openshell', '--dry-run', '--safety-level', 'NO_DELETE'],
 ];

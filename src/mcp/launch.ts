@@ -11,6 +11,7 @@ import { type Session, startSession } from './relay/session.js';
 import { logNameOf, protectionsOf } from './request/request.js';
 import { openHome } from './runtime/home.js';
 import { NO_HIDING, hideSecretFilesIn } from './runtime/hiding.js';
+import { KeepHidden } from './runtime/keep-hidden.js';
 import { explainRefusal } from './runtime/refusals.js';
 
 function valuesOf(variables: readonly string[], ui: Progress): Record<string, string> {
@@ -58,6 +59,7 @@ export async function serve(
     grants.secrets.length > 0
       ? await (await import('./runtime/secret-proxy.js')).secretProxy(request, bound, { log, ui })
       : undefined;
+  const keepHidden = new KeepHidden(hiding.hidden);
   const server = await runtime.start({
     installed,
     env,
@@ -79,9 +81,13 @@ export async function serve(
     folders: grants.folders.map(({ path }) => path),
     explain: (failure, args) => explainRefusal(failure, args, { folders: grants.folders, own }),
     record: (event) => log.append(values.length > 0 ? withoutValues(event, spellings) : event),
+    beforeCall: () => keepHidden.catchUp(),
     expectEntry: () => log.expectEntry(),
     warn: (message) => ui.warn(message),
   });
+  keepHidden.watch(server, (path) =>
+    session.giveUp(`${path} was replaced and cannot be hidden again, so ${name} was ended. Start it anew.`),
+  );
   const closeAll = (): Promise<unknown> =>
     Promise.all([secrets?.close(), connections.close()]).finally(() => log.close());
   return { ...session, ended: session.ended.finally(closeAll) };

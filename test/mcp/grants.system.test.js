@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync, readdirSync, symlinkSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync, renameSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -137,6 +137,16 @@ test('git neither reports nor commits a hidden file as emptied', async () => {
   const line = 'git status --short && git add . && git commit -qm Second';
   expect(await run(`require('child_process').execSync('${line}', { encoding: 'utf8' })`)).toBe(' M a.txt\n');
   expect(await onHost('git show --name-only --format=%s')).toBe('Second\n\na.txt');
+});
+
+test('a secret file stays hidden when an editor replaces it', async () => {
+  const { connect, project } = mcpWorkspace({ 'dw.json': 'old-s3cr3t' });
+  const { run } = await connect(['command:node', '--write', '.', '--', PROBE]);
+  for (const draft of ['first', 'second']) {
+    writeFiles(project, { [draft]: 'new-s3cr3t' });
+    renameSync(join(project, draft), join(project, 'dw.json'));
+    expect(await run(`fs.readFileSync('dw.json', 'utf8')`)).toBe('{}\n');
+  }
 });
 
 test('a granted home shows the documents, but not the settings and logins in it', async () => {

@@ -39,6 +39,21 @@ test("it installs once, and the package's script gets no token, grant, file or n
   expect(await run(`fs.writeFileSync(require.main.filename, '')`)).toBe('EROFS');
 });
 
+test('a package needs no manifest, and the command that is printed gives its consent', async () => {
+  const { mcp, audit } = withPackage('unused');
+  const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'echo', arguments: {} } };
+  const run = (...flags) =>
+    mcp(['run', 'npm:probe@1.0.0', '--read', '.', ...flags], { input: JSON.stringify(call) });
+  const refused = await run();
+  expect(refused.exitCode).toBe(2);
+  await mcp(/b2c mcp (run .*)/.exec(refused.stderr)[1].split(' '));
+  expect((await run()).exitCode).toBe(0);
+  expect(audit()).toMatchObject([{ action: 'echo', outcome: 'success' }]);
+  expect((await run('--no-hide-secret-files')).stderr).toMatch(/needs your consent/);
+  for (const target of ['npm:probe@^1', 'pypi:a>=1', 'npm:../a', 'npm:--registry=example.com'])
+    expect((await mcp(['run', target, '--yes'])).stderr).toMatch(/not the name of a package/);
+});
+
 test('--install-host lets the script out, and not the server', async () => {
   const { run } = await withPackage('probe').connect(['m.json', '--install-host', registry.other]);
   expect((await run(SEEN)).network).toBe('hello');

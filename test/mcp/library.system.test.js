@@ -51,6 +51,30 @@ test('without consent or a terminal it does not start, and prints the command th
   expect(await start()).toMatchObject({ exitCode: 0, stderr: '' });
 });
 
+test('a secret is a placeholder, and secret files can be hidden', async () => {
+  const { adopt, project } = mcpWorkspace({ 'dw.json': 's3cr3t' });
+  adopt();
+  vi.stubEnv('API_TOKEN', 'real-s3cr3t');
+  const stderr = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
+  onTestFinished(() => stderr.mockRestore());
+  const runtimePermissions = [
+    new FSAccess(project),
+    new library.SecretVariable('API_TOKEN', 'api.example.com'),
+  ];
+  const { run } = await connected(
+    new SandboxedMCPStdio({ manifest: manifest(), runtimePermissions, hideSecretFiles: true, yes: true }),
+  );
+  expect(await run(`[process.env.API_TOKEN, fs.readFileSync('${project}/dw.json', 'utf8')]`)).toEqual([
+    expect.stringMatching(/^b2c_placeholder_/),
+    '{}\n',
+  ]);
+  expect(new SandboxedMCPStdio({ manifest: 'pypi:a==1', runtimePermissions }).manifest).toMatchObject({
+    registry: 'pypi',
+    package_name: 'a',
+    version: '1',
+  });
+});
+
 test('a policy serves as the guard, and a mistake in the options is named', async () => {
   mcpWorkspace().adopt();
   const stderr = vi.spyOn(process.stderr, 'write').mockReturnValue(true);

@@ -20,7 +20,12 @@ const textOf = async (call) => (await call).content[0].text;
 
 async function prepared(flags, files) {
   const space = mcpWorkspace(files);
-  const env = { ...process.env, XDG_CACHE_HOME: cache, XDG_STATE_HOME: join(space.home, '.local/state') };
+  const env = {
+    ...process.env,
+    XDG_CACHE_HOME: cache,
+    XDG_DATA_HOME: join(space.home, '.local/share'),
+    XDG_STATE_HOME: join(space.home, '.local/state'),
+  };
   await space.mcp(['run', ...flags, '--prepare', '--yes'], { env, reject: true });
   return { ...space, env };
 }

@@ -13,6 +13,8 @@ export interface Session {
   ended: Promise<{ exitCode: number; problem?: string }>;
   /** Signals the server, and kills it if it stays. */
   stop(signal: NodeJS.Signals): void;
+  /** Kills the server, and fails its calls with this reason. */
+  giveUp(reason: string): void;
 }
 
 /** How long a server has at each step: closed input, SIGTERM, SIGKILL. */
@@ -104,6 +106,7 @@ export function startSession(
   }
   return {
     ended: end(),
+    giveUp,
     stop(signal) {
       ending.wanted = true;
       terminate(signal);

@@ -20,6 +20,8 @@ import type { Upstream } from './upstream.js';
 
 export interface CallOptions {
   toClient(line: string): void;
+  /** Gives a promise if the sandbox is not ready for a call. */
+  beforeCall(): Promise<unknown> | undefined;
   /** Lets the audit log get ready while the server works. */
   expectEntry(): void;
   /** Says which grant is missing, if a tool's failure shows that the sandbox refused it a file. */
@@ -94,6 +96,8 @@ export class ToolCalls {
     const answered = this.#answerTo(id);
     const listed = tools.prepareFor(name, request);
     if (listed) await Promise.race([listed, answered]);
+    const readying = options.beforeCall();
+    if (readying) await readying;
 
     let answer: Answer | undefined;
     let taskId: string | undefined;

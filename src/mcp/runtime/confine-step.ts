@@ -69,6 +69,7 @@ export function confineStep(step: Step): Promise<Confined> {
     }),
     mounts: [...needed, ...mounts, ...(home ? [{ path: home.path, access: 'delete' } as const] : [])],
     hidden: [...hidden, ...privatePaths(interpreter ?? process.execPath, mounts)],
+    ...(hidden.length > 0 && { covers: [] }),
     stdio: 'pipe',
   });
 }

@@ -79,6 +79,7 @@ export function mcpWorkspace(files = {}) {
   function adopt() {
     vi.stubEnv('XDG_STATE_HOME', join(space.home, '.local/state'));
     vi.stubEnv('XDG_CACHE_HOME', join(space.home, '.cache'));
+    vi.stubEnv('XDG_DATA_HOME', join(space.home, '.local/share'));
     onTestFinished(() => void vi.unstubAllEnvs());
   }
   return { ...space, mcp, audit, connect, start, wire, adopt };
