@@ -1,4 +1,5 @@
 import { UsageError } from '../base/errors.js';
+import { CA_VARIABLES } from '../base/host/trust.js';
 import { MIN_SECRET_BYTES, withoutUrlLogins } from '../base/redaction.js';
 import { isVariableName } from '../base/text.js';
 import type { Confinement } from '../confine/confinement.js';
@@ -6,9 +7,6 @@ import type { Confinement } from '../confine/confinement.js';
 /** What describes the user's name, terminal and language, and nothing else. */
 const INHERITED =
   /^(TERM|COLORTERM|NO_COLOR|LANG|LANGUAGE|LC_[A-Z]+|TZ|USER|LOGNAME|GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL))$/;
-/** Each client has a variable of its own for the authorities that it trusts. */
-const CA_VARIABLES =
-  'SSL_CERT_FILE CURL_CA_BUNDLE GIT_SSL_CAINFO REQUESTS_CA_BUNDLE PIP_CERT NODE_EXTRA_CA_CERTS'.split(' ');
 const PROXY_VARIABLE = /^(https?|all|no)_proxy$/i;
 
 /** The variables of the host that `--env` names. None may hold a secret of the configuration. */

@@ -117,7 +117,7 @@ export class Upstream implements Stage {
       });
       const giveUp = (what: string, ms: number): void =>
         void request.destroy(new UpstreamFailure(`${what} for ${ms / 1000} seconds`, true));
-      let answered = false;
+      let answer: IncomingMessage | undefined;
       request.once('socket', (socket) => {
         if (request.reusedSocket || !secure) return;
         const timer = setTimeout(giveUp, CONNECT_MS, 'no connection', CONNECT_MS);
@@ -125,7 +125,7 @@ export class Upstream implements Stage {
       });
       request.on('timeout', () => giveUp('no answer', timeout));
       request.once('response', (message) => {
-        answered = true;
+        answer = message;
         timeout = silenceMs ?? WORK_SILENCE_MS;
         message.socket.setTimeout(timeout);
         resolve({ message });
@@ -140,13 +140,14 @@ export class Upstream implements Stage {
       });
       request.on('error', (error) => {
         const wasStale =
-          request.reusedSocket && codeOf(error) === 'ECONNRESET' && !answered && client.isWaiting();
+          request.reusedSocket && codeOf(error) === 'ECONNRESET' && !answer && client.isWaiting();
         if (wasStale && body === undefined && [...READS, 'PROPFIND'].includes(method))
           resolve(this.#send(call));
         else reject(asUpstreamFailure(error));
       });
       client.onLeave(() => request.destroy());
-      cleanUps.push(() => request.destroy());
+      // After a whole exchange the connection is kept for the next one.
+      cleanUps.push(() => (answer?.complete && request.writableEnded ? answer.resume() : request.destroy()));
       if (body === undefined || Buffer.isBuffer(body)) return void request.end(body);
       const source = streamOf(body).on('error', (error) => request.destroy(error));
       source.pipe(request).once('close', () => source.unpipe().resume());

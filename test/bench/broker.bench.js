@@ -21,8 +21,9 @@ const LEVEL = ['--safety-level', 'NO_DELETE'];
 const curl = (field, name, flags = '') =>
   `curl -sS --fail -o /dev/null -u "$SFCC_USERNAME:$SFCC_PASSWORD" ${flags} -w '%{stderr}=%{${field}}\\n' 'https://${hostOf('instance')}${WEBDAV}/Temp/${name}'`;
 const KEPT_ALIVE = curl('time_total', `small?[1-${REQUESTS}]`);
+// Plain OpenShell stalls on `Expect: 100-continue`.
 // The whole time, not curl's rate, so that what the broker does before and after sending counts too.
-const UPLOAD = `head -c ${UPLOAD_BYTES} /dev/urandom >/tmp/large && ${curl('time_total', 'large', '-T /tmp/large')}; rm /tmp/large`;
+const UPLOAD = `head -c ${UPLOAD_BYTES} /dev/urandom >/tmp/large && ${curl('time_total', 'large', '-H Expect: -T /tmp/large')}; rm /tmp/large`;
 
 export default async function benchmark() {
   if (!Object.keys(NEEDED).every((name) => process.env[name])) {
