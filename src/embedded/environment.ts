@@ -63,6 +63,8 @@ export function commandEnvironment(
     ...passed,
     ...own,
     ...Object.fromEntries(CA_VARIABLES.map((name) => [name, `${filesFolder}/ca.pem`])),
+    // It outranks a `cafile` in npm's settings, as companies have it, which in turn outranks Node's variable.
+    NPM_CONFIG_CAFILE: `${filesFolder}/ca.pem`,
     WGETRC: `${filesFolder}/wgetrc`,
   };
 }

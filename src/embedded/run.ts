@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { openLog } from '../audit/log.js';
 import { sandboxEnvironment } from '../config/sandbox-env.js';
 import { isWithin } from '../base/host/paths.js';
@@ -12,6 +13,7 @@ import { rememberRun } from '../sandbox/last-run.js';
 import type { RunOptions, RunPlan } from './plan.js';
 import { MACOS_GAPS } from '../confine/requirements.js';
 import { toolchainsFor } from './toolchains/toolchains.js';
+import { plainDwJson } from './plain-dw-json.js';
 import { runInProject } from './project/guarded-run.js';
 import { workArea } from './project/work-area.js';
 
@@ -84,6 +86,7 @@ export async function runAgent(
       privateFiles: instance.privateFiles,
       privateFolders: [homesFolder()],
       readable,
+      standIns: { [join(project, 'dw.json')]: plainDwJson(own) },
       secrets: [...instance.knownSecrets, ...Object.values(plan.secrets.values)],
     },
     ui,

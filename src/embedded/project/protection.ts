@@ -42,6 +42,8 @@ export interface Survey {
   privateFolders: readonly string[];
   /** The other folders that the user shows to the sandbox. */
   readable: readonly string[];
+  /** What a hidden file shows in place of nothing, by its path. */
+  standIns: Record<string, string>;
 }
 
 /** This program, where the project holds it: it decides the next run. */
@@ -80,7 +82,11 @@ function isEmptyFolder(path: string): boolean {
 export function protectionOf(area: WorkArea, survey: Survey): Protection {
   const { scans, beside } = search(area, survey);
   const secrets = secretsIn([...scans, ...beside], survey.privateFiles);
-  const hidden: Hidden[] = [...secrets.hidden, ...(scans[0]?.skipped ?? []).map((path) => ({ path }))];
+  const standIns = new Map(Object.entries(survey.standIns).map(([path, text]) => [realPath(path), text]));
+  const hidden: Hidden[] = [
+    ...secrets.hidden.map(({ path, content }) => ({ path, content: standIns.get(path) ?? content })),
+    ...(scans[0]?.skipped ?? []).map((path) => ({ path })),
+  ];
 
   const inArea = (path: string): boolean =>
     area.writable.some((folder) => path !== folder && isWithin(path, folder));
