@@ -82,9 +82,10 @@ export function createProxy(options: ProxyOptions): SandboxProxy {
     },
   );
 
+  let unusedTunnels = 0;
   function onEmptyTunnel(address: Address): void {
     const decision = decideConnection(policy, address);
-    if (decision.verdict === 'allow') return;
+    if (decision.verdict === 'allow') return void (unusedTunnels += 1);
     tally.add(address, decision);
     recorder.decided(address, decision).catch(() => undefined);
   }
@@ -116,6 +117,10 @@ export function createProxy(options: ProxyOptions): SandboxProxy {
       if (redactor.hits > 0)
         ui.warn(
           `Responses held a secret or token ${count(redactor.hits, 'time')}. The command saw stars in its place.`,
+        );
+      if (unusedTunnels > 0 && tally.total === 0)
+        ui.warn(
+          'The command connected, but sent no request. If it reported a certificate error, make it trust the file that SSL_CERT_FILE names in the sandbox.',
         );
       const { heading, lines } = tally.summary(sandbox.name, policy.input.level);
       if (!unlessIdle || tally.total > 0) ui.show(heading, [...(mask?.summary() ?? []), ...lines]);

@@ -15,8 +15,8 @@ gitTest("an editor's save keeps a secret hidden, with the backup that it leaves"
   const box = await repository();
   const save = () =>
     box.host('for _ in 1 2 3; do cp dw.json draft; mv draft dw.json; done; cp dw.json "kept copy"');
-  const script = `${until('! grep -rq s3cr3t . && [ -z "$(git status -s)" ]')} grep -r s3cr3t .; git status -s; cat dw.json`;
-  expect(await afterHostHas(box, save, script)).toMatchObject({ exitCode: 0, stdout: '{}' });
+  const script = `${until('! grep -rq s3cr3t . && [ -z "$(git status -s)" ]')} grep -r s3cr3t .; git status -s; grep -c "$SFCC_PASSWORD" dw.json`;
+  expect(await afterHostHas(box, save, script)).toMatchObject({ exitCode: 0, stdout: '1' });
   expect(readFileSync(join(box.project, 'dw.json'), 'utf8')).toContain('s3cr3t');
 });
 

@@ -113,3 +113,21 @@ sandboxTest(
   },
   ['wget'],
 );
+
+sandboxTest(
+  'npm trusts the proxy whatever its `cafile` says, and a tool that reads only dw.json can sign in',
+  async () => {
+    const { sh } = await sandbox({ files: { '.npmrc': 'cafile=/etc/ssl/certs/ca-certificates.crt' } });
+    const { stdout } =
+      await sh(`npm ping --registry https://registry.example.com --fetch-retries 0 2>&1 | grep -om1 E403
+      status -u "$(node -p 'const { username, password } = require("./dw.json"); username + ":" + password')" $B2C${WEBDAV}/Logs/`);
+    expect(stdout).toBe('E403\n200');
+  },
+  ['npm'],
+);
+
+sandboxTest('a client that refuses the certificate draws advice', async () => {
+  const { sh } = await sandbox();
+  const { stderr } = await sh('unset CURL_CA_BUNDLE SSL_CERT_FILE; status $B2C');
+  expect(stderr).toContain('make it trust the file that SSL_CERT_FILE names');
+});

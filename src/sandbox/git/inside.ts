@@ -55,8 +55,11 @@ export function disguised<T extends { content?: string }>(
   entry: IndexEntry | undefined,
 ): T & { modified?: number } {
   if (!entry || file.content === undefined) return file;
-  const padding = '\n'.repeat(Math.max(0, entry.size - Buffer.byteLength(file.content)));
-  return { ...file, content: file.content + padding, modified: entry.modified };
+  // An empty object takes the place of JSON that is too long for that.
+  const isTooLong = Buffer.byteLength(file.content) > entry.size && file.content.startsWith('{');
+  const content = isTooLong ? '{}' : file.content;
+  const padding = '\n'.repeat(Math.max(0, entry.size - Buffer.byteLength(content)));
+  return { ...file, content: content + padding, modified: entry.modified };
 }
 
 /** Writes git's settings into `folder`. `env` makes git read them, and `update` follows a change of `checkouts`. */
