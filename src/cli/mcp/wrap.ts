@@ -50,7 +50,10 @@ function readRun(words: readonly string[]): ServerRequest {
 }
 
 function linesOf(step: Step): string[] {
-  if (step.kind === 'confined') return ['  It is confined already.'];
+  if (step.kind === 'confined')
+    return [
+      `  It is confined already${step.problem ? `, but its grants do not work. ${printable(step.problem)}` : '.'}`,
+    ];
   if (step.kind === 'unconfined')
     return [`  It cannot be confined, and stays as it is. ${printable(step.reason)}`];
   const lines = [...describeTerms(step.checked), ...step.notes.map((note) => `Note: ${note}`)];

@@ -124,7 +124,7 @@ export function dockerRuntime(request: ServerRequest): Runtime {
     },
 
     async install(folder) {
-      const registry = await (manifest.registry === 'npm' ? npmSettings() : pipSettings());
+      const registry = manifest.registry === 'npm' ? npmSettings() : pipSettings();
       const settings = {
         RUNTIME: manifest.registry ?? '',
         PACKAGE: packageSpec(manifest),

@@ -12,7 +12,7 @@ import type { Hidden } from '../../confine/confinement.js';
 import { type Secrets, secretsIn } from '../../sandbox/folders/hiding.js';
 import { scanProject } from '../../sandbox/folders/scan.js';
 import { userPlaces } from '../../sandbox/folders/user-places.js';
-import { indexEntries } from '../../sandbox/git/index-entries.js';
+import { type IndexEntry, indexEntries } from '../../sandbox/git/index-entries.js';
 import { type Checkout, disguised, settingsInside } from '../../sandbox/git/inside.js';
 import { type Grants, ownFolders } from '../request/grants.js';
 import { looksSecret } from '../request/secrets.js';
@@ -69,7 +69,7 @@ async function checkoutAt(gitFolder: string, hidden: readonly Hidden[]): Promise
   const folders = inside.filter((path) => entryAt(path)?.isDirectory());
   const files = inside.filter((path) => !folders.includes(path));
   const tracked = files.length > 0 ? await indexEntries(workTree, files).catch(() => undefined) : undefined;
-  return { workTree, gitFolder, folders, files, tracked: tracked ?? new Map() };
+  return { workTree, gitFolder, folders, files, tracked: tracked ?? new Map<string, IndexEntry>() };
 }
 
 /** Git would take a hidden file for one that was emptied, and commit that. So it gets settings that pass them by. */

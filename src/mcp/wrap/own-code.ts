@@ -5,7 +5,7 @@ import { readText } from '../../base/host/files.js';
 import { entryAt, isWithin, realHome } from '../../base/host/paths.js';
 
 const RELATIVE_IMPORT = /(require\(|import\(|from|import)\s*['"]\.\.?\//;
-const PYTHON_IMPORT = /^[ \t]*(?:from|import) (\w+)/gm;
+const PYTHON_IMPORT = /^[ \t]*(?:from \w+|import .+)/gm;
 
 /** The Python package or module of this name in a folder. */
 export function moduleIn(folder: string, name: string): string | undefined {
@@ -17,7 +17,11 @@ export function projectLoadedBy(script: string): string | undefined {
   const source = script.includes('/node_modules/') ? '' : (unlessThrown(() => readText(script)) ?? '');
   const folder = dirname(script);
   const loadsMore = script.endsWith('.py')
-    ? [...source.matchAll(PYTHON_IMPORT)].some(([, name = '']) => moduleIn(folder, name))
+    ? source
+        .match(PYTHON_IMPORT)
+        ?.join()
+        .match(/\w+/g)
+        ?.some((name) => moduleIn(folder, name))
     : RELATIVE_IMPORT.test(source);
   const above = [folder, dirname(folder), dirname(dirname(folder))];
   const project = above.find((each) => entryAt(join(each, 'package.json'))) ?? folder;

@@ -1,33 +1,23 @@
 // From an entry of a client's file to the arguments of `mcp run` that start the same server confined.
 import { resolve } from 'node:path';
 import { parseEnv } from 'node:util';
-import { formatAddress, parseAddress } from '../../base/address.js';
-import { UsageError, unlessThrown } from '../../base/errors.js';
+import { UsageError } from '../../base/errors.js';
 import { readTextIfExists } from '../../base/host/files.js';
 import { isObject } from '../../base/json.js';
 import { isVariableName } from '../../base/text.js';
 import { type Grant, RESERVED_VARIABLE, XDG_VARIABLES } from '../request/grants.js';
-import { knownServer, usualHostOf } from '../request/known-servers.js';
+import { knownServer } from '../request/known-servers.js';
 import { looksSecret } from '../request/secrets.js';
 import { programLength } from '../request/target.js';
 import type { Entry } from './client-file.js';
 import { FolderProposal, type Value } from './folders.js';
+import { type Host, hostFor, hostIn } from './hosts.js';
 import type { Launch } from './launcher.js';
 import { expand, hasVariable } from './variables.js';
 
 /** These steer the install or our own connections, which read them from the entry as before. */
 export const INSTALL_VARIABLE = /^(npm_config_|pip_)/i;
 const TRUST_VARIABLE = /^(NODE_EXTRA_CA_CERTS|SSL_CERT_FILE|(REQUESTS|CURL)_CA_BUNDLE)$/;
-const DATABASE_HOST = /^(PG|(POSTGRES|MYSQL|MARIADB|MSSQL|REDIS|MONGO|MONGODB|DB)_)HOST$/;
-const PLAIN_TCP =
-  'It connects to a database or another service that does not speak HTTP, which the sandbox cannot pass on.';
-
-interface Host {
-  address: string;
-  isTls: boolean;
-  /** The variable or option that names it. */
-  name: string;
-}
 
 export interface Proposal {
   flags: string[];
@@ -52,30 +42,6 @@ function argumentValues(args: readonly string[]): Value[] {
     if (option === undefined && arg.startsWith('-')) return [];
     return { text, name: option ?? /^--?([\w-]+)$/.exec(args[index - 1] ?? '')?.[1] ?? '' };
   });
-}
-
-function hostIn({ name }: Value, value: string): Host | undefined {
-  const [, scheme, authority] = /^([a-z][a-z\d+:]*):\/\/(?:[^/@]*@)?([^/?#]+)/i.exec(value) ?? [];
-  if (DATABASE_HOST.test(name) || (scheme && !/^(https?|wss?)$/i.test(scheme)))
-    throw new UsageError(PLAIN_TCP);
-  const isHostName =
-    /(host|hostname|domain|server)$/i.test(name) && /^[\w-]+(\.[\w-]+)+(:\d+)?$|^localhost:\d+$/.test(value);
-  const url = scheme ? `${scheme}://${authority}` : isHostName ? value : undefined;
-  const address =
-    url === undefined || hasVariable(url) ? undefined : unlessThrown(() => parseAddress(url, name));
-  return address && { address: formatAddress(address), isTls: !/^(http|ws)$/i.test(scheme ?? ''), name };
-}
-
-/** The host that shares the variable's first word, or else its usual one, or else the entry's only one. */
-function hostFor(variable: string, hosts: readonly Host[]): string | undefined {
-  const firstWord = (name: string): string => name.split(/[-_]/)[0]?.toLowerCase() ?? '';
-  const related = hosts.filter(({ name }) => firstWord(name) === firstWord(variable));
-  const candidates = related.length > 0 ? related : hosts;
-  const [host] = candidates;
-  if (!host) return usualHostOf(variable);
-  return candidates.every(({ address, isTls }) => isTls && address === host.address)
-    ? host.address
-    : undefined;
 }
 
 function requireHarmless(variables: readonly Value[]): void {

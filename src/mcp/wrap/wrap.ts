@@ -1,7 +1,7 @@
 // Plans what `mcp wrap` does to each entry of a client's file. Nothing is changed here.
 import { existsSync } from 'node:fs';
 import type { Edit } from 'jsonc-parser/lib/esm/main.js';
-import { messageOf } from '../../base/errors.js';
+import { messageOf, unlessThrown } from '../../base/errors.js';
 import { withoutUrlLogins } from '../../base/redaction.js';
 import { findConsent } from '../consent/store.js';
 import { type Checked, check } from '../prepare.js';
@@ -42,7 +42,7 @@ interface Rewrite {
 
 export type Step = { entry: Entry } & (
   | { kind: 'unconfined'; reason: string }
-  | { kind: 'confined' }
+  | { kind: 'confined'; problem?: string }
   | ({ kind: 'change'; checked: Checked; installsItself: boolean } & Rewrite)
 );
 
@@ -120,6 +120,13 @@ async function stepFor({ text }: ClientFile, entry: Entry, options: WrapOptions)
   return { entry, kind: 'change', checked, installsItself, ...rewrite };
 }
 
+function leftAlone(entry: Entry, error: unknown): Step {
+  const reason = withoutUrlLogins(messageOf(error));
+  return unlessThrown(() => isConfined(commandLineOf(entry)))
+    ? { entry, kind: 'confined', problem: reason }
+    : { entry, kind: 'unconfined', reason };
+}
+
 export async function planWrap(
   file: ClientFile,
   entries: readonly Entry[],
@@ -127,12 +134,7 @@ export async function planWrap(
 ): Promise<Step[]> {
   const steps: Step[] = [];
   for (const entry of entries) {
-    const left = (error: unknown): Step => ({
-      entry,
-      kind: 'unconfined',
-      reason: withoutUrlLogins(messageOf(error)),
-    });
-    steps.push(await stepFor(file, entry, options).catch(left));
+    steps.push(await stepFor(file, entry, options).catch((error: unknown) => leftAlone(entry, error)));
   }
   return steps;
 }

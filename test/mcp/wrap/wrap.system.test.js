@@ -4,6 +4,7 @@ import {
   lstatSync,
   readFileSync,
   readdirSync,
+  rmSync,
   statSync,
   symlinkSync,
   writeFileSync,
@@ -120,6 +121,26 @@ describe('the file', () => {
     });
   });
 
+  test('of Claude Code has a list for each project, and an entry that was confined by hand stays', async () => {
+    const { home, project, mcp } = mcpWorkspace({ 'src/a': '' });
+    const byHand = { command: 'b2c-openshell', args: ['mcp', 'run', 'npm:a', '--name', 'a', '--'] };
+    const mcpServers = { files: { command: 'npx', args: ['a', './src'] } };
+    writeFiles(home, {
+      '.claude.json': { mcpServers: { ...mcpServers, byHand }, projects: { [project]: { mcpServers } } },
+    });
+    const read = () => readFileSync(join(home, '.claude.json'), 'utf8');
+    const before = read();
+    const { stdout } = await mcp(['wrap', '~/.claude.json', '--yes', '--no-install']);
+    expect(stdout).toMatch(/"\.\/src" is relative[^]*byHand\n.*confined already/);
+    expect(grantsOf(JSON.parse(read()).projects[project].mcpServers.files)).toBe(
+      `npm:a --cwd ${project} --write ${project}/src`,
+    );
+    rmSync(join(project, 'src'), { recursive: true });
+    expect((await mcp(['wrap', '~/.claude.json'])).stdout).toMatch(/its grants do not work.*does not exist/);
+    await mcp(['unwrap', '~/.claude.json', '--yes']);
+    expect(read()).toBe(before);
+  });
+
   test('stays behind its link, and gets a new path to a Node that has gone', async () => {
     const { mcp, wrap, project, file, text } = client('.mcp.json', {
       mcpServers: { a: { command: 'npx', args: ['a'] } },
@@ -228,6 +249,22 @@ describe('a desktop client', () => {
     expect(
       JSON.stringify(await run(`[process.env, fs.readFileSync('.vscode/mcp.json', 'utf8')]`)),
     ).not.toContain('s3cr3t');
+  });
+
+  test('starts a Python script with its modules', async () => {
+    const script = `import json, sys, greeting
+for line in sys.stdin:
+    request = json.loads(line)
+    result = {"protocolVersion": "2025-11-25", "capabilities": {}, "serverInfo": {"name": greeting.NAME, "version": "1"}}
+    if "id" in request: print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)`;
+    const mcpServers = { own: { command: 'python3', args: ['-u', 'tools/server.py'] } };
+    const { wrap, start, servers } = client(
+      '.mcp.json',
+      { mcpServers },
+      { 'tools/server.py': script, 'tools/greeting.py': 'NAME = "own"' },
+    );
+    await wrap('--yes');
+    expect((await start(servers().own)).client.getServerVersion().name).toBe('own');
   });
 
   test('needs no further consent for the one folder that only it knows', async () => {
