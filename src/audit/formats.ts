@@ -38,9 +38,6 @@ const COLUMNS = [
   'duration_ms',
   'params_json',
   'mac',
-  'run',
-  'person',
-  'status',
 ];
 
 function* csv(blocks: Blocks): Generator<string> {

@@ -1,6 +1,6 @@
 // What the journal adds to reads and to deploys. The stand-in instance waits 50 ms before each answer of a deploy.
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
@@ -40,7 +40,7 @@ export default async function benchmark() {
   writeFileSync(join(cwd, 'dw.json'), JSON.stringify(server.config));
 
   async function run(script, flags) {
-    const home = scratchFolder();
+    const home = mkdtempSync(join(root, 'home-'));
     const start = [...B2C, 'agent', 'run', '--safety-level=NO_DELETE', ...flags];
     const command = [...start, '--', 'sh', '-c', script];
     const env = { PATH: process.env.PATH, HOME: home, NODE_EXTRA_CA_CERTS: server.ca };
