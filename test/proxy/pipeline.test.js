@@ -4,7 +4,6 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { Readable, Transform } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { setImmediate } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { requestRecorder } from '../../src/audit/requests.js';
 import { readBody, spoolBody, streamOf, transformed } from '../../src/proxy/bodies.js';
@@ -24,8 +23,6 @@ async function pipelineOf(...handlers) {
     seen.push(`${request.method} ${request.url} ${request.headers.authorization} ${await text(request)}`);
     response.end(seen.at(-1));
   });
-  const connections = [];
-  server.on('connection', (socket) => connections.push(socket));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const entries = [];
   const recorder = requestRecorder(
@@ -59,7 +56,7 @@ async function pipelineOf(...handlers) {
       },
       (reply) => text(streamOf(reply.body)),
     );
-  return { put, seen, entries, connections, outcomes: () => entries.map(({ outcome }) => outcome) };
+  return { put, seen, entries, outcomes: () => entries.map(({ outcome }) => outcome) };
 }
 
 test('a spooled body is one private file for all stages, is what is sent, and goes with the call', async () => {
@@ -92,15 +89,6 @@ test("a stage's own request has the call's login, skips the earlier stages, and 
     ['PUT /a', {}],
     ['RESULT PUT /a', { before: 200 }],
   ]);
-});
-
-test('one connection to the server carries one request after another', async () => {
-  const { put, connections } = await pipelineOf();
-  for (const body of ['a', 'b', 'c']) {
-    await put(body);
-    await setImmediate();
-  }
-  expect(connections).toHaveLength(1);
 });
 
 test('a stage that fails denies the call, and its error holds no secret', async () => {

@@ -205,3 +205,11 @@ sandboxTest('a held sandbox operation says that it is a reset', async () => {
   expect(stdout).toContain("(operation: reset, which erases the sandbox's data)");
   expect((await running).stdout).toBe('403');
 });
+
+sandboxTest('one connection to the server carries one request after another', async () => {
+  const sockets = new Set();
+  const routes = { [`${WEBDAV}/Logs/a`]: ({ socket }, response) => sockets.add(socket) && response.end('a') };
+  const { sh } = await sandbox({ routes });
+  expect((await sh(`curl -sS "$B2C${WEBDAV}/Logs/a?[1-5]"`)).stdout).toBe('aaaaa');
+  expect(sockets.size).toBe(1);
+});

@@ -1,7 +1,7 @@
 // The broker's port. Other containers can reach it too, so a connection must begin with the run's token.
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
-import { type Socket, createServer } from 'node:net';
+import { type AddressInfo, type Socket, createServer } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { Failure, UsageError, codeOf } from '../../base/errors.js';
 import { runTool } from '../gateway/programs.js';
@@ -81,7 +81,7 @@ export async function listenForSandbox(
   for (const port of ports) {
     try {
       await once(server.listen({ host, port, backlog: 1024 }), 'listening');
-      return { port, token, close };
+      return { port: (server.address() as AddressInfo).port, token, close };
     } catch (error) {
       if (codeOf(error) !== 'EADDRINUSE') throw error;
     }
