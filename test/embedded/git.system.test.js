@@ -172,3 +172,17 @@ gitTest('a repository that ignores the project, or that a .git file merely names
     stderr: expect.stringContaining('Git will not work in the sandbox'),
   });
 });
+
+gitTest("one run cannot take the protection off a repository's hooks for the next", async () => {
+  const { sh, host, project } = await repository({ 'shop/hooks/pre-commit': 'kept' });
+  host('git config core.hooksPath shop/hooks; cp dw.json shop');
+  const options = { cwd: join(project, 'shop') };
+  for (const preparation of [
+    'echo /usr/bin > ../.git/gitdir',
+    'git rm -rq --cached .; echo shop >> ../.gitignore',
+  ]) {
+    await sh(preparation, [], options);
+    await sh('echo changed > hooks/pre-commit', [], options);
+    expect(host('cat shop/hooks/pre-commit')).toBe('kept');
+  }
+});

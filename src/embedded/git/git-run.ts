@@ -14,7 +14,7 @@ import type { WorkArea } from '../project/work-area.js';
 import { catchUp } from './catch-up.js';
 import { checkoutOf, checkoutsIn } from './checkouts.js';
 import { ConfigCopy } from './config-copy.js';
-import { type FolderCopy, copyFolder, stampOf } from './folder-copy.js';
+import { type FolderCopy, copyFolders, stampOf } from './folder-copy.js';
 import { warnOfHistory } from './history.js';
 import { isBlob } from '../../sandbox/git/index-entries.js';
 import { type Checkout, disguised, settingsInside } from '../../sandbox/git/inside.js';
@@ -28,8 +28,7 @@ export interface GitRun {
   /** The hidden paths, less the samples that git shows anyway. */
   hidden: Hidden[];
   configs: ConfigCopy[];
-  /** Each with the files in it that git tracks. */
-  folders: (FolderCopy & { tracked: string[] })[];
+  folders: FolderCopy[];
   /** Keeps a file out of commits that is hidden only now. */
   keepOut(file: string): void;
   /** Whether all at this path is as one of the user's own commits has it. */
@@ -45,25 +44,6 @@ interface Context {
   scratch: string;
   holdsSecret(this: void, text: string): boolean;
   ui: Ui;
-}
-
-/** The outermost protected folders of the checkouts, unless they hold a secret or a repository. */
-function copyFolders(
-  checkouts: readonly Checkout[],
-  { hidden, scans }: Protection,
-  shared: string,
-): GitRun['folders'] {
-  const uncopied = [...hidden.map(({ path }) => path), ...scans.flatMap(({ gitFolders }) => gitFolders)];
-  return checkouts.flatMap(({ gitFolder, folders, tracked }, checkout) =>
-    folders.flatMap((folder, index) => {
-      const isInner = folders.some((other) => other !== folder && isWithin(folder, other));
-      const isPackage = folder.includes('/node_modules/');
-      if (!entryAt(gitFolder) || isInner || isPackage || uncopied.some((path) => isWithin(path, folder)))
-        return [];
-      const copy = copyFolder(folder, join(shared, `${checkout}.folder-${index}`));
-      return copy ? [{ ...copy, tracked: [...tracked.keys()].filter((file) => isWithin(file, folder)) }] : [];
-    }),
-  );
 }
 
 export async function prepareGit({ area, protection, scratch, holdsSecret, ui }: Context): Promise<GitRun> {

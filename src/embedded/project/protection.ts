@@ -99,12 +99,14 @@ export function protectionOf(area: WorkArea, survey: Survey): Protection {
 
   const tops = [area.project, area.root];
   const gitFolders = scans.flatMap((scan) => scan.gitFolders);
-  const hooks = gitFolders.flatMap(hookFolders);
+  // A repository that is not shown can still have its hooks in the project.
+  const above = existing(inEach(foldersAbove(area.root), ['.git']));
+  const hooks = [...gitFolders, ...above].flatMap(hookFolders);
   const usersHooks = area.git.settings.get('core.hookspath')?.at(-1);
   if (usersHooks && !usersHooks.startsWith('~')) hooks.push(resolve(area.root, usersHooks));
   // Git would take a worktree that it cannot see for deleted, and prune it.
   const otherWorktrees = gitFolders.filter(
-    (folder) => entryAt(join(folder, 'gitdir')) && !isWithin(workTreeOf(folder), area.root),
+    (folder) => entryAt(join(folder, 'commondir')) && !isWithin(workTreeOf(folder), area.root),
   );
   const guardrails = guardrailsPaths(area.project);
   const guarded = [

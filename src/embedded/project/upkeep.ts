@@ -1,25 +1,21 @@
 // Keeps the protection up while the user goes on working on the host. A mount protects a file and not its name,
 // so what an editor or git replaces is covered anew. Where that fails, the run ends.
-import { basename, dirname, relative } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { basename, relative } from 'node:path';
+import { unlessThrown } from '../../base/errors.js';
 import { entryAt } from '../../base/host/paths.js';
 import { someOf } from '../../base/text.js';
 import type { Ui } from '../../base/ui.js';
 import type { Confined, Cover } from '../../confine/confinement.js';
-import { readSettings } from '../../sandbox/folders/git.js';
 import { blankFor } from '../../sandbox/folders/hiding.js';
-import { kindByName } from '../../sandbox/secret-files.js';
-import { stampOf } from '../git/folder-copy.js';
+import { kindByName, runsOnHost } from '../../sandbox/secret-files.js';
 import type { GitRun } from '../git/git-run.js';
+import { isDraft } from './drafts.js';
+import { Suspects } from './suspects.js';
 import { disarm } from './sweep.js';
 import { identityOf, watchAround } from '../../base/host/watch.js';
 
 /** An editor that removes a file in order to save it has put it back by then. */
 const SAVING_MS = 1000;
-/** A switch of branches has moved HEAD by then. */
-const SWITCHING_MS = 500;
-const LARGEST_DRAFT = 64 * 1024;
-const DRAFT_ENDING = /^(~|___jb_|\.(te?mp|new|bak|sw.|crswap|\d))/;
 
 export interface Guards {
   project: string;
@@ -42,10 +38,10 @@ export class Upkeep {
   readonly #absentSince = new Map<string, number>();
   readonly #replaced = new Set<string>();
   readonly #writtenInPlace = new Set<string>();
-  /** Settings that appeared, each with its stamp when it was last judged. */
-  readonly #suspects = new Map<string, string>();
-  readonly #folderStamps = new Map<string, string>();
-  readonly #pending = new Set<Promise<unknown>>();
+  readonly #drafts = new Set<string>();
+  readonly #suspects: Suspects;
+  /** The folders of which the command has a copy. */
+  readonly #copied: Map<string, GitRun['folders'][number]>;
   #sandbox?: Confined;
   #stopWatching?: () => void;
 
@@ -57,14 +53,12 @@ export class Upkeep {
     this.#covers = new Map(guards.covers.map((cover) => [cover.path, cover]));
     const paths = [...this.#covers.keys(), ...guards.fixed];
     this.#identities = new Map(paths.map((path) => [path, identityOf(path)]));
-    for (const path of guards.reservedFiles) this.#suspects.set(path, '');
-    for (const { folder, tracked } of guards.git.folders)
-      this.#folderStamps.set(folder, [folder, ...tracked].map(stampOf).join());
-  }
-
-  #track(work: Promise<unknown>): void {
-    this.#pending.add(work);
-    void work.catch((error: Error) => this.ui.warn(error.message)).finally(() => this.#pending.delete(work));
+    this.#copied = new Map(guards.git.folders.map((copy) => [copy.folder, copy]));
+    this.#suspects = new Suspects(
+      (path) => guards.git.vouchesFor(path),
+      (path) => ui.warn(disarm(path, guards.project)),
+    );
+    for (const path of guards.reservedFiles) this.#suspects.add(path);
   }
 
   #lose(path: string): void {
@@ -93,34 +87,31 @@ export class Upkeep {
       this.#replaced.add(path);
       return this.#lose(path);
     }
+    if (identity === '' && this.#drafts.delete(path)) return void this.#identities.delete(path);
     const absentSince = this.#absentSince.get(path) ?? Date.now();
     if (identity === '') return void this.#absentSince.set(path, absentSince);
     this.#absentSince.delete(path);
-    this.#folderStamps.delete(path);
-    if (cover.action === 'protect' && Date.now() - absentSince > SAVING_MS) {
-      // Meanwhile the command was free to make it.
-      this.#identities.delete(path);
-      return void this.#suspects.set(path, '');
-    }
+    this.#copied.delete(path);
+    // While it was gone, the command was free to make it.
+    const isSuspect =
+      Date.now() - absentSince > SAVING_MS && (cover.action === 'protect' || runsOnHost(basename(path)));
+    if (isSuspect) this.#suspects.add(path);
+    if (isSuspect && cover.action === 'protect') return void this.#identities.delete(path);
     this.#replaced.add(path);
-    this.#track(this.#cover(cover, identity));
+    void this.#cover(cover, identity);
   }
 
-  /** An editor writes a secret file under another name first. A mask on that goes along when it is renamed. */
+  /** A mask on an editor's draft goes along when that is renamed, so the secret file is never uncovered. */
   #hideDraft(path: string): void {
     const { secretFiles, holdsSecret, git } = this.guards;
-    const neighbours = secretFiles.filter((file) => dirname(file) === dirname(path));
-    if (neighbours.length === 0 || !entryAt(path)?.isFile()) return;
-    const isNamedSo = neighbours.some((file) =>
-      DRAFT_ENDING.test(basename(path).split(basename(file))[1] ?? ''),
-    );
-    if (!isNamedSo && !holdsSecret(readSettings(path, LARGEST_DRAFT))) return;
+    if (process.platform !== 'linux' || !isDraft(path, secretFiles, holdsSecret)) return;
     const cover: Cover = { action: 'hide', path, content: blankFor(path) };
     void this.#sandbox?.cover?.(cover);
-    if (process.platform !== 'linux') return;
+    this.#drafts.add(path);
     this.#covers.set(path, cover);
     this.#identities.set(path, identityOf(path));
-    this.#track(Promise.resolve().then(() => git.keepOut(path)));
+    // The command can spoil the folder that git's settings are in.
+    unlessThrown(() => git.keepOut(path));
   }
 
   #onEvent(path: string, event: 'rename' | 'change'): void {
@@ -131,27 +122,13 @@ export class Upkeep {
     this.#followConfig(path);
   }
 
-  async #judge(path: string): Promise<void> {
-    if (!entryAt(path) || (await this.guards.git.vouchesFor(path)) || !entryAt(path)) return;
-    this.ui.warn(disarm(path, this.guards.project));
-  }
-
   #poll(): void {
     for (const path of this.#identities.keys()) this.#check(path);
-    for (const [path, judged] of this.#suspects) {
-      const stamp = stampOf(path);
-      this.#suspects.set(path, stamp);
-      if (stamp !== judged)
-        void sleep(SWITCHING_MS, undefined, { ref: false }).then(
-          () => this.#sandbox && this.#track(this.#judge(path)),
-        );
-    }
-    // When the host changes a folder, its copy is out of date, and the real one shows again, read-only.
-    for (const { folder, tracked } of this.guards.git.folders) {
-      const before = this.#folderStamps.get(folder);
-      if (before === undefined || before === [folder, ...tracked].map(stampOf).join()) continue;
-      this.#folderStamps.delete(folder);
-      void this.#sandbox?.cover?.({ action: 'restore', path: folder });
+    this.#suspects.poll();
+    for (const [folder, copy] of this.#copied) {
+      // The real folder then shows again, read-only.
+      if (copy.isOutOfDate() && this.#copied.delete(folder))
+        void this.#sandbox?.cover?.({ action: 'restore', path: folder });
     }
   }
 
@@ -170,8 +147,8 @@ export class Upkeep {
     for (const path of this.#identities.keys()) this.#check(path);
     const changed = fixed.filter((path) => this.#replaced.has(path) && entryAt(path));
     for (const path of changed) if (!kindByName(basename(path))) this.ui.warn(disarm(path, project));
-    await Promise.allSettled(this.#pending);
-    for (const path of this.#suspects.keys()) await this.#judge(path);
+    for (const { file } of this.guards.git.configs) this.#followConfig(file);
+    await this.#suspects.finish();
     const replaced = [...this.#replaced].filter(
       (path) => this.#covers.get(path)?.action === 'protect' && entryAt(path),
     );

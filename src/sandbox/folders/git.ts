@@ -38,7 +38,7 @@ export function targetOf(pointer: string): string | undefined {
 
 /** The folder whose files a git folder tracks: the one beside it, or the one that a worktree or submodule names. */
 export function workTreeOf(gitFolder: string): string {
-  const pointer = targetOf(join(gitFolder, 'gitdir'));
+  const pointer = entryAt(join(gitFolder, 'commondir')) && targetOf(join(gitFolder, 'gitdir'));
   if (pointer) return dirname(pointer);
   const [named = '..'] = valuesOf(readSettings(join(gitFolder, 'config')), 'worktree');
   return resolve(gitFolder, named);
@@ -59,7 +59,8 @@ export function gitSettings(gitFolder: string): string[] {
     entriesOf(folder).flatMap((entry) => (entry.isSymbolicLink() ? [join(folder, entry.name)] : [])),
   );
   const included = valuesOf(readSettings(config), 'path').map((path) => resolve(gitFolder, path));
-  return [config, ...REDIRECTIONS.map((name) => join(gitFolder, name)), ...included, ...links];
+  // A worktree's `gitdir` says where its own hooks are.
+  return [config, ...[...REDIRECTIONS, 'gitdir'].map((name) => join(gitFolder, name)), ...included, ...links];
 }
 
 const HARMLESS: Record<string, RegExp> = {

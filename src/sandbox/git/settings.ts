@@ -48,7 +48,7 @@ export function isHarmless(key: string, value: string | undefined, surroundings:
   if (key === 'core.worktree') {
     // A submodule names its folder, which names the submodule in return.
     const pointsBack = value === undefined || targetOf(`${gitFolder}/${value}/.git`) === gitFolder;
-    return gitFolder.includes('/modules/') && pointsBack;
+    return gitFolder.includes('/modules/') && pointsBack && !settings.has('core.hookspath');
   }
   // As in .gitmodules, which the command can write anyway.
   if (/^submodule\..+\.url$/.test(key)) return !/^-|::/.test(value ?? '');
