@@ -23,7 +23,11 @@ export function lineOf(change: Change): string {
 }
 
 /** How a run ends: what it changed, and the command that undoes it. `flags` choose its journal and its instance. */
-export function summaryOf(run: Run, flags: readonly string[]): [string, string[]] | undefined {
+export function summaryOf(
+  run: Run,
+  flags: readonly string[],
+  shown: (line: string, writes: Change['writes']) => string = (line) => line,
+): [string, string[]] | undefined {
   const changes = changesOf([run]);
   const refused = run.writes.filter(
     ({ method, outcome, status = 404 }) => method === 'DELETE' && outcome === 'none' && status !== 404,
@@ -31,7 +35,9 @@ export function summaryOf(run: Run, flags: readonly string[]): [string, string[]
   if (changes.length + refused.length === 0) return undefined;
   const command = (verb: string): string =>
     ['b2c changes', verb, '--run', run.id, ...flags.map(shellQuote)].join(' ');
-  const lines = changes.slice(0, MAX_LISTED).map((change) => truncate(lineOf(change), MAX_WIDTH));
+  const lines = changes
+    .slice(0, MAX_LISTED)
+    .map((change) => truncate(shown(lineOf(change), change.writes), MAX_WIDTH));
   if (changes.length > MAX_LISTED) lines.push(`and ${changes.length - MAX_LISTED} more: ${command('list')}`);
   if (refused.length > 0)
     lines.push(

@@ -3,6 +3,7 @@ import { NO_TEAM_FIELDS, type TeamFields } from '../catalog/customer-data/names.
 import { Fields } from './fields.js';
 import type { Finding, Job, Masker } from './job.js';
 import { Masks } from './masks.js';
+import { Mentions } from './records/mentions.js';
 import { toByteString } from './text/escapes.js';
 import { findInText, findInUrl, fittedMask, inOrder } from './text/text.js';
 
@@ -47,4 +48,14 @@ export function maskText(text: string, job: Job): string {
 /** Masks the email addresses, logins and keys of custom objects in a URL, a path, or a text that quotes one. */
 export function maskUrl(text: string, job: Job): string {
   return overwritten(text, job, findInUrl);
+}
+
+/** The same for a text about these requests, which repeats parts of their paths in words: "deleted user pat". */
+export function maskWords(text: string, requests: readonly { url: string }[], masker: Masker): string {
+  const personal: Finding[] = [];
+  for (const { url } of requests) findInUrl(toByteString(url), personal);
+  return overwritten(text, newJob(masker), (bytes, found) => {
+    findInUrl(bytes, found);
+    new Mentions(personal.map(({ value }) => value)).find(bytes, found);
+  });
 }

@@ -35,8 +35,8 @@ export interface ProxyOptions {
   confirmSeconds?: number;
   /** The flags of the run. */
   choices?: RunChoices;
-  /** Set for an undo: the changes that it takes back, and whether their sandbox was masked. */
-  undoing?: { changes: string[]; isMasked: boolean };
+  /** Set for an undo: the changes that it takes back, and what masks their paths if their sandbox was masked. */
+  undoing?: { changes: string[]; shown?: (text: string) => string };
   ui: Pick<Ui, 'warn' | 'show'>;
 }
 
@@ -68,9 +68,9 @@ export function createProxy(options: ProxyOptions): SandboxProxy {
     run,
     person,
     secrets: hidden,
-    shown: mask?.shown,
+    shown: options.undoing?.shown ?? mask?.shown,
   });
-  const journal = journalStages({ ...options, run, person, placeholders, mask: mask?.content });
+  const journal = journalStages({ ...options, run, person, placeholders, mask });
   const upstream = new Upstream(options.upstream ?? {});
   const tally = new Tally(mask?.shown);
   const pipeline = new Pipeline(

@@ -4,6 +4,8 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { toAuditEvent } from '../../src/openshell/logs/event.js';
 import { emptyResult, importStretch } from '../../src/openshell/logs/import.js';
 import { parseLogLine } from '../../src/openshell/logs/text.js';
+import { writeRecord } from '../../src/base/host/records.js';
+import { agreedPath } from '../../src/openshell/records.js';
 import { START, auditWorkspace, jsonLines, logLine, requestLine } from '../support/audit.js';
 import { DW_JSON } from '../support/cli.js';
 import { standIns } from '../support/stand-ins.js';
@@ -119,6 +121,24 @@ describe('overlap', () => {
     expect(await store('log', [record('1')])).toMatchObject({ added: 1 });
     expect(await store('log', [record('2')])).toMatchObject({ added: 1 });
     expect(await store('log', [record('2'), ...requests(0, 1)])).toMatchObject({ added: 0, known: 2 });
+  });
+
+  test('paths lose their customer data while the sandbox hides it, and no event is stored twice for that', async () => {
+    const { stored } = auditWorkspace();
+    const paths = ['/s/-/dw/data/v25_6/users/pberg', '/Impex/pat%40example.com.csv', '/products/7'];
+    const lines = paths.map((path, index) => requestLine(index, 'GET', path, 'DENIED'));
+    const setUp = (input) => writeRecord(agreedPath('/project', NAME), { version: 1, name: NAME, input });
+    setUp({ customerData: { mode: 'block' } });
+    await store(NAME, lines);
+    setUp({});
+    expect(await store(NAME, lines)).toMatchObject({ added: 0, known: 3 });
+    expect(stored(NAME).map(({ action }) => action.split('/').at(-1))).toEqual([
+      '~masked~',
+      '~masked~.csv',
+      '7',
+    ]);
+    await store('other', lines);
+    expect(stored('other')[0].action).toContain('pberg');
   });
 
   test('syncs at the same time store nothing twice', async () => {

@@ -79,3 +79,23 @@ sandboxTest('the journal keeps the real record for an undo, and shows it masked'
   expect((await changes('undo', '--run', 'last', '--yes')).exitCode).toBe(0);
   expect(instance.snapshot()).toEqual(before);
 });
+
+sandboxTest('no account of a change names the login in its path', async () => {
+  const { sh, changes, b2c, instance, audit } = await journaled();
+  const resource = 'custom_objects/Callback/%2B14155550111';
+  instance.documents.set('users/pberg', { last_name: 'Berg' });
+  instance.documents.set(decodeURIComponent(resource), { c_lastName: 'Berg' });
+  const remove = (path) => `status -X DELETE -H "Authorization: Bearer $(token)" "$B2C${OCAPI}/${path}"`;
+  const run = await sh(`${remove('users/pberg')}; ${remove(resource)}`, MASK);
+  instance.documents.set('users/pberg', { last_name: 'Lind' });
+  const accounts = [
+    run.stderr,
+    (await changes('list')).stdout,
+    (await changes('diff')).stdout,
+    (await b2c(['audit', 'report', '-o', '-'])).stdout,
+    (await changes('undo', '--yes')).stdout,
+  ];
+  for (const account of accounts) expect(account).toMatch(/deleted user ~\w{3}~/);
+  expect(accounts.at(-1)).toMatch(/user ~\w{3}~ has been changed since/);
+  expect(JSON.stringify([accounts, await audit()])).not.toMatch(/berg|4155550111/i);
+});

@@ -5,7 +5,7 @@ import { type Diff, diffsOf } from '../../journal/diff.js';
 import type { Change } from '../../journal/model.js';
 import { Contents } from '../../journal/store/contents.js';
 import { journalFiles } from '../../journal/store/files.js';
-import { maskUrl, newJob } from '../../masking/masker.js';
+import { maskWords } from '../../masking/masker.js';
 import { maskContent } from '../../proxy/stages/mask/contents.js';
 import type { LogFlags } from '../chosen-log.js';
 import type { OpenJournal } from './journal.js';
@@ -20,6 +20,6 @@ export function differOf(journal: OpenJournal, flags: LogFlags): (change: Change
     const masker = journal.maskerOf?.(change);
     const mask = masker && ((content: Buffer, url: string) => maskContent(content, url, masker));
     for await (const diff of diffsOf(change.writes, { contents, secrets, mask }))
-      yield masker ? { ...diff, name: maskUrl(diff.name, newJob(masker)) } : diff;
+      yield masker ? { ...diff, name: maskWords(diff.name, change.writes, masker) } : diff;
   };
 }

@@ -6,7 +6,7 @@ import { runNamed } from '../../journal/select.js';
 import { journalFiles } from '../../journal/store/files.js';
 import { readRuns } from '../../journal/store/runs.js';
 import type { Masker } from '../../masking/job.js';
-import { maskUrl, newJob } from '../../masking/masker.js';
+import { maskWords } from '../../masking/masker.js';
 import { type LogFlags, chooseName, existingLog } from '../chosen-log.js';
 import { maskerFor } from './masking.js';
 
@@ -19,7 +19,7 @@ export interface OpenJournal {
   maskerOf?: (change: Change) => Masker | undefined;
 }
 
-export function readJournal(name: string): OpenJournal {
+function readJournal(name: string): OpenJournal {
   const runs = readRuns(journalFiles(name));
   return { name, runs, changes: changesOf(runs) };
 }
@@ -31,20 +31,22 @@ export function lastRunOf(name: string): string {
   return id;
 }
 
-function withMasks(journal: OpenJournal, flags: LogFlags): OpenJournal {
+/** The journal of a log, as it may be shown. */
+export function openJournal(name: string, flags: LogFlags): OpenJournal {
+  const journal = readJournal(name);
   const masked = new Set(journal.runs.filter(({ isMasked }) => isMasked).map(({ id }) => id));
   if (masked.size === 0) return journal;
   const masker = maskerFor(flags);
   const changes = journal.changes.map((change) =>
-    masked.has(change.run) ? { ...change, what: maskUrl(change.what, newJob(masker)) } : change,
+    masked.has(change.run) ? { ...change, what: maskWords(change.what, change.writes, masker) } : change,
   );
   return { ...journal, changes, maskerOf: ({ run }) => (masked.has(run) ? masker : undefined) };
 }
 
 /** The journal of the sandbox that the flags choose. */
 export async function chooseJournal(flags: LogFlags, ui: Ui): Promise<OpenJournal> {
-  const journal = readJournal(await chooseName(flags, 'read', ui));
+  const journal = openJournal(await chooseName(flags, 'read', ui), flags);
   // A name that was mistyped must not read as a sandbox that changed nothing.
   if (journal.runs.length === 0 && flags.name !== undefined) existingLog(journal.name);
-  return withMasks(journal, flags);
+  return journal;
 }

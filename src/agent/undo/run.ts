@@ -14,6 +14,7 @@ import { Contents } from '../../journal/store/contents.js';
 import { journalFiles } from '../../journal/store/files.js';
 import type { Plan } from '../../journal/undo/plan.js';
 import { type UndoParts, undoChanges } from '../../journal/undo/undo.js';
+import { maskUrl, maskWords, newJob } from '../../masking/masker.js';
 import { decide } from '../../policy/decide.js';
 import type { AccessPolicy } from '../../policy/model.js';
 import { createProxy } from '../../proxy/proxy.js';
@@ -57,6 +58,19 @@ function refusalOf(
   return verdict === 'deny' ? reason : undefined;
 }
 
+function maskedReasons(left: Plan['left'], { changes, maskerOf }: OpenJournal): Plan['left'] {
+  const masked = new Map(left);
+  for (const change of changes) {
+    const [reasons, masker] = [left.get(change.id), maskerOf?.(change)];
+    if (reasons && masker)
+      masked.set(
+        change.id,
+        reasons.map((reason) => maskWords(reason, change.writes, masker)),
+      );
+  }
+  return masked;
+}
+
 /** `showPlan` prints a plan's lines. */
 export async function runUndo(
   journal: OpenJournal,
@@ -86,7 +100,11 @@ export async function runUndo(
   const { policy } = resolveSandbox({ ...plan.instance, safety }, {}, { ...choices, backend: 'embedded' });
   const files = journalFiles(journal.name);
   const log = await openLog(journal.name);
-  const undoing = { changes: changes.map(({ id }) => id), isMasked: runs.some(({ isMasked }) => isMasked) };
+  const masker = changes.map((change) => journal.maskerOf?.(change)).find(Boolean);
+  const undoing = {
+    changes: changes.map(({ id }) => id),
+    shown: masker && ((text: string) => maskUrl(text, newJob(masker))),
+  };
   const { name, project, secrets, upstream } = plan;
   const proxy = createProxy({
     sandbox: { name, project },
@@ -103,7 +121,7 @@ export async function runUndo(
   let hasWritten = false;
 
   async function approve(next: Plan): Promise<'agreed' | 'asked' | 'declined'> {
-    showPlan(planLines(changes, next));
+    showPlan(planLines(changes, { ...next, left: maskedReasons(next.left, journal) }));
     if (options.dryRun || next.steps.length === 0) return 'declined';
     await requireConsent(
       ui,
@@ -134,7 +152,7 @@ export async function runUndo(
       progress,
     });
     writer?.add({ undone: undoing.changes.filter((id) => !left.has(id)) });
-    return { run: hasWritten ? proxy.run : undefined, changes, left };
+    return { run: hasWritten ? proxy.run : undefined, changes, left: maskedReasons(left, journal) };
   }
 
   try {

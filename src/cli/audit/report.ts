@@ -3,7 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import { type SyncFlags, chooseLog } from '../../agent/chosen-log.js';
 import { differOf } from '../../agent/undo/diffs.js';
-import { readJournal } from '../../agent/undo/journal.js';
+import { openJournal } from '../../agent/undo/journal.js';
 import type { Link } from '../../audit/chain.js';
 import { type Filter, findEntries } from '../../audit/query.js';
 import { parseKeptHead, verifyLog } from '../../audit/verify.js';
@@ -37,7 +37,7 @@ export function command(): Command {
     const log = await chooseLog(flags, ui);
     const verification = verifyLog(log, flags.head);
     const entries = verification.kind === 'deleted' ? [] : findEntries(log, flags, ui);
-    const stored = readJournal(log.name);
+    const stored = openJournal(log.name, flags);
     const journal = { ...stored, diffsOf: differOf(stored, flags) };
     await output(
       [await renderReport(entries, { name: log.name, filter: flags, verification, journal })],

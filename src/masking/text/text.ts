@@ -48,3 +48,13 @@ export function fittedMask(finding: Finding, masker: Masker): string {
   const mask = masker.masks.text(finding.value);
   return mask.length === room ? mask : mask.slice(0, room).padEnd(room, '~');
 }
+
+/** Puts one word in the place of all that is personal in a URL. It needs no key, and doing it twice changes nothing. */
+export function blankUrl(text: string): string {
+  const found: Finding[] = [];
+  findInUrl(text, found);
+  return inOrder(found).reduceRight(
+    (blanked, { start, end }) => `${blanked.slice(0, start)}~masked~${blanked.slice(end)}`,
+    text,
+  );
+}

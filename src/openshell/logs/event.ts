@@ -1,6 +1,7 @@
 // What OpenShell's two log formats both say about an event, and the audit event that it becomes.
 import type { AuditEvent } from '../../audit/entry.js';
 import { type Target, formatTarget, scrub } from '../../audit/target.js';
+import { blankUrl } from '../../masking/text/text.js';
 
 export const SOURCE = 'openshell';
 const CREDENTIAL_MISMATCH = 'credential_endpoint_mismatch';
@@ -68,8 +69,14 @@ export function toAuditEvent(seen: Observation, sandbox: string): AuditEvent {
   };
 }
 
-/** The same for an event in either format. For a misdirected credential, only the JSON names the host. */
+/** OpenShell logs whole paths, and with them the logins and email addresses that it refused to look up. */
+export function withoutCustomerData(event: AuditEvent): AuditEvent {
+  const { action, outcome_detail: detail } = event;
+  return { ...event, action: blankUrl(action), outcome_detail: detail && blankUrl(detail) };
+}
+
+/** The same for an event in either format, with or without its customer data. For a misdirected credential, only the JSON names the host. */
 export function identityOf({ timestamp_ms, action, outcome, outcome_detail }: AuditEvent): string {
-  const what = outcome_detail === CREDENTIAL_MISMATCH ? action.split(' ')[0] : action;
+  const what = outcome_detail === CREDENTIAL_MISMATCH ? action.split(' ')[0] : blankUrl(action);
   return [timestamp_ms, outcome, what].join(' ');
 }

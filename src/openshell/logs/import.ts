@@ -6,7 +6,8 @@ import { paramsOf } from '../../audit/query.js';
 import { logFiles } from '../../audit/store.js';
 import { formatTime } from '../../audit/time.js';
 import type { Ui } from '../../base/ui.js';
-import { toAuditEvent } from './event.js';
+import { listAgreed } from '../records.js';
+import { toAuditEvent, withoutCustomerData } from './event.js';
 import { Overlap } from './overlap.js';
 import { isCutShort, parseLogLine } from './text.js';
 
@@ -83,6 +84,7 @@ export async function importStretch(
   ui: Pick<Ui, 'warn'>,
 ): Promise<void> {
   const overlap = new Overlap(result.file);
+  const isMasked = listAgreed().some((agreed) => agreed.name === name && agreed.input.customerData);
   let log: ChainedLog | undefined;
   let start = Infinity;
   let linesRead = 0;
@@ -116,6 +118,7 @@ export async function importStretch(
       const size = await log.appendAll(() => {
         overlap.catchUp();
         fresh = events.filter((event) => !overlap.claim(event));
+        if (isMasked) fresh = fresh.map(withoutCustomerData);
         return isFirst ? markGap(fresh) : fresh;
       });
       if (fresh.length > 0) overlap.skipTo(size);

@@ -45,7 +45,7 @@ export class Journal {
         started_ms: Date.now(),
         pid: process.pid,
         hosts,
-        isMasked: undoing?.isMasked ?? policy.input.customerData !== undefined,
+        isMasked: (undoing ? undoing.shown : policy.input.customerData) !== undefined,
         undoes: undoing?.changes,
       },
       undo: this.#requiredBy ? 'required' : choices?.undo === false ? 'off' : 'on',
@@ -97,7 +97,7 @@ export class Journal {
     if (write.reason) lines.push(`It may be impossible to undo: ${write.reason}.`);
     else if (write.loses) lines.push(`An undo would not bring back ${write.loses}.`);
     const secrets = Object.values(this.options.secrets.values).flatMap(spellingsOf);
-    for await (const diff of diffsOf([write], { contents, secrets, mask: this.options.mask })) {
+    for await (const diff of diffsOf([write], { contents, secrets, mask: this.options.mask?.content })) {
       lines.push(`${diff.name}:`, ...diff.lines.map((line) => `  ${truncate(line, MAX_PREVIEW_WIDTH)}`));
       if (lines.length > MAX_PREVIEW_LINES) return [...lines.slice(0, MAX_PREVIEW_LINES), '(and more)'];
     }
@@ -111,7 +111,7 @@ export class Journal {
     const flags = SANDBOX_FLAGS.flatMap((name) =>
       choices[name] ? [`--${kebabCase(name)}`, choices[name]] : [],
     );
-    return run && summaryOf(run, flags);
+    return run && summaryOf(run, flags, this.options.mask?.words);
   }
 
   /** Reads with the write's own login. A code version's files are read with the WebDAV login, if there is one. */

@@ -2,6 +2,7 @@ import { isAmong } from '../../../base/address.js';
 import { messageOf } from '../../../base/errors.js';
 import type { ProxyOptions } from '../../proxy.js';
 import type { Call, Stage } from '../../stage.js';
+import type { MaskParts } from '../mask/parts.js';
 import type { Journal } from './journal.js';
 
 /** Each key has the name of its flag. */
@@ -19,8 +20,8 @@ export interface JournalOptions extends ProxyOptions {
   run: string;
   person: string;
   placeholders: Record<string, string>;
-  /** Set if the sandbox does not see customer data. A preview then shows none either. */
-  mask?: (content: Buffer, url: string) => Promise<Buffer>;
+  /** Set if the sandbox does not see customer data. A preview and the summary then show none either. */
+  mask?: Pick<MaskParts, 'content' | 'words'>;
 }
 
 export interface JournalStages {

@@ -1,7 +1,7 @@
 // Where the proxy touches customer data: the stage, the claims of tokens, the audit log and the run's summary.
 import { count } from '../../../base/text.js';
 import { maskClaims } from '../../../masking/claims.js';
-import { createMasker, maskUrl, newJob } from '../../../masking/masker.js';
+import { createMasker, maskUrl, maskWords, newJob } from '../../../masking/masker.js';
 import type { AccessPolicy } from '../../../policy/model.js';
 import type { Stage } from '../../stage.js';
 
@@ -11,6 +11,8 @@ export interface MaskParts {
   claims: (encoded: string) => string;
   /** What the audit log and the terminal may show of a text that holds a URL. */
   shown: (text: string) => string;
+  /** The same for a text that describes these writes. */
+  words: (text: string, writes: readonly { url: string }[]) => string;
   /** Masks what a URL held, for the preview of a write. */
   content: (content: Buffer, url: string) => Promise<Buffer>;
   summary: () => string[];
@@ -33,6 +35,7 @@ export function maskParts(policy: AccessPolicy, key: Buffer): MaskParts | undefi
     stage: { name: 'mask', handle: async (call, next, send) => (await loading).handle(call, next, send) },
     claims: (encoded) => maskClaims(encoded, newJob(masker)),
     shown: (text) => maskUrl(text, newJob(masker)),
+    words: (text, writes) => maskWords(text, writes, masker),
     content: async (content, url) => (await import('./contents.js')).maskContent(content, url, masker),
     summary: () =>
       masked > 0 || customerData.mode === 'mask'
