@@ -65,3 +65,11 @@ sandboxTest("the company's file is read from /etc", async () => {
     stderr: expect.stringContaining(`${file}, line 3`),
   });
 });
+
+sandboxTest("a sandbox cannot plant the user's guardrails through a link into the project", async () => {
+  const s = await sandbox({ files: { 'dotfiles/b2c/notes.txt': 'mine' } });
+  mkdirSync(join(s.home, '.config'), { recursive: true });
+  symlinkSync(join(s.project, 'dotfiles/b2c'), join(s.home, '.config/b2c-openshell'));
+  const { stderr } = await s.sh("echo 'hosts: []' >dotfiles/b2c/guardrails.yaml", at('READ_ONLY'));
+  expect(stderr).toContain('Read-only file system');
+});

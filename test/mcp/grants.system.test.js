@@ -232,3 +232,15 @@ test.for([
   expect(stderr).not.toContain('s3cr3t');
   expect([exitCode, existsSync(state)]).toEqual([2, false]);
 });
+
+test('a server can neither change a guardrails file nor plant one', async () => {
+  const { connect, project } = mcpWorkspace({ 'dw.json': {}, 'shop/.openshell/guardrails.yaml': 'version: 1' });
+  const { run } = await connect(['probe.json', '--delete', '.', '--hide-secret-files'], {
+    env: { XDG_CONFIG_HOME: join(project, 'settings') },
+  });
+  for (const folder of ['.openshell', 'shop/.openshell', 'settings/b2c-openshell']) {
+    await run(`fs.mkdirSync('${folder}', { recursive: true })`);
+    expect(await run(`fs.writeFileSync('${folder}/guardrails.yaml', 'hosts: []')`)).toBe('EROFS');
+    expect(await run(`fs.renameSync('${folder.split('/')[0]}', 'moved')`)).toBe('EBUSY');
+  }
+});

@@ -15,7 +15,7 @@ import {
   START_UP_FILES,
 } from '../../sandbox/secret-files.js';
 import type { WorkArea } from './work-area.js';
-import { guardrailsPaths } from '../../sandbox/folders/guardrails.js';
+import { guardrailsFolders, guardrailsPaths } from '../../sandbox/folders/guardrails.js';
 
 /** What a sandbox that can write to its work area must still be kept from. */
 export interface Protection {
@@ -108,9 +108,8 @@ export function protectionOf(area: WorkArea, survey: Survey): Protection {
   const otherWorktrees = gitFolders.filter(
     (folder) => entryAt(join(folder, 'commondir')) && !isWithin(workTreeOf(folder), area.root),
   );
-  const guardrails = guardrailsPaths(area.project);
   const guarded = [
-    ...guardrails,
+    ...guardrailsPaths(area.project),
     ...scans.flatMap(({ settings, gitPointers }) => [...settings, ...gitPointers]),
     ...[...hooks, ...gitFolders.flatMap(gitSettings), ...otherWorktrees],
     ...tops.flatMap(ownCode),
@@ -118,7 +117,7 @@ export function protectionOf(area: WorkArea, survey: Survey): Protection {
   const startUpFiles = inEach([realHome()], START_UP_FILES);
   const reserved = [
     ...inEach(tops, RESERVED_FOLDERS),
-    ...new Set([...hooks, ...guardrails.map((file) => dirname(file))].map(outermostAbsent)),
+    ...new Set([...hooks, ...guardrailsFolders(area.project)].map(outermostAbsent)),
     ...inEach([realHome()], RESERVED_IN_HOME),
   ].filter((path) => isAbsent(path) || (inArea(path) && isEmptyFolder(path)));
   return {

@@ -146,7 +146,7 @@ export function dockerRuntime(request: ServerRequest): Runtime {
     start({ installed, env, home, hiding }) {
       const { hidden } = hiding;
       const mounts = [
-        ...grantedMounts(request),
+        ...grantedMounts(request, hiding),
         ...hiding.readable.map(readOnly),
         { path: home.path, access: 'delete' } as const,
       ];

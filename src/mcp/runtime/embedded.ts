@@ -42,7 +42,7 @@ export function embeddedRuntime(request: ServerRequest): Runtime {
     withholdsDelete: canWithholdDelete,
     install: async (folder) => (await import('../install/steps.js')).installConfined(request, folder),
     async start({ installed, env, home, hiding, secrets, onConnection }) {
-      const granted = grantedMounts(request);
+      const granted = grantedMounts(request, hiding);
       const trust = grants.hosts.length > 0 && !secrets ? trustSettings() : { env: {}, files: [] };
       const own = [...(installed ? [installed.folder] : code), ...trust.files].filter(
         (path) => path === installed?.folder || !granted.some((mount) => isWithin(path, mount.path)),

@@ -23,9 +23,11 @@ export interface Hiding {
   /** The folder of git's settings, which the server must be shown, and the variables that name it. */
   readable: string[];
   env: Record<string, string>;
+  /** The folders with an `.openshell` that the search came across. */
+  projects: string[];
 }
 
-export const NO_HIDING: Hiding = { hidden: [], readable: [], env: {} };
+export const NO_HIDING: Hiding = { hidden: [], readable: [], env: {}, projects: [] };
 
 /** A client's list of servers often holds their tokens. */
 function spellsOutSecret(file: string): boolean {
@@ -36,7 +38,7 @@ function spellsOutSecret(file: string): boolean {
 }
 
 /** The secret files in the granted folders, without those that are granted by name. */
-export function grantedSecretFiles({ folders }: Grants): Secrets & { gitFolders: string[] } {
+export function grantedSecretFiles({ folders }: Grants): Secrets & Record<'gitFolders' | 'projects', string[]> {
   const granted = folders.map(({ path }) => path);
   const roots = granted.filter((path) => entryAt(path)?.isDirectory());
   const isHidden = (path: string): boolean =>
@@ -58,6 +60,7 @@ export function grantedSecretFiles({ folders }: Grants): Secrets & { gitFolders:
     files: [...files, ...keyFolders, ...places].filter(isHidden),
     hidden: [...hidden, ...places.map((path) => ({ path }))].filter(({ path }) => isHidden(path)),
     gitFolders: scans.flatMap((scan) => scan.gitFolders).filter((path) => basename(path) === '.git'),
+    projects: settings.filter((path) => basename(path) === '.openshell').map((path) => dirname(path)),
   };
 }
 
@@ -74,8 +77,8 @@ async function checkoutAt(gitFolder: string, hidden: readonly Hidden[]): Promise
 
 /** Git would take a hidden file for one that was emptied, and commit that. So it gets settings that pass them by. */
 export async function hideSecretFilesIn(grants: Grants): Promise<Hiding> {
-  const { hidden, gitFolders } = grantedSecretFiles(grants);
-  if (hidden.length === 0 || gitFolders.length === 0) return { ...NO_HIDING, hidden };
+  const { hidden, gitFolders, projects } = grantedSecretFiles(grants);
+  if (hidden.length === 0 || gitFolders.length === 0) return { ...NO_HIDING, hidden, projects };
   const checkouts = await Promise.all(gitFolders.map((folder) => checkoutAt(folder, hidden)));
   const tracked = new Map(checkouts.flatMap((checkout) => [...checkout.tracked]));
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'b2c-git-')));
@@ -83,6 +86,7 @@ export async function hideSecretFilesIn(grants: Grants): Promise<Hiding> {
   return {
     hidden: hidden.map((file) => disguised(file, tracked.get(file.path))),
     readable: [folder],
+    projects,
     env: settingsInside(folder, new Map(), checkouts).env,
   };
 }
