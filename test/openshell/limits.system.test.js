@@ -42,8 +42,10 @@ test('an edited policy may stay within a limit, but not exceed it, and setup.sh 
 test("setup.sh refuses to run under limits that it was not made for, such as this machine's", async () => {
   const p = limited();
   await p.succeed('--dry-run', '--safety-level', 'NONE');
-  writeFiles(p.home, { '.config/b2c-openshell/guardrails.yaml': limitsFile({ level: 'READ_ONLY' }) });
-  expect(await p.script()).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('guardrails.yaml') });
+  for (const text of [limitsFile({ level: 'READ_ONLY' }), 'limts: [{ level: READ_ONLY }]']) {
+    writeFiles(p.home, { '.config/b2c-openshell/guardrails.yaml': text });
+    expect(await p.script()).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('guardrails.yaml') });
+  }
   expect(p.gateway.changes()).toEqual([]);
 });
 

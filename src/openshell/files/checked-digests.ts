@@ -4,13 +4,11 @@ import type { Instance } from '../../config/types.js';
 
 /** As setup.sh computes it. Git may check a file out with CRLF. */
 function digestOf(bytes: Buffer): string {
-  return sha256(bytes.filter((byte) => byte !== 0x0d));
+  return sha256(Buffer.from(bytes.toString('latin1').replaceAll('\r', ''), 'latin1'));
 }
 
 /** setup.sh cannot read limits. It knows the files that it was checked against, and refuses any other. */
 export function checkedDigests({ guardrails }: Instance, policy: string): string {
-  const files = guardrails.files
-    .filter(({ text }) => text.includes('limits'))
-    .map(({ path }) => readFileSync(path));
+  const files = guardrails.files.map(({ path }) => readFileSync(path));
   return files.length > 0 ? [...files, Buffer.from(policy)].map(digestOf).join(' ') : '';
 }
