@@ -1,11 +1,10 @@
 // The specification of what a sandbox may do. The OpenShell policy is compiled from the same clauses.
 import { type Address, formatAddress, isAmong } from '../base/address.js';
-import { isLooser } from '../base/levels.js';
 import { canonicalPath, redactPlaceholders, valuesOf } from './canonical.js';
 import { matchingClauses } from './match.js';
 import type { AccessPolicy, Clause, Decision, HostPolicy, Request } from './model.js';
-import { allowHost, levelOnExtraHost, openHost } from './host-remedy.js';
-import { levelLimit } from './limits/ceilings.js';
+import { allowHost, openHost } from './host-remedy.js';
+import { limitOnceOpen } from './limits/ceiling-policy.js';
 import { missingCredential, verdictOf } from './verdict.js';
 import { withinScopes } from './limits/scopes.js';
 import { closedByLimit, limitDenial, withinLimits } from './limits/verdict.js';
@@ -42,12 +41,9 @@ export function decideConnection(policy: AccessPolicy, address: Address): Decisi
 function decideClosed(policy: AccessPolicy, request: Request): Decision {
   const closed = { ...decideConnection(policy, request), path: request.path };
   if (!closed.remedy?.allowHost) return closed;
-  const [limit, needed] = [levelLimit(policy.input.ceilings), levelOnExtraHost(request)];
-  if (limit && needed && isLooser(needed, limit.value))
-    return {
-      ...closed,
-      ...limitDenial(`${closed.reason}, and level ${limit.value} would not allow this there`, limit.source),
-    };
+  const source = limitOnceOpen(policy.input, request);
+  if (source)
+    return { ...closed, ...limitDenial(`${closed.reason}, and opening it would not allow this`, source) };
   return { ...closed, remedy: openHost(request, policy.input.level) };
 }
 

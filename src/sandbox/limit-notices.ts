@@ -1,7 +1,8 @@
 // What a user should hear, or agree to, about limits: that there is none, that one is idle, or that one is gone.
+import { isB2cDomain } from '../catalog/hosts.js';
 import type { Instance } from '../config/types.js';
 import { appliesTo, matchesPattern } from '../policy/limits/ceilings.js';
-import { lostLimits } from '../policy/limits/loosening.js';
+import { demandsOf, lostLimits } from '../policy/limits/loosening.js';
 import type { PolicyInput } from '../policy/model.js';
 
 const LIVE_NAME = /(^|[._-])(production|prod|prd|staging|stg)\d*([._:-]|$)/i;
@@ -11,11 +12,15 @@ export function looksLive(name: string): boolean {
   return LIVE_NAME.test(name);
 }
 
-export function unlimitedWarnings({ knownAs, guardrails }: Instance, input: PolicyInput): string[] {
-  const name = knownAs.find(looksLive);
+export function unlimitedWarnings({ knownAs }: Instance, input: PolicyInput): string[] {
+  const { extraHosts, ceilings = [], otherCeilings = [] } = input;
+  const unlimited = extraHosts
+    .map(({ host }) => host)
+    .filter((host) => isB2cDomain(host) && !otherCeilings.some((ceiling) => appliesTo(ceiling, [host])));
+  const name = [...knownAs, ...unlimited].find(looksLive);
   const mayWrite =
     input.level !== 'READ_ONLY' || input.confirm || input.rules.some(({ action }) => action !== 'block');
-  if (!name || !mayWrite || guardrails.ceilings.some((ceiling) => appliesTo(ceiling, knownAs))) return [];
+  if (!name || !mayWrite || ceilings.flatMap(demandsOf).length > 0) return [];
   return [
     `${name} looks like production or staging, and this sandbox may write to it. Run \`b2c policy init\` to set a limit that no flag can loosen.`,
   ];

@@ -64,14 +64,23 @@ export function limitedHosts<Host extends Address>(
   });
 }
 
-/** Only our own proxy sees a write in time to keep what it replaces. */
-export function requireUndo(ceilings: Ceiling[], { undo, backend }: BackendChoices): void {
-  const [limit] = limitsOn(ceilings, 'undo');
-  if (!limit) return;
-  if (undo === false) throw aboveLimit('--no-undo', 'only writes that can be undone', limit.source);
-  if (backend !== 'openshell') return;
-  throw new UsageError(
-    `The limit "undo: required" in ${limit.source} is not supported by OpenShell alone, which cannot keep what a write replaces.`,
-    'Set the sandbox up with "b2c setup openshell --broker", or use the embedded sandbox: "b2c agent run".',
-  );
+/**
+ * The limits that follow from `undo: required`. Only our own proxy sees a write in time to keep what it replaces, so
+ * under OpenShell alone no write can be undone, and none passes.
+ */
+export function undoLimits(
+  ceilings: Ceiling[],
+  { undo, backend, safetyLevel = 'READ_ONLY' }: BackendChoices,
+  warnings: string[],
+): Ceiling[] {
+  const source = limitsOn(ceilings, 'undo')[0]?.source;
+  if (!source) return [];
+  if (undo === false) throw aboveLimit('--no-undo', 'only writes that can be undone', source);
+  if (backend !== 'openshell' || levelLimit(ceilings)?.value === 'READ_ONLY') return [];
+  const cause = `OpenShell alone cannot undo a write, so the limit "undo: required" in ${source} makes it READ_ONLY.`;
+  const advice = 'To write, set the sandbox up with --broker and a --safety-level, or use `b2c agent run`.';
+  if (safetyLevel !== 'READ_ONLY')
+    throw new AboveLimit(`--safety-level ${safetyLevel} is above a limit. ${cause}`, advice);
+  warnings.push(`${cause} ${advice}`);
+  return [{ level: 'READ_ONLY', source, sources: {} }];
 }

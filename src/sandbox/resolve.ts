@@ -10,8 +10,8 @@ import { refuseStrayModel } from './declared.js';
 import { chooseLevel } from './level.js';
 import type { BackendChoices, Remembered, Sandbox } from './model.js';
 import { unrequestedChanges } from './trust.js';
-import { appliesTo, limitRules } from '../policy/limits/ceilings.js';
-import { limitedHosts, limitedLevel, limitedOwnHosts, requireUndo } from './limits.js';
+import { appliesTo, hostLimit, limitRules } from '../policy/limits/ceilings.js';
+import { limitedHosts, limitedLevel, limitedOwnHosts, undoLimits } from './limits.js';
 import { isForCliOnly } from '../policy/rules.js';
 import { idlePatternWarnings, loosenedLimits, unlimitedWarnings } from './limit-notices.js';
 
@@ -23,13 +23,15 @@ function loginsOf(config: Instance, { backend }: BackendChoices): string[] {
 }
 
 export function resolveSandbox(config: Instance, remembered: Remembered, choices: BackendChoices): Sandbox {
+  const warnings: string[] = [];
   const ceilings = config.guardrails.ceilings.filter((ceiling) => appliesTo(ceiling, config.knownAs));
-  const { level, source, warnings } = limitedLevel(
+  ceilings.push(...undoLimits(ceilings, choices, warnings));
+  const { level, source, ...chosen } = limitedLevel(
     chooseLevel(config, remembered, choices),
     ceilings,
     choices,
   );
-  requireUndo(ceilings, choices);
+  warnings.push(...chosen.warnings);
   const customerData = chooseCustomerData(config, ceilings, remembered, choices);
   const hosts = distinctAddresses([...(remembered.extraHosts ?? []), ...(choices.allowHost ?? [])]);
   const input: PolicyInput = {
@@ -46,7 +48,7 @@ export function resolveSandbox(config: Instance, remembered: Remembered, choices
     ],
     extraHosts: limitedHosts(hosts, ceilings, choices, warnings),
     ownHosts: limitedOwnHosts(config.declared.hosts, ceilings, warnings),
-    asks: config.declared.asks,
+    asks: config.declared.asks.flatMap(({ host, lines }) => (hostLimit(ceilings, host) ? [] : lines)),
     model: choices.model,
     customerData: customerData.input,
     ceilings,

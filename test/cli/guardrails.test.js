@@ -78,3 +78,29 @@ test('policy diff fails on a guardrails file that was loosened', async () => {
     narrowed: [],
   });
 });
+
+test('a policy file is judged as it stands, with a warning if it exceeds the limit on its instance', async () => {
+  const { b2c, project } = workspace({ 'dw.json': DW_JSON });
+  await b2c(['setup', 'openshell', '--dry-run', '--all-instances', '--safety-level', 'NO_DELETE']);
+  writeFiles(project, { [TEAM_FILE]: limitsFile({ instances: ['*_prd'], level: 'READ_ONLY' }) });
+  const check = (name) => b2c(['policy', 'check', '--policy', `.openshell/${name}/policy.yaml`, ...UPLOAD]);
+  const [live, dev] = await Promise.all([check('b2c-live'), check('b2c-dev')]);
+  expect(live).toMatchObject({ exitCode: 0, stderr: expect.stringMatching(/exceeds a limit.*line 5/) });
+  expect(dev).toMatchObject({ exitCode: 3, stderr: expect.not.stringContaining('limit') });
+});
+
+test('policy check denies a write that `undo: required` would refuse', async () => {
+  const { b2c } = workspace({
+    'dw.json': { hostname: 'dev.example.com', 'client-id': 'id', 'client-secret': 's3cr3t' },
+    [TEAM_FILE]: limitsFile({ undo: 'required' }),
+  });
+  const check = (method, path) =>
+    b2c(['policy', 'check', method, `https://dev.example.com/s/-/dw/data/v25_6/${path}`]);
+  const answers = await Promise.all([
+    check('POST', 'jobs/a/executions'),
+    check('PATCH', 'products/a'),
+    check('POST', 'product_search'),
+  ]);
+  expect(answers.map(({ exitCode }) => exitCode)).toEqual([3, 0, 0]);
+  expect(answers[0].stdout).toMatch(/could not be undone.*line 3/);
+});

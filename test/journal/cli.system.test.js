@@ -145,7 +145,7 @@ sandboxTest('--no-undo keeps the list alone, and limits bind runs and undos', as
     exitCode: 2,
     stderr: expect.stringContaining('line 3'),
   });
-  expect(await b2c(['setup', 'openshell', '--dry-run'])).toMatchObject({
+  expect(await b2c(['setup', 'openshell', '--dry-run', ...NONE])).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining('--broker'),
   });

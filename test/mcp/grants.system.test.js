@@ -234,7 +234,10 @@ test.for([
 });
 
 test('a server can neither change a guardrails file nor plant one', async () => {
-  const { connect, project } = mcpWorkspace({ 'dw.json': {}, 'shop/.openshell/guardrails.yaml': 'version: 1' });
+  const { connect, project } = mcpWorkspace({
+    'dw.json': {},
+    'shop/.openshell/guardrails.yaml': 'version: 1',
+  });
   const { run } = await connect(['probe.json', '--delete', '.', '--hide-secret-files'], {
     env: { XDG_CONFIG_HOME: join(project, 'settings') },
   });

@@ -44,7 +44,10 @@ test("setup.sh refuses to run under limits that it was not made for, such as thi
   await p.succeed('--dry-run', '--safety-level', 'NONE');
   for (const text of [limitsFile({ level: 'READ_ONLY' }), 'limts: [{ level: READ_ONLY }]']) {
     writeFiles(p.home, { '.config/b2c-openshell/guardrails.yaml': text });
-    expect(await p.script()).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('guardrails.yaml') });
+    expect(await p.script()).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining('guardrails.yaml'),
+    });
   }
   expect(p.gateway.changes()).toEqual([]);
 });

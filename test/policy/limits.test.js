@@ -180,3 +180,18 @@ test.each([
 ])('from %j to %j loses %i', (before, after, lost) => {
   expect(lostLimits(ceilings(...before), ceilings(...after))).toHaveLength(lost);
 });
+
+test('opening a host is not advised where a limit would refuse the request there', () => {
+  const sandbox = under(
+    { rules: [{ method: 'DELETE', action: 'block' }] },
+    { level: 'NONE', otherCeilings: ceilings({ instances: ['live.*'], level: 'READ_ONLY' }) },
+  );
+  const adviceFor = (method, host) => decide(sandbox.policy, { method, host, port: 443, path: '/a' }).remedy;
+  expect(adviceFor('GET', 'live.example.org').allowHost).toBe('live.example.org');
+  expect(adviceFor('PUT', 'other.example.org').allowHost).toBe('other.example.org');
+  for (const request of [
+    ['PUT', 'live.example.org'],
+    ['DELETE', 'other.example.org'],
+  ])
+    expect(adviceFor(...request)).toEqual({ text: expect.stringContaining('Nothing can loosen') });
+});

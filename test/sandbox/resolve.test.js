@@ -117,3 +117,27 @@ test('an instance is found however its accent is stored, and keeps its sandbox',
   const { resolve } = project({ 'dw.json': { configs: [{ ...DEV, name: 'Mu\u0308nchen' }] } });
   expect(resolve({ instance: 'M\u00fcnchen' }).id).toEqual(resolve({ instance: 'Mu\u0308nchen' }).id);
 });
+
+test('under OpenShell alone, `undo: required` lets no write pass', () => {
+  const { resolve } = project({ [TEAM_FILE]: limitsFile({ undo: 'required' }) });
+  const first = resolve({ backend: 'openshell' });
+  expect([levelOf(first), said(first)]).toEqual(['READ_ONLY', expect.stringMatching(/line 3.*--broker/)]);
+  expect(() => resolve({ backend: 'openshell', safetyLevel: 'NO_DELETE' })).toThrow(/above a limit.*line 3/);
+  const brokered = resolve({ backend: 'broker', safetyLevel: 'NO_DELETE' }, { agreed: first.policy.input });
+  expect([levelOf(brokered), brokered.questions]).toEqual(['NO_DELETE', []]);
+});
+
+test('a host that a limit keeps closed needs no consent until it opens', () => {
+  const hosts = 'hosts: [{ host: git.example.com }]\n';
+  const { resolve, write } = project({ [TEAM_FILE]: limitsFile({ extraHosts: [] }) + hosts });
+  const closed = resolve(RUN);
+  expect(closed.questions).toEqual([]);
+  write({ [TEAM_FILE]: hosts });
+  expect(resolve(RUN, { agreed: closed.policy.input }).questions.join()).toContain('opens git.example.com');
+});
+
+test('production draws its warning as an extra host too, and under an entry that limits nothing', () => {
+  const { resolve } = project({ [TEAM_FILE]: limitsFile({ level: 'NONE' }) });
+  const allowHost = [host('production-eu-shop.demandware.net')];
+  expect(said(resolve({ ...RUN, allowHost }))).toMatch(/demandware\.net looks like production/);
+});

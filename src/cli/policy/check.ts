@@ -6,7 +6,7 @@ import type { ProgramRequest } from '../../policy/openshell/evaluate.js';
 import { formatRequest, parseRequests, requestFromUrl } from '../../policy/explain/requests.js';
 import { printable } from '../../base/text.js';
 import { withExamples } from '../help.js';
-import { type SourceFlags, configuredPolicy, policyFile, withPolicySource } from './source.js';
+import { type SourceFlags, configuredPolicy, givenPolicy, withPolicySource } from './source.js';
 import { paint, print } from '../terminal.js';
 
 interface Flags extends SourceFlags {
@@ -38,7 +38,7 @@ async function run(method: string | undefined, url: string | undefined, flags: F
   const requests = readRequests(method, url, flags);
   const check =
     flags.policy !== undefined
-      ? documentChecker(await policyFile(flags.policy))
+      ? documentChecker(await givenPolicy(flags.policy, flags))
       : configurationChecker(configuredPolicy(flags));
   const isBatch = flags.requests !== undefined;
   const lines = requests.map((request) => {

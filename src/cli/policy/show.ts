@@ -1,13 +1,13 @@
 import { Command } from 'commander';
 import { documentOverview, policyOverview } from '../../policy/explain/overview.js';
 import { withExamples } from '../help.js';
-import { type SourceFlags, configuredPolicy, policyFile, withPolicySource } from './source.js';
+import { type SourceFlags, configuredPolicy, givenPolicy, withPolicySource } from './source.js';
 import { columns, heading, print, printJson } from '../terminal.js';
 
 async function run(flags: SourceFlags & { json?: boolean }): Promise<void> {
   const overview =
     flags.policy !== undefined
-      ? documentOverview(await policyFile(flags.policy))
+      ? documentOverview(await givenPolicy(flags.policy, flags))
       : policyOverview(configuredPolicy(flags));
   const sections = overview.filter(({ rows }) => rows.length > 0);
   if (flags.json) printJson({ sections });

@@ -32,6 +32,14 @@ export function configuredPolicy(flags: InstanceFlags): AccessPolicy {
   return policy;
 }
 
+/** The policy of `--policy`. It is judged as it stands, with a warning where it exceeds a limit. */
+export async function givenPolicy(file: string, flags: InstanceFlags): Promise<PolicyDocument> {
+  const document = await policyFile(file);
+  const { excessWarnings } = await import('../../agent/policy-excess.js');
+  for (const warning of excessWarnings(file, document, flags)) ui.warn(warning);
+  return document;
+}
+
 /** With `review`, warns of what a gateway would refuse in the file and of what turns protection off. */
 export async function policyFile(
   file: string,

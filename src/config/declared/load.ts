@@ -1,4 +1,5 @@
 // What the guardrails files open: the user's own hosts and agents.
+import type { Address } from '../../base/address.js';
 import { Failure, UsageError, attempt } from '../../base/errors.js';
 import { memoize } from '../../base/memoize.js';
 import { CODING_AGENTS } from '../../catalog/agents/built-in.js';
@@ -16,7 +17,7 @@ export interface Declared extends Preset {
   /** Before the built-in ones, which a trusted file may replace. */
   agents: DeclaredAgent[];
   /** What the hosts of the project's file ask for, for the user's consent. */
-  asks: string[];
+  asks: { host: Address; lines: string[] }[];
 }
 
 /** Each starts a program, so once is enough for all instances. */
@@ -86,7 +87,7 @@ export function loadDeclared(
         ? openPreset(entry.preset, declaration)
         : [hostOf(entry, owners, declaration)];
       for (const host of hosts) addHost(declared.hosts, host, declaration, warnings);
-      if (owner === 'team') declared.asks.push(...hosts.flatMap(describeHost));
+      if (owner === 'team') declared.asks.push(...hosts.map((host) => ({ host, lines: describeHost(host) })));
       if (entry.secret) readSecret(entry.secret.env, declaration);
     }
     for (const [index, entry] of (content.agents ?? []).entries()) {

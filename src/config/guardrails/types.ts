@@ -14,7 +14,8 @@ export type LimitKey = Exclude<keyof LimitEntry, 'instances'>;
 
 /** One entry of `limits`. It is plain data, and is stored with what the user agreed to. */
 export interface Ceiling extends LimitEntry {
-  owner: Owner;
+  /** Unset for a limit that no file holds, but that follows from another. */
+  owner?: Owner;
   /** The file and line of the entry. */
   source: string;
   /** The same for each of its keys. */

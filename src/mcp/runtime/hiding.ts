@@ -38,7 +38,9 @@ function spellsOutSecret(file: string): boolean {
 }
 
 /** The secret files in the granted folders, without those that are granted by name. */
-export function grantedSecretFiles({ folders }: Grants): Secrets & Record<'gitFolders' | 'projects', string[]> {
+export function grantedSecretFiles({
+  folders,
+}: Grants): Secrets & Record<'gitFolders' | 'projects', string[]> {
   const granted = folders.map(({ path }) => path);
   const roots = granted.filter((path) => entryAt(path)?.isDirectory());
   const isHidden = (path: string): boolean =>

@@ -30,7 +30,9 @@ function runFromHost(folder: string): string[] {
 function reserveGuardrails(writable: readonly string[], isWritable: (path: string) => boolean): void {
   for (const granted of writable) {
     const isProject = entryAt(join(granted, 'dw.json')) !== undefined;
-    const folders = guardrailsFolders(granted).filter((path) => isProject || path !== join(granted, '.openshell'));
+    const folders = guardrailsFolders(granted).filter(
+      (path) => isProject || path !== join(granted, '.openshell'),
+    );
     // The server runs as this user, so it cannot create a folder that we cannot.
     for (const folder of folders.map((path) => realLocation(path) ?? path).filter(isWritable))
       unlessThrown(() => mkdirSync(folder, { recursive: true }));

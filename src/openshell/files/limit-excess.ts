@@ -8,7 +8,10 @@ import type { Wanted } from '../wanted.js';
 const EXAMPLES = 3;
 
 /** The way to the broker is no excess: the broker enforces the limits itself. */
-export function excessOf({ name, access }: Wanted, document: PolicyDocument): string[] {
+export function excessOf(
+  { name, access }: Pick<Wanted, 'name' | 'access'>,
+  document: PolicyDocument,
+): string[] {
   const broker = brokerPorts(name).map((port) => ({ host: BROKER_HOST, port }));
   return excessOver(access.input, document, broker).slice(0, EXAMPLES);
 }

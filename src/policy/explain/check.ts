@@ -1,6 +1,7 @@
 // One answer to "would this request pass?", whether the configuration or a policy file is asked.
 import { canonicalPath } from '../canonical.js';
 import { decide } from '../decide.js';
+import { withinUndoLimit } from '../limits/undo.js';
 import type { PolicyDocument } from '../openshell/document.js';
 import { Evaluator, type ProgramRequest, type Verdict } from '../openshell/evaluate.js';
 import type { AccessPolicy } from '../model.js';
@@ -16,7 +17,7 @@ export type Checker = (request: ProgramRequest) => Answer;
 
 export function configurationChecker(policy: AccessPolicy): Checker {
   return (request) => {
-    const { verdict, reason, remedy } = decide(policy, request);
+    const { verdict, reason, remedy } = withinUndoLimit(decide(policy, request), policy, request);
     return { allowed: verdict === 'allow', reason, remedy: remedy?.text };
   };
 }

@@ -35,7 +35,7 @@ const BLIND_SPOTS: Section = {
     'Removing a Managed Runtime variable from setting one.',
     'An overwrite from a new file or object.',
     'What a job, deployed code or a storefront page does once it runs.',
-    'One Managed Runtime project or on-demand sandbox from another: all that the credential reaches is reached.',
+    'One Managed Runtime project or on-demand sandbox from another, unless a limit scopes the writes.',
     'Under OpenShell, a method override in a header or a form from a plain POST.',
   ].map((line) => [line]),
 };

@@ -1,9 +1,12 @@
 // The limits as a policy of their own. A request must pass it as well as the sandbox's, so no rule, level or
 // confirmation can reach past a limit, and a limit has the same guards against overrides and batches as a rule.
-import { hostAndPort, isAmong, sameAddress } from '../../base/address.js';
+import { type Address, hostAndPort, isAmong, sameAddress } from '../../base/address.js';
+import { isLooser } from '../../base/levels.js';
 import { isB2cDomain } from '../../catalog/hosts.js';
 import { METHODS } from '../../catalog/operation.js';
-import type { AccessPolicy, Clause, HostPolicy, PolicyInput } from '../model.js';
+import { GlobSet } from '../glob/glob-set.js';
+import { levelOnExtraHost } from '../host-remedy.js';
+import type { AccessPolicy, Clause, HostPolicy, PolicyInput, Request } from '../model.js';
 import { describeRule, isForCliOnly, ruleClauses } from '../rules.js';
 import { appliesTo, levelLimit, limitRules } from './ceilings.js';
 import { otherInstanceClauses, otherTenantClauses } from './other-instances.js';
@@ -18,8 +21,12 @@ export const ANY_REQUEST: Clause = {
 };
 
 /** The clauses that keep this host from being a way to an instance that a limit is for. */
-function detourClauses(host: HostPolicy, { ceilings = [], otherCeilings = [] }: PolicyInput): Clause[] {
-  if (host.kind !== 'extra') return host.key === 'b2c_scapi' ? otherCeilings.flatMap(otherTenantClauses) : [];
+function detourClauses(host: HostPolicy, input: PolicyInput): Clause[] {
+  if (host.kind === 'extra') return extraHostDetours(host, input);
+  return host.key === 'b2c_scapi' ? (input.otherCeilings ?? []).flatMap(otherTenantClauses) : [];
+}
+
+function extraHostDetours(host: Address, { ceilings = [], otherCeilings = [] }: PolicyInput): Clause[] {
   const names = [host.host, hostAndPort(host), sandboxTenant(host)];
   // A lone * stands for every instance, and makes no host one.
   const named = [...ceilings, ...otherCeilings].filter(({ instances = [] }) =>
@@ -28,8 +35,24 @@ function detourClauses(host: HostPolicy, { ceilings = [], otherCeilings = [] }: 
   return [...new Set([...named, ...(isB2cDomain(host.host) ? ceilings : [])])].flatMap(otherInstanceClauses);
 }
 
-function sandboxTenant({ host }: HostPolicy): string {
+function sandboxTenant({ host }: Address): string {
   return /^(\w{4})-(\w{3})\.dx\./.exec(host)?.slice(1).join('_') ?? host;
+}
+
+/** The file and line of a limit that would refuse a request to a closed host, were that opened as an extra host. */
+export function limitOnceOpen(input: PolicyInput, request: Request): string | undefined {
+  const [level, needed] = [levelLimit(input.ceilings), levelOnExtraHost(request)];
+  if (level && needed && isLooser(needed, level.value)) return level.source;
+  const byRules = limitRules(input.ceilings).flatMap(({ rule, source }) =>
+    ruleClauses([rule], undefined).clauses.flatMap((clause) => (clause.only ? [] : { ...clause, source })),
+  );
+  return [...extraHostDetours(request, input), ...byRules].find(
+    ({ verdict, methods, paths, query }) =>
+      verdict === 'deny' &&
+      !query &&
+      methods.includes(request.method.toUpperCase()) &&
+      new GlobSet(paths).match(request.path).length > 0,
+  )?.source;
 }
 
 /** Gives each host that a limit bears on its `ceiling`. `build` makes a policy without regard to limits. */
