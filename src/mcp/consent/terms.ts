@@ -113,6 +113,7 @@ export function describeTerms(checked: {
       : ['It gets no file, host or variable of yours.']),
     `Its own home is kept in ${homePathOf(manifest.name, identity)}. What it writes to /tmp is not kept.`,
     ...permissionNotes(manifest, checked.runtime),
+    ...(terms.pinTools ? [] : ['A tool that changes later is only warned of. --pin-tools withholds it.']),
     ...writeNotes(terms),
     ...secretFileNotes(request, terms),
   ];
