@@ -10,7 +10,7 @@ import { shellCommand, shellQuote } from '../base/text.js';
 import type { Confinement, Hidden, Mount } from './confinement.js';
 import { writeGivenFiles } from './given-files.js';
 import { KEEPER_STORE } from './keeper.js';
-import { hostSockets, systemLayout } from './linux-system.js';
+import { hostSockets, passwdWithUser, systemLayout } from './linux-system.js';
 import {
   type Mask,
   SCRATCH_FOLDERS,
@@ -84,6 +84,8 @@ export function bwrapOptions(
   const givenFiles = writeGivenFiles(files, staging, FILES);
 
   const system = systemLayout();
+  const passwd = passwdWithUser();
+  if (passwd) writeFileSync(join(staging, 'passwd'), passwd);
   const shown = [...system.mounts, ...spec.mounts];
   const isShown = (path: string): boolean => shown.some((mount) => isWithin(path, mount.path));
   const helpers = Object.values(programs).flatMap((path): Mount[] =>
@@ -94,7 +96,7 @@ export function bwrapOptions(
     ...[...hostSockets(), staging].filter(isShown).map((path) => ({ path })),
   ];
   // A copy is quicker than a mount, for which bubblewrap reads the whole mount table.
-  const copy = (path: string, to = path): string[] => ['--file', String(open(path)), to];
+  const copy = (path: string, to: string): string[] => ['--file', String(open(path)), to];
   const passages = passagesThroughScratch(shown, spec.cwd);
   return [
     ...ISOLATION,
@@ -102,7 +104,9 @@ export function bwrapOptions(
     ...['--dir', KEEPER_STORE, ...(proxy ? ['--tmpfs', DOOR_FOLDER] : [])],
     ...system.links,
     ...passages.flatMap((folder) => ['--tmpfs', folder]),
-    ...system.files.flatMap((path) => copy(path)),
+    ...system.files.flatMap((path) =>
+      copy(passwd && path === '/etc/passwd' ? join(staging, 'passwd') : path, path),
+    ),
     ...mountArguments([...shown, ...helpers], masksFor(hidden, staging)),
     ...[...givenFiles].flatMap(([name, path]) => copy(path, `${FILES}/${name}`)),
     ...(proxy ? ['--ro-bind', join(staging, 'proxy'), `${FILES}/proxy`] : []),

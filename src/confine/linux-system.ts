@@ -1,5 +1,7 @@
 import { existsSync, readFileSync, readdirSync, readlinkSync } from 'node:fs';
+import { unlessThrown } from '../base/errors.js';
 import { entriesOf, entryAt, realPath } from '../base/host/paths.js';
+import { userName } from '../base/host/user.js';
 import type { Mount } from './confinement.js';
 import { SYSTEM_FOLDERS } from './programs.js';
 
@@ -29,6 +31,14 @@ export function systemLayout(): { mounts: Mount[]; files: string[]; links: strin
     else if (entry) mounts.push({ path, access: 'read' });
   }
   return { mounts, files, links };
+}
+
+/** /etc/passwd with the user, if it lacks them. A company's directory is out of reach inside, and Node programs ask. */
+export function passwdWithUser(): string | undefined {
+  const [uid, gid] = [process.getuid?.(), process.getgid?.()];
+  const text = unlessThrown(() => readFileSync('/etc/passwd', 'utf8')) ?? '';
+  if (new RegExp(`^[^:]*:[^:]*:${uid}:`, 'm').test(text)) return undefined;
+  return `${userName()}:x:${uid}:${gid}::/var/tmp:/bin/sh\n${text}`;
 }
 
 /** The Unix sockets that the host serves now. Even a read-only mount would let a command connect to them. */

@@ -8,9 +8,12 @@ import { LOGINS, OCAPI, WEBDAV } from '../support/b2c-server.js';
 import { ROOT, writeFiles } from '../support/cli.js';
 import { at, bystander, sandbox, sandboxTest } from '../support/sandbox.js';
 
-const NOBODY = 65534;
+/** Like a user of a company's directory, this one is not in /etc/passwd. */
+const STRANGER = 54321;
 const USERS =
-  process.getuid() === 0 ? { root: 0, 'an ordinary user': NOBODY } : { 'an ordinary user': process.getuid() };
+  process.getuid() === 0
+    ? { root: 0, 'an ordinary user': STRANGER }
+    : { 'an ordinary user': process.getuid() };
 
 /** Runs a script as this user, from a copy of the program and of Node that the user can read. */
 function shAs(uid, { root, project, env, server }, script, flags = []) {
@@ -18,9 +21,9 @@ function shAs(uid, { root, project, env, server }, script, flags = []) {
     cpSync(join(ROOT, part), join(root, 'program', part), { recursive: true });
   const node = process.execPath.startsWith('/usr/') ? process.execPath : join(root, 'program/node');
   if (!existsSync(node)) cpSync(process.execPath, node);
-  if (uid === NOBODY) execFileSync('chown', ['-Rh', `${NOBODY}:${NOBODY}`, root]);
+  if (uid === STRANGER) execFileSync('chown', ['-Rh', `${STRANGER}:${STRANGER}`, root]);
   return execa(node, [join(root, 'program/bin/b2c.js'), 'agent', 'run', ...flags, '--', 'sh', '-c', script], {
-    ...(uid === NOBODY && { uid, gid: uid }),
+    ...(uid === STRANGER && { uid, gid: uid }),
     cwd: project,
     extendEnv: false,
     env: {
@@ -99,6 +102,10 @@ describe.each(Object.entries(USERS))('as %s', (_, uid) => {
     );
     expect(stdout).toBe('000 000 403 403 403 000 000 ');
     expect([second, ...others].map(({ connections }) => connections)).toEqual([0, 0, 0]);
+  });
+
+  sandboxTest('Node knows who the user is', async () => {
+    expect((await shAs(uid, await sandbox(), "node -p 'String(os.userInfo().uid)'")).stdout).toBe(`${uid}`);
   });
 
   sandboxTest('it writes to the project, its home and its own /tmp, and nowhere else', async () => {
