@@ -84,5 +84,5 @@ export function openHost(request: Request, level: SafetyLevel): Remedy {
   const needed = levelOnExtraHost(request);
   if (!flag.allowHost || !needed || !isLooser(needed, level)) return flag;
   if (isB2cDomain(request.host)) return { text: 'Configure this B2C host and a credential for it.' };
-  return declareHost(request, needed, { isOpen: false });
+  return { ...flag, ...declareHost(request, needed, { isOpen: false }) };
 }

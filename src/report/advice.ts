@@ -6,10 +6,10 @@ import { type Target, parseTarget } from '../audit/target.js';
 import { EFFECTS } from '../catalog/effects.js';
 import { isB2cDomain } from '../catalog/hosts.js';
 import { describeRequest, remedyFor } from '../policy/explain/describe.js';
-import { unsetHostReason } from '../policy/host-remedy.js';
+import { levelOnExtraHost, unsetHostReason } from '../policy/host-remedy.js';
 import type { HostEntry } from '../policy/model.js';
 import { unreachableReason } from '../policy/openshell/reachable.js';
-import type { SafetyRule } from '../base/levels.js';
+import type { SafetyLevel, SafetyRule } from '../base/levels.js';
 import { REDACTED } from '../base/redaction.js';
 import { describeEntry } from './describe-entry.js';
 import { reasonOf } from './reasons.js';
@@ -18,7 +18,8 @@ import { reasonOf } from './reasons.js';
 export type Advice =
   | { kind: 'rules' | 'deletes'; rule: SafetyRule; does: string }
   | { kind: 'allowHosts'; host: string }
-  | { kind: 'hosts'; host: string; entry: HostEntry }
+  /** `level` is the least that the request needs on that host. `entry` admits it without that level. */
+  | { kind: 'hosts'; host: string; level?: SafetyLevel; entry: HostEntry }
   | { kind: 'others'; reason: string };
 
 /** The deciders, in the embedded sandbox, that a rule or a flag can overrule. */
@@ -80,6 +81,7 @@ export function adviceFor(entry: AuditEntry, b2cHosts: ReadonlySet<string>): Adv
   return {
     kind: 'hosts',
     host: hostEntry.host,
+    level: levelOnExtraHost(request),
     entry: keepsLevel ? { ...hostEntry, level: undefined } : hostEntry,
   };
 }

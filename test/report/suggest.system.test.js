@@ -181,3 +181,15 @@ test("a rule for an export's archive holds on the next run, and none is longer t
     deletes: [{ rule: { path: `${DAV}/Impex/src/instance/????????T?????????Z_export.zip` } }],
   });
 });
+
+test('in JSON, a write to an extra host has the kind and the level that programs know', async () => {
+  const { b2c } = auditWorkspace({
+    'dw.json': DW_JSON,
+    'saved.log': `${requestLine(0, 'POST', '/a', 'DENIED', 'x.example.com')}\n`,
+  });
+  await b2c(['audit', 'sync', '--from', 'saved.log']);
+  expect(JSON.parse((await b2c(['policy', 'suggest', '--json'])).stdout)).toMatchObject({
+    allowHosts: ['x.example.com'],
+    details: [{ kind: 'levels', host: 'x.example.com', level: 'NO_UPDATE', entry: { host: 'x.example.com' } }],
+  });
+});

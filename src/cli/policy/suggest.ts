@@ -86,12 +86,14 @@ export function command(): Command {
     const policy = unlessThrown(() => previewSandbox(loadInstance(flags), { name: flags.name }).policy);
     const found = suggest(findEntries(await chooseLog(flags, ui), flags, ui), policy);
     const { rules, deletes, allowHosts, hosts, others, omitted } = found;
+    // Programs know a write to an extra host by this kind.
+    const levels = hosts.map((suggestion) => ({ ...suggestion, kind: 'levels' }));
     const json = {
       rules: rules.map(({ rule }) => rule),
       allowHosts: [...new Set([...allowHosts, ...hosts].map(({ host }) => host))],
       hosts: hosts.map(({ entry }) => entry),
       deletes: deletes.map(({ rule }) => rule),
-      details: [...rules, ...allowHosts, ...hosts, ...deletes, ...others],
+      details: [...rules, ...allowHosts, ...levels, ...deletes, ...others],
       omitted,
     };
     if (flags.json) printJson(json);
