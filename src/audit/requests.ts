@@ -8,6 +8,9 @@ import { type Target, formatTarget, scrub } from './target.js';
 /** Results wait this long and are stored together, as one more write for each request would hold up the next. */
 const RESULTS_MS = 250;
 
+/** Who sent a request that the sandbox did not ask for. */
+const OWN_ACTOR = 'b2c-openshell';
+
 /** A policy's `Request` fits, and so does a bare `Address`, for a connection. */
 export interface RecordedRequest extends Target {
   query?: Record<string, string[]>;
@@ -113,6 +116,7 @@ export function requestRecorder(
         effect,
         own,
       });
+      if (own) event.actor = OWN_ACTOR;
       if (verdict === 'allow') return log.appendRequest(event);
       // A log that cannot take the counts refuses the next request too, and that is where it is reported.
       window ??= setTimeout(() => void close().catch(() => undefined), WINDOW_MS).unref();

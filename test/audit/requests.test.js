@@ -106,3 +106,10 @@ test('a glob matches as the anchored expression does, and cannot be made to back
   fc.assert(property, { seed: 5, numRuns: 5000 });
   expect(actionMatcher(`${'*a'.repeat(50)}*b*`)('a'.repeat(100_000))).toBe(false);
 });
+
+test("a request of our own is not the sandbox's", async () => {
+  const { events, decided } = recorder();
+  await decided(request(), ALLOW, 'journal');
+  await decided(request(), ALLOW);
+  expect(events.map(({ actor }) => actor)).toEqual(['b2c-openshell', 'agent']);
+});
