@@ -1,6 +1,6 @@
 // Which audit log is a sandbox's. Two projects can use one name, so a log belongs to a project and a name.
 // The first project keeps the plain name. Another one's log is called NAME@TAG, with a tag made from its path.
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { logNames } from '../audit/store.js';
 import { UsageError, unlessThrown } from '../base/errors.js';
 import { withLock } from '../base/host/lock.js';
@@ -31,14 +31,19 @@ const ownerPath = (log: string): string => recordPath('audit-owners', log);
 const real = (project: string): string => realPath(project) ?? project;
 const tagged = ({ project, name }: SandboxId): string => `${name}@${sha256(real(project)).slice(0, 8)}`;
 
-/** Release 0.1.0 noted no owner. Such a log goes to the project with the oldest record of its name. */
+/**
+ * Release 0.1.0 noted no owner. Such a log goes to the project with the oldest record of its name,
+ * unless that project has moved.
+ */
 function earliestUser(name: string): string | undefined {
   const files = ['embedded', 'openshell-agreed'].flatMap((kind) => recordFiles(statePath(kind)));
   const uses = files.flatMap((file) => {
     const record = unlessThrown(() => readRecord<UseRecord>(file, 1));
     const project = record?.project ?? record?.projectDirectory;
     const isUse = record?.name === name || record?.sandboxes?.some((sandbox) => sandbox.name === name);
-    return project && isUse ? { project: real(project), time: statSync(file).mtimeMs } : [];
+    return project && isUse && existsSync(project)
+      ? { project: real(project), time: statSync(file).mtimeMs }
+      : [];
   });
   return uses.sort((a, b) => a.time - b.time)[0]?.project;
 }

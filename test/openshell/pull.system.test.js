@@ -192,3 +192,13 @@ test('a project that is gone from the sandbox deletes nothing here', async () =>
   });
   expect(p.here('a.js')).toBe('a');
 });
+
+test('an upload of 0.1.0, which kept no copy, is not written over, and its work can be pulled', async () => {
+  const p = await uploaded({ 'a.js': 'old' });
+  for (const later of [join(p.state, 'openshell-uploads'), join(p.inside, '.git')])
+    rmSync(later, { recursive: true });
+  writeFiles(p.inside, { 'a.js': 'work' });
+  expect((await p.succeed('--upload', '--yes')).changes).toEqual([]);
+  expect(await p.leftOver()).toEqual({});
+  expect(p.here('a.js')).toBe('work');
+});

@@ -190,6 +190,8 @@ test('in JSON, a write to an extra host has the kind and the level that programs
   await b2c(['audit', 'sync', '--from', 'saved.log']);
   expect(JSON.parse((await b2c(['policy', 'suggest', '--json'])).stdout)).toMatchObject({
     allowHosts: ['x.example.com'],
-    details: [{ kind: 'levels', host: 'x.example.com', level: 'NO_UPDATE', entry: { host: 'x.example.com' } }],
+    details: [
+      { kind: 'levels', host: 'x.example.com', level: 'NO_UPDATE', entry: { host: 'x.example.com' } },
+    ],
   });
 });

@@ -1,3 +1,4 @@
+import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { jsonLines, requestLine } from '../support/audit.js';
@@ -40,4 +41,11 @@ test('a log of 0.1.0 stays with the project that used it', async () => {
   await newcomer.sync();
   expect(await listed(space, newcomer.cwd)).toEqual(['newcomer']);
   expect(await listed(space, space.project)).toEqual(['setup openshell', 'version1']);
+});
+
+test('a log of 0.1.0 follows a project that has moved', async () => {
+  const space = usedByFirstRelease();
+  const moved = join(space.root, 'moved');
+  renameSync(space.project, moved);
+  expect(await listed(space, moved)).toEqual([expect.any(String), 'version1']);
 });

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { missingLogin } from '../../config/agent.js';
 import type { Instance } from '../../config/types.js';
 import { Failure, UsageError } from '../../base/errors.js';
@@ -143,7 +142,8 @@ export async function apply(
       (await confirmUpload(upload, inUse, {
         client,
         ui,
-        last: existsSync(baseline) ? applied.project : undefined,
+        last: applied.project,
+        baseline,
         yes: flags.yes,
       })));
 

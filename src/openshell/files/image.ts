@@ -19,6 +19,8 @@ const COMMON_PREFIXES = ['/usr/local', '/usr'];
 export interface Image {
   /** What the gateway is told to run. */
   reference: string;
+  /** What release 0.1.0 had it run for the same options, if that differs. */
+  firstReleaseReference?: () => string;
   /** Unset for the user's own image. */
   build?: { tag: string; dockerfile: string };
   /** The programs that may reach B2C hosts. */
@@ -59,6 +61,10 @@ function ownImage(reference: string, { mcp, cliVersion, push }: SandboxOptions, 
 }
 
 /** The tag follows the Dockerfile's content, so an unchanged image is never built twice. */
+function tagOf(dockerfile: string, repository = 'b2c-openshell'): string {
+  return `${repository}:${sha256(dockerfile).slice(0, 12)}`;
+}
+
 export function imageFor(options: SandboxOptions, agent?: CodingAgent): Image {
   if (options.image) return ownImage(options.image, options, agent);
   if (agent && !agent.npmPackage)
@@ -71,21 +77,21 @@ export function imageFor(options: SandboxOptions, agent?: CodingAgent): Image {
     { package: `@salesforce/b2c-cli@${cliVersion}`, command: 'b2c' },
     ...(mcp ? [{ package: `${B2C_MCP_SERVER.package}@latest`, command: B2C_MCP_SERVER.command }] : []),
   ];
-  const dockerfile = renderDockerfile({
+  const contents = {
     prefix: PREFIX,
     node: B2C_NODE,
     tools,
-    preload: {
-      file: `${PREFIX}/login-in-form.cjs`,
-      lines: renderPreload({}).trim().split('\n').map(shellQuote),
-    },
     agent: agent && { prefix: AGENT_PREFIX, install: installArguments(agent), program: agent.program },
-  });
-  const digest = sha256(dockerfile).slice(0, 12);
-  const tag = `b2c-openshell:${digest}`;
+  };
+  const preload = {
+    file: `${PREFIX}/login-in-form.cjs`,
+    lines: renderPreload({}).trim().split('\n').map(shellQuote),
+  };
+  const dockerfile = renderDockerfile({ ...contents, preload, loginProfile: true });
   return {
-    reference: push ? `${push}:${digest}` : tag,
-    build: { tag, dockerfile },
+    reference: tagOf(dockerfile, push),
+    firstReleaseReference: () => tagOf(renderDockerfile(contents), push),
+    build: { tag: tagOf(dockerfile), dockerfile },
     b2cBinaries: [B2C_NODE],
     agentBinaries: binariesOf(agent, [AGENT_PREFIX]),
     warnings: [],

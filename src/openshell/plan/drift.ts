@@ -1,4 +1,5 @@
 import { LABEL, buildLabels, environmentLabel, hasEnvironment } from '../gateway/labels.js';
+import { firstReleaseLabels } from './first-release.js';
 import type { Live } from './plan.js';
 import { providersAmong } from '../files/providers.js';
 import type { Applied } from '../records.js';
@@ -16,8 +17,9 @@ export function needsRebuild(
   applied: Partial<Applied>,
 ): RebuildReason[] {
   const { image, env, policy, providers } = wanted;
-  const labels = buildLabels(image.reference, env, policy.document);
-  const differs = (label: string): boolean => sandbox.labels?.[label] !== labels[label];
+  const builds = [buildLabels(image.reference, env, policy.document), firstReleaseLabels(wanted)];
+  const differs = (label: string): boolean =>
+    builds.every((labels) => sandbox.labels?.[label] !== labels[label]);
   const before =
     applied.env && environmentLabel(applied.env) === sandbox.labels?.[LABEL.env] ? applied.env : env;
   const variables = Object.keys({ ...before, ...env }).filter(
@@ -30,7 +32,9 @@ export function needsRebuild(
   const named = variables.length > 0 ? ` (${variables.join(', ')})` : '';
   return [
     ...(differs(LABEL.image) ? [reason('image', `the image, which is now ${image.reference}`)] : []),
-    ...(hasEnvironment(sandbox, env) ? [] : [reason('environment', `the environment${named}`)]),
+    ...(differs(LABEL.env) && !hasEnvironment(sandbox, env)
+      ? [reason('environment', `the environment${named}`)]
+      : []),
     ...(differs(LABEL.confinement)
       ? [reason('policy', "the policy's file system, Landlock or process settings")]
       : []),

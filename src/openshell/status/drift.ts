@@ -1,5 +1,6 @@
 // What setup would do to a sandbox, said as what has drifted.
 import { needsRebuild } from '../plan/drift.js';
+import { isFirstReleaseBuild } from '../plan/first-release.js';
 import { networkDiff, sameNetwork } from '../gateway/live-policy.js';
 import { isUsable } from '../gateway/phases.js';
 import { EMPTY_GATEWAY, type Live, plan } from '../plan/plan.js';
@@ -76,10 +77,10 @@ export function findDrift(comparison: Comparison): Pick<SandboxStatus, 'drift' |
   const unknown = steps.flatMap((step) =>
     step.kind === 'update-provider' && stepDrift(step, comparison).length === 0 ? [step.secret] : [],
   );
-  return {
-    drift: [...steps.flatMap((step) => stepDrift(step, comparison)), ...rebuild],
-    notes: unknown.map(
-      (secret) => `${secret} cannot be compared, as this machine did not store it. To store it: ${setup}`,
-    ),
-  };
+  const notes = unknown.map(
+    (secret) => `${secret} cannot be compared, as this machine did not store it. To store it: ${setup}`,
+  );
+  if (isFirstReleaseBuild(wanted, live.sandbox))
+    notes.push(`Release 0.1.0 built it. For today's image and a writable /dev/shm, run: ${setup} --recreate`);
+  return { drift: [...steps.flatMap((step) => stepDrift(step, comparison)), ...rebuild], notes };
 }

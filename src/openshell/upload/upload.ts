@@ -1,5 +1,5 @@
 // `--upload`: what would go in, and whether it may replace what is there.
-import { lstatSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Instance } from '../../config/types.js';
 import { sha256 } from '../../base/host/records.js';
@@ -10,6 +10,7 @@ import { type OpenShell, type Sandbox } from '../gateway/client.js';
 import { type UploadSelection, describeLeftOut, selectUpload } from './selection.js';
 import { withStagedUpload } from './staging.js';
 import { PROJECT_INSIDE } from '../wanted.js';
+import { keepBaseline } from '../work/baseline.js';
 
 export interface Upload {
   selection: UploadSelection;
@@ -47,13 +48,22 @@ async function mayHoldProject(client: OpenShell, { name, phase }: Sandbox): Prom
 
 /** Whether to upload into a sandbox that someone may have worked in. `last` is the stamp of what it got before. */
 export async function confirmUpload(
-  { selection, stamp }: Upload,
+  upload: Upload,
   sandbox: Sandbox,
-  { client, ui, last, yes }: { client: OpenShell; ui: Ui; last?: string; yes?: boolean },
+  {
+    client,
+    ui,
+    last,
+    baseline,
+    yes,
+  }: { client: OpenShell; ui: Ui; last?: string; baseline: string; yes?: boolean },
 ): Promise<boolean> {
+  const { selection, stamp } = upload;
   if (!(await mayHoldProject(client, sandbox))) return true;
   if (stamp === last) {
     ui.step(`The project has not changed since its upload, so ${PROJECT_INSIDE} stays as it is`);
+    // Release 0.1.0 kept no copy of its upload, and the unchanged project is one.
+    if (!existsSync(baseline)) await upload.withCopy((copy) => Promise.resolve(keepBaseline(copy, baseline)));
     return false;
   }
   const files = count(selection.files.length, 'file');
