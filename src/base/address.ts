@@ -63,3 +63,20 @@ export function distinctAddresses<T extends Address>(addresses: readonly T[]): T
     (address, index) => addresses.findIndex((other) => sameAddress(address, other)) === index,
   );
 }
+
+/** The variables that lead clients to a proxy on this port of loopback. `direct` lists the hosts that skip it. */
+export function proxyVariables(
+  port: number,
+  direct = 'localhost,127.0.0.1,::1,0.0.0.0',
+): Record<string, string> {
+  const url = `http://127.0.0.1:${port}`;
+  return {
+    HTTPS_PROXY: url,
+    https_proxy: url,
+    HTTP_PROXY: url,
+    http_proxy: url,
+    NO_PROXY: direct,
+    no_proxy: direct,
+    NODE_USE_ENV_PROXY: '1',
+  };
+}

@@ -15,7 +15,7 @@ import {
 } from '../support/gateway/settings.js';
 import { B2C, median, scratchFolder } from './measure.js';
 
-const [REQUESTS, UPLOAD_BYTES, ROUNDS] = process.env.BENCH_SMALL ? [100, 2e7, 1] : [2000, 2e8, 3];
+const [REQUESTS, UPLOAD_BYTES, ROUNDS] = process.env.BENCH_SMALL ? [100, 2e7, 1] : [300, 2e8, 3];
 const LEVEL = ['--safety-level', 'NO_DELETE'];
 
 const curl = (field, name, flags = '') =>

@@ -4,8 +4,10 @@ import { connect, createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { WEBDAV } from '../support/b2c-server.js';
+import { writeFiles } from '../support/cli.js';
 import { brokered } from '../support/gateway/brokered.js';
 import { asB2cProgram, gatewayProject, hostOf } from '../support/gateway/project.js';
+import { TEAM_FILE, limitsFile } from '../support/guardrails.js';
 import { Instance } from '../support/instance/instance.js';
 import { printed } from '../support/sandbox.js';
 
@@ -82,4 +84,29 @@ test('--publish opens a server of the sandbox on loopback, and Ctrl-C reaches th
   running.kill('SIGINT');
   expect((await running).exitCode).toBe(7);
   await expect(fetch(`http://127.0.0.1:${port}/`)).rejects.toThrow();
+});
+
+test('the official CLI deploys within a scope, and neither outside it nor once the scope is dropped unasked', async () => {
+  const instance = new Instance();
+  const files = {
+    [TEAM_FILE]: limitsFile({ codeVersions: ['agent-*'] }),
+    'cartridges/app/.project': '',
+    'cartridges/app/cartridge/a.js': 'new',
+  };
+  const { run, project } = await brokered({
+    flags: ['--safety-level', 'NO_DELETE', '--upload', '--yes'],
+    files,
+    instance,
+  });
+  const before = instance.snapshot();
+  const refused = await run(['b2c', 'code', 'deploy', '--code-version', 'version1']);
+  expect(refused.stderr).toContain('writes may reach only the code versions agent-*');
+  expect(instance.snapshot()).toEqual(before);
+  const deployed = await run(['b2c', 'code', 'deploy', '--code-version', 'agent-1', '--activate']);
+  expect(deployed.exitCode, deployed.stderr).toBe(0);
+  expect(String(instance.files.read('Cartridges/agent-1/app/cartridge/a.js'))).toBe('new');
+  expect(instance.activeVersion).toBe('agent-1');
+
+  writeFiles(project, { [TEAM_FILE]: limitsFile() });
+  expect((await run(['true'])).stderr).toMatch(/more than setup has agreed to[^]*agent-\*/);
 });

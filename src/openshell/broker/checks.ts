@@ -50,8 +50,14 @@ export function requireAgreed(
   agreed: Agreed | undefined,
   fix: string,
 ): void {
+  // The sandbox's own questions leave out what this run's flags ask for, which only setup can grant here.
   const changes = agreed?.options.broker
-    ? unrequestedChanges(agreed.input, wanted.access.input, {}, instance.packageJsonHosts)
+    ? [
+        ...new Set([
+          ...wanted.sandbox.questions,
+          ...unrequestedChanges(agreed.input, wanted.access.input, {}, instance.packageJsonHosts),
+        ]),
+      ]
     : ['The broker has not been set up for it on this machine'];
   if (changes.length === 0) return;
   const lines = changes.map((change) => `  ${change}`);

@@ -13,7 +13,7 @@ const MAX_UNGREETED = 256;
 export interface Listener {
   port: number;
   token: string;
-  close(): void;
+  close: () => void;
 }
 
 function isOwnAddress(address: string): boolean {

@@ -100,7 +100,10 @@ export function outwardAgent(secureContext?: SecureContext): Agent {
     connect(options as Address, secureContext !== undefined, attempt.signal)
       .finally(() => opening.delete(attempt))
       .then((socket) => (secureContext ? startTls({ ...options, socket }) : socket))
-      .then((socket) => done?.(null, socket), done);
+      .then(
+        (socket) => done?.(null, socket),
+        (error: Error) => done?.(error),
+      );
     return undefined;
   };
   return agent;

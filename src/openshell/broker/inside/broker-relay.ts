@@ -8,6 +8,7 @@ import { type AddressInfo, type Socket, connect } from 'node:net';
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
+import { proxyVariables } from '../../../base/address.js';
 import type { RelaySettings } from '../broker.js';
 
 const { B2C_BROKER_SETTINGS = '{}', ...inherited } = process.env;
@@ -125,21 +126,10 @@ async function main([program = '', ...args]: string[]): Promise<void> {
   });
   await once(server.listen({ host: '127.0.0.1', port: 0, backlog: 1024 }), 'listening');
 
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const direct = 'localhost,127.0.0.1,::1';
-  const proxies = {
-    HTTPS_PROXY: url,
-    https_proxy: url,
-    HTTP_PROXY: url,
-    http_proxy: url,
-    NO_PROXY: direct,
-    no_proxy: direct,
-  };
   const env = {
     ...inherited,
-    ...proxies,
+    ...proxyVariables((server.address() as AddressInfo).port),
     ...writeFiles(),
-    NODE_USE_ENV_PROXY: '1',
     ALL_PROXY: undefined,
     B2C_BROKER_RELAY: undefined,
   };
