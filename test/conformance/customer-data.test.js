@@ -1,5 +1,6 @@
 // `personal-schemas.jsonl` lists each response schema of B2C's API specifications that has a personal field, and
 // `personal-operations.jsonl` each operation that answers with one. `onlyStaff` marks those that only say who did something.
+// `customer-data-more.jsonl` has further made-up, model-labelled answers, written from the specifications and schemas.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { sourceFinder } from '../../src/policy/customer-data.js';
@@ -15,8 +16,9 @@ function lineOf({ service, request }) {
   return `${method} ${hostOf(service)}${path}`;
 }
 
-test.each(SAMPLES)('$id', async ({ service, method, path, contentType, body, personal, keep }) => {
-  const masked = await maskedByStage(`${method} ${hostOf(service)}${path}`, body, { contentType });
+test.each([...SAMPLES, ...data('customer-data-more')])('$id', async (sample) => {
+  const { service, method, path, status, contentType, body, personal, keep } = sample;
+  const masked = await maskedByStage(`${method} ${hostOf(service)}${path}`, body, { contentType, status });
   expect(personal.filter((value) => masked.includes(value))).toEqual([]);
   expect(keep.filter((value) => !masked.includes(value))).toEqual([]);
   if (personal.length === 0) expect(masked).toBe(body);

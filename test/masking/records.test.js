@@ -137,6 +137,11 @@ test.each([
     api('/products/1', { scope: 'named', team: { mask: ['c_supplierContact'], keep: [] } }),
     '{"c_supplierContact":"«Pat»","email":"s@shop.example"}',
   ],
+  [
+    "a team's own attribute, but not its name",
+    { team: { mask: ['c_allergies'], keep: [] } },
+    '<a><custom-attribute attribute-id="allergies" xml:lang="en">«nuts»</custom-attribute><allergies kind="«nuts»"/></a>',
+  ],
 ])('masks %s', async (_, options, text) => {
   const { plain, masked } = marked(text);
   expect(await mask(plain, options)).toMatch(masked);
@@ -164,6 +169,12 @@ test.each([
   const error = await maskPieces([Buffer.from(body)], options).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(Unmaskable);
   expect(error.message).not.toContain('Pat');
+});
+
+test('a value keeps the neighbour that names it, wherever a long export is cut into batches', async () => {
+  const item =
+    '<entry><item><key>lastName</key><source>a shop in town</source><value>Berg</value></item></entry>';
+  expect(await mask(`<export>${item.repeat(12_000)}</export>`)).not.toContain('Berg');
 });
 
 test('masks within gzip, and leaves the bytes of Latin-1 alone', async () => {

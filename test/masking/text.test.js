@@ -37,6 +37,11 @@ duplicate login "«pberg77»" in line 4; login=«pberg77» locked
 uido:ecom::upn:«pat@example.com»::uidn:«Pat Berg»::gcid:abk0lHkXw2
 {"name":"«Pat Berg»","email":"«pat@example.com»"} customer=«Pat Berg», customer=00041207, recipient: «Jo Berg»
 reset token «f3a9c1d27b6e4f08a5d3». Dropped session «kJ8sLq02mZx7Vb1nC5tYh3Rw9==» of a guest
+Could not geocode address '«48 Elm Rd, Ely»' with postal code "«CB7 4AA»" for customer '«Pat Berg»', lastName: «de la Cruz»
+firstName => "«Abel»", 'last_name' => '«Tasman»'
+payload=%7B%22lastName%22%3A%22«Berg+Lund»%22%2C%22sku%22%3A%22A1%22%7D&next=%2Fpay%3FfirstName%3D«Ngozi»%26step%3D2
+{"addressLines":["«1 Elm St»", "«Flat 2»"],"phone":{"number":"«6175550146»"},"order":{"number":"6175550146"}}
+card number «4111 1111 1111 1112» is mistyped, «4111.1111.1111.1111» is not; SMS for «0044 7700 900123»
 GET /s/-/dw/data/v25_6/users/«pberg» returned 404`;
 
 const HARMLESS = String.raw`
@@ -52,6 +57,7 @@ trace e3b98a4d-4111-1111-1111-6e43033f66ba, mac 00:1a:2b:3c:4d:5e, std::vector, 
 Basic authentication failed; Bearer token missing; name=Checkout gender=women note: retry capacity=12
 {"productName":"Charlotte Dress","name":"Ground","emailSent":true,"lastLogin":"2026-03-01","nextPageToken":"abc123"}
 token expirationTime=1773066125 token validationFailed, session invalidated, customer: Unknown
+Unexpected token '<', cannot read property "email" of product 'Berg Coat', missing field 'city', call failed for 00012345
 service call 1773066125331 ended; customerNo=00041207 orderNo: 00018342 SessionID: eeMSHT3IWi`;
 
 test.each([...PERSONAL.trim().split('\n'), ...HARMLESS.trim().split('\n')])('%s', async (line) => {

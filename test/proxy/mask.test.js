@@ -29,9 +29,10 @@ test.each([
   ['Logs/error.log', Buffer.from(['log-emails', 'log-json-in-line'].map(bodyOf).join('').repeat(170))],
   ['Impex/src/customers.xml', Buffer.from(bodyOf('xml-customers'))],
   ['Logs/log_archive/error.log.gz', gzipSync(bodyOf('log-emails'))],
+  ['Logs/log_archive/error.log.gz.1', gzipSync(bodyOf('log-emails'))],
 ])('any range of %s is that range of the masked file', async (path, file) => {
   const { body: whole } = await get(path, file);
-  expect(String(path.endsWith('.gz') ? gunzipSync(whole) : whole)).not.toContain('@example.');
+  expect(String(path.includes('.gz') ? gunzipSync(whole) : whole)).not.toContain('@example.');
   const offset = fc.nat(Math.round(file.length * 1.1));
   const range = fc.oneof(
     offset.map((start) => `bytes=${start}-`),

@@ -19,6 +19,8 @@ export type FieldKind =
   | 'detail'
   /** Personal only in a gift certificate: faults have a message too. */
   | 'message'
+  /** Personal only beside the id of an identity provider: orders have an external id too. */
+  | 'externalLogin'
   /** The login of whoever did something, or a word such as `storefront`. */
   | 'staff'
   /** Free text that can repeat a name from the same document. */
@@ -32,26 +34,27 @@ type Names = Partial<Record<FieldKind, string>>;
 export const ENDINGS: Names = {
   name: `firstname secondname middlename lastname fullname givenname familyname surname forename maidenname nickname
     fname lname namefirst namelast customername recipientname sendername purchasername contactname shoppername
-    buyername payername membername subscribername guestname ownername personname billingname shippingname billtoname shiptoname
+    buyername payername membername subscribername guestname ownername personname billingname shippingname
+    billtoname shiptoname preferredname spousename childname authorname authordisplayname userdisplayname
     holder holdername cardholder accountholder nameoncard vorname nachname`,
   login: 'username userlogin customerlogin agentlogin loginid loginname hashedlogin',
   birthday: 'birthday birthdate dateofbirth dob geburtsdatum',
   ip: 'ip ipaddress ipaddr remotehost remoteaddress remoteaddr forwardedfor',
   account: `cardnumber cardno ccnumber maskednumber accountnumber routingnumber iban driverslicense driverslicence
     ssn socialsecuritynumber passportnumber nationalid fiscalcode codicefiscale cpf cvv cvc cvn securitycode
-    giftcertificatecode giftcertificateid giftcardcode gcid`,
+    giftcertificatecode giftcertificateid giftcardcode gcid accountcustomerid`,
   secret: `password passwd passwordhash passwordquestion passwordanswer securityanswer token secret apikey
     sessionid jsessionid dwsid orderviewcode userhandle`,
   giftMessage: 'giftmessage giftnote gifttext',
-  street: `address address1 address2 address3 addr1 addr2 addressline street streetname streetnumber housenumber
-    suite apartment postbox pobox strasse adresse direccion indirizzo`,
+  street: `address address1 address2 address3 addr addressline addresslines street streetname streetnumber housenumber
+    housename housenumberorname suite apartment postbox pobox strasse adresse direccion indirizzo`,
   place: 'city town postalcode postcode zip zipcode plz codepostal',
-  email: 'email emails emailaddress emailaddresses contactpointvalue',
+  email: 'email emails emailaddr emailaddress emailaddresses contactpointvalue',
   phone: `phone phones phonenumber phoneno telephone telephonenumber tel mobile mobilenumber mobileno cellphone
     fax faxnumber contactnumber smsnumber whatsapp whatsappnumber msisdn telefon telefono`,
-  detail: 'companyname jobtitle gender latitude longitude',
+  detail: 'companyname jobtitle taxnumber gender latitude longitude',
   staff: 'createdby updatedby modifiedby deletedby initiatedby',
-  prose: 'addressid listname notes instructions',
+  prose: 'addressid listname notes instructions text description comment comments reason eventmessage',
   identifier: `sku ean upc gtin isbn mpn version resourcestate productid itemid masterid variantid orderid orderno
     ordernumber invoiceno invoicenumber shipmentid shipmentno trackingnumber transactionid merchantid customerno
     customernumber customerid basketid couponcode promotionid campaignid pagetoken continuationtoken`,
@@ -68,8 +71,9 @@ export const WHOLE_NAMES: Names = {
   email: 'mail',
   detail: 'name displayname first last company note taxid vatid vatnumber customer recipient sender contact',
   message: 'message',
+  externalLogin: 'externalid',
   staff: 'user',
-  prose: 'text subject detail description title comment comments reason objectid',
+  prose: 'subject detail title objectid userid',
   identifier: 'id v type',
 };
 
@@ -85,7 +89,7 @@ export const SUBJECTS = {
   store: /(^| )(stores?|store (address|info|details|search)|warehouses?)$/,
   gift: /(^| )gift ?(certificate|card)s?( (line ?)?items?| search)?$/,
   person:
-    /(^| )(customers?|shoppers?|users?|members?|profiles?|address(es)?|contacts?|recipients?|senders?|registrants?|buyer|payer|billing|(ship|bill) to|(credit|payment) card|geo location|userinfo)( (info|details|search))?$/,
+    /(^| )(customers?|shoppers?|users?|members?|profiles?|address(es)?|contacts?|recipients?|senders?|registrants?|buyer|payer|billing|(ship|bill) to|card|product lists?|geo location|userinfo)( (info|details|search))?$/,
   thing:
     /(^| )(products?|(product|option|shipping) (line ?)?items?|methods?|categor(y|ies)|promotions?|organizations?|variation (values|attributes)|fault|status)$/,
 } as const;

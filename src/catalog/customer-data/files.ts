@@ -2,7 +2,7 @@
 
 /** The import and export formats that describe the shop, and hold nobody's data. */
 const SHOP_FORMATS = `abtest assignment cachesettings catalog commercefeaturestate coupon csrfwhitelists
-  customercdnsettings customergroup dcext eventrouting feed geolocation inventory jobs library locales metadata
+  customercdnsettings dcext eventrouting feed geolocation inventory jobs library locales metadata
   oauthprovider pagemetatag paymentprocessor paymentsettings preferences priceadjustmentlimits pricebook promotion
   redirecturl schedules search search2 services shipping site sitemapconfiguration slot sort sourcecode store
   storefronts tax urlrules`.split(/\s+/);

@@ -1,4 +1,6 @@
 // Copies a document, with masks in the place of personal values. Every other byte stays as it was.
+import { memoize } from '../../base/memoize.js';
+import type { Field } from '../fields.js';
 import { type Finding, type Job, Unmaskable } from '../job.js';
 import { type Escapes, rawOffsets, unescape } from '../text/escapes.js';
 import { findInText, findInUrl, inOrder } from '../text/text.js';
@@ -6,28 +8,23 @@ import { Mentions } from './mentions.js';
 import { type Treatment, treatmentOf } from './rules.js';
 import type { DataRecord, Value } from './values.js';
 
-/** Values wait for their neighbours until a record ends after this many bytes. */
+/** Values wait for their neighbours until an item of the document's list ends after this many bytes. */
 const BATCH_BYTES = 256 * 1024;
+const MAX_BATCH_BYTES = 4 * BATCH_BYTES;
 const MAX_VALUE_MIB = 16;
 const MAX_DEPTH = 200;
 /** Every pattern needs one of these, and most values have none. */
 const COULD_HOLD_PATTERN = /[@%:=>/'"]|\d[\d ().-]{5}|eyJ|[Bb]earer |Basic /;
 const TIMESTAMP = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
-/** The kinds of value that a note or a fault may repeat. A town or a postcode may well be a store's too. */
-const MENTIONED = new Set<string | undefined>([
-  'name',
-  'login',
-  'street',
-  'phone',
-  'birthday',
-  'account',
-  'detail',
-]);
+/** The kinds of value that a note or a fault may repeat. */
+const MENTIONED: Field['kind'][] = ['name', 'login', 'street', 'phone', 'birthday', 'account', 'detail'];
 
 export class Rewriter {
   /** The innermost record that is open. */
   record: DataRecord;
   #depth = 0;
+  /** The least depth at which a record ended in the second half of this batch: that of the list's items. */
+  #listDepth = Infinity;
   /** The part of the document that is not yet written out, and where it starts. */
   #source = '';
   #offset = 0;
@@ -61,7 +58,10 @@ export class Rewriter {
   close(offset: number): void {
     this.#depth -= 1;
     this.record = this.record.parent ?? this.record;
-    if (offset - this.#offset > BATCH_BYTES) this.#write(offset);
+    const size = offset - this.#offset;
+    const endsBatch = size > BATCH_BYTES && this.#depth <= this.#listDepth;
+    if (size > BATCH_BYTES / 2) this.#listDepth = Math.min(this.#listDepth, this.#depth);
+    if (endsBatch || size > MAX_BATCH_BYTES) this.#write(offset);
   }
 
   value(name: string, start: number, raw: string, isNumber = false, record = this.record): void {
@@ -76,7 +76,7 @@ export class Rewriter {
     if (name === '_type') record.declared = this.job.fields.of(value.text).subject;
     record.values.push(value);
     this.#values.push(value);
-    if (start - this.#offset > 4 * BATCH_BYTES) this.#write(start + raw.length);
+    if (start - this.#offset > MAX_BATCH_BYTES) this.#write(start + raw.length);
   }
 
   /** What is ready of the masked document. At its end, that is all the rest. */
@@ -90,11 +90,14 @@ export class Rewriter {
   #write(end: number): void {
     const values = this.#values;
     const treatments = values.map((value) => (value.text === '' ? 'keep' : treatmentOf(value, this.job)));
-    let mentions: Mentions | undefined;
-    const isMentioned = ({ field }: Value, index: number): boolean =>
-      treatments[index] === 'whole' && MENTIONED.has(field.kind);
-    const mentionsOf = (): Mentions =>
-      (mentions ??= new Mentions(values.filter(isMentioned).map(({ text }) => text)));
+    // In a custom attribute, a town or a postcode may well be a store's.
+    const mentionsOf = memoize((isCustom: boolean) => {
+      const kinds = isCustom ? MENTIONED : [...MENTIONED, 'place'];
+      const masked = values.filter(
+        ({ field }, index) => treatments[index] === 'whole' && kinds.includes(field.kind),
+      );
+      return new Mentions(masked.map(({ text }) => text));
+    });
 
     let copied = this.#offset;
     values.forEach((value, index) => {
@@ -108,13 +111,14 @@ export class Rewriter {
     this.#offset = end;
     for (const { record } of values) if (record.values.length > 0) record.values = [];
     this.#values = [];
+    this.#listDepth = Infinity;
   }
 
   /** The new spelling of a value, if it needs one. */
   #masked(
-    { text, raw, isNumber }: Value,
+    { field, text, raw, isNumber }: Value,
     treatment: Treatment,
-    mentions: () => Mentions,
+    mentions: (isCustom: boolean) => Mentions,
   ): string | undefined {
     const { job } = this;
     if (treatment === 'keep') return undefined;
@@ -125,7 +129,7 @@ export class Rewriter {
     if (isNumber) return undefined;
 
     const found: Finding[] = [];
-    if (treatment === 'prose') mentions().find(text, found);
+    if (treatment === 'prose') mentions(field.isCustom).find(text, found);
     if (COULD_HOLD_PATTERN.test(text) && !TIMESTAMP.test(text)) {
       if (treatment === 'url') findInUrl(text, found);
       else findInText(text, job.fields, found);

@@ -73,6 +73,8 @@ function isPersonal(field: Field, value: Value): boolean {
   if (!isPersonalKind(field) || !fitsKind(field, value.text)) return false;
   if (field.kind === 'staff') return !NOBODY.test(value.text);
   if (field.kind === 'message') return isAboutGift(value);
+  if (field.kind === 'externalLogin')
+    return neighbours(value.record).some((other) => other.field.id.endsWith('providerid'));
   if (field.kind !== 'detail') return true;
   // `<customer>` and a column of that name hold a customer's number as often as a name.
   if (field.subject === 'person') return /\S [^\d\s]/.test(value.text);

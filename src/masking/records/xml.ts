@@ -4,7 +4,7 @@ import { XML_ESCAPES } from '../text/escapes.js';
 import { Rewriter } from './rewriter.js';
 
 const ATTRIBUTE = /([^\s=<]+)\s*=\s*(?:"([^"]*)"|'([^']*)')/g;
-const NAMESPACE = /^xmlns(:|$)|^xsi:/;
+const MARKUP = /^xmlns(:|$)|^(xsi|xml):/;
 
 const invalid = (): Unmaskable => new Unmaskable('it is not well-formed XML');
 const localName = (name: string): string => name.slice(name.indexOf(':') + 1);
@@ -71,7 +71,9 @@ export async function* maskXml(chunks: Chunks, job: Job): AsyncGenerator<Buffer>
     for (const match of rewriter.slice(start, parser.position).matchAll(ATTRIBUTE)) {
       const [whole, attribute = '', double, single = ''] = match;
       const raw = double ?? single;
-      if (!NAMESPACE.test(attribute))
+      // All within a field of the team's is masked, but for the attribute that says which field it is.
+      const { field } = rewriter.record;
+      if (!MARKUP.test(attribute) && !(field.team && job.fields.of(raw).id === field.id))
         rewriter.value(localName(attribute), start + match.index + whole.length - raw.length - 1, raw);
     }
     textStart = parser.position;

@@ -4,18 +4,24 @@ import { type Field, type Fields, fitsKind, isContact } from '../fields.js';
 import type { Finding } from '../job.js';
 import { unescapeAny } from './escapes.js';
 
-/** What stands before the separator in `key=`, `key:`, `"key":` with any escaping of its quotes, and `<key>`. */
+/** As in `key:`, `key=`, `<key>`, and a sentence's `postal code '…'`. */
+const SEPARATORS = [':', '=', '>', " '", ' "'];
+/** What stands before a separator, with any escaping of its quotes. */
 const LABEL = /(?<=([A-Za-z][\w-]{0,80})(?:\\{0,3}["']|&quot;)? ?)/y;
 const WORDS_BEFORE = /(?<=((?:[A-Za-z]{1,12} ){1,2}))/y;
-const SESSION_COOKIE = /^dw(securetoken|anonymous|customer|ac)_/;
-const OPENING = /[ \t]{0,8}\[?(\\{0,3}["']|&quot;)?/y;
+const SESSION_COOKIE = /^(dw(securetoken|anonymous|customer|ac)_|cc-(nx|at)([-_]|$))/;
+const OPENING = /(?:(?<==)>)?[ \t]{0,8}\[?(\\{0,3}["']|&quot;)?/y;
+/** From the end of a quoted item of a list to the start of the next. */
+const NEXT_ITEM = /(\\{0,3}["']|&quot;), ?\1/y;
 const OBJECT_KEY = /(?<=([A-Za-z][\w-]{0,60})\\{0,3}["']? ?[:=] ?\[?)/y;
 /** As in `customer=Pat Berg`, where the label could as well stand before a number. */
-const FULL_NAME = /\w+\\{0,3}["']?[:=] ?\\{0,3}["']?[A-Z\xc3-\xd5][^\s,"]{1,40} [A-Z\xc3-\xd5]/y;
+const FULL_NAME = /\w+\\{0,3}["']?[:= ] ?\\{0,3}["']?[A-Z\xc3-\xd5][^\s,"]{1,40} [A-Z\xc3-\xd5]/y;
 const CONTACT = String.raw`\b(?:e-?mail|phone)(?:_?address|_?number)?\\{0,3}["']? ?[:=]`;
 /** A `name` is a person's if an email address or a phone number stands in the same object. */
 const BESIDE_CONTACT = new RegExp(String.raw`(?<=${CONTACT}[^{}\n]{0,100})|[^{}\n]{0,100}${CONTACT}`, 'iy');
 const MAX_OBJECT_LENGTH = 400;
+/** These have a pattern of their own, or are personal only with what a record has around them. */
+const NOT_BY_LABEL: FieldKind[] = ['ip', 'prose', 'identifier', 'message', 'externalLogin'];
 
 const WORD = String.raw`(?:[^\s,;&|"'<>()[\]{}\\:]|:(?![:\s])|(?<=\w)'(?=\w))`;
 /** A further word belongs to the value unless it is the next label. */
@@ -65,6 +71,9 @@ function fieldAt(text: string, keyStart: number, key: string, fields: Fields): F
   // In a SLAS token this is the id of a guest, and not the `gc-id` of a gift certificate.
   if (key === 'gcid') return fields.of('customerId');
   const field = fields.of(key);
+  // As in `"phone": {"number": …}`.
+  const owner = field.id === 'number' && openObject(text, keyStart);
+  if (owner && fields.of(`${owner} number`).kind) return fields.of(`${owner} number`);
   if (text[keyStart - 1] !== ' ' || !/^(name|id|number|code|address|birth)$/.test(field.id)) return field;
   const longer = fields.of(`${matchAt(WORDS_BEFORE, text, keyStart)?.[1] ?? ''}${key}`);
   return longer.kind ? longer : field;
@@ -81,7 +90,7 @@ function openObject(text: string, at: number): string {
 function isPersonalLabel(field: Field, text: string, keyStart: number, fields: Fields): boolean {
   if (field.team) return field.team === 'mask';
   const { kind } = field;
-  if (!kind || kind === 'ip' || kind === 'prose' || kind === 'identifier' || kind === 'message') return false;
+  if (!kind || NOT_BY_LABEL.includes(kind)) return false;
   if (kind !== 'detail' && !isContact(kind)) return true;
   const around = fields.of(openObject(text, keyStart)).subject;
   if (kind !== 'detail') return around !== 'store' && !field.isOfStore;
@@ -96,7 +105,7 @@ function looksThePart({ kind, team }: Field, value: string): boolean {
   if (team) return true;
   if (kind === 'secret' || kind === 'account' || kind === 'birthday') return /\d/.test(value);
   if (kind === 'login' || kind === 'staff') return /^[a-z][\w.-]*[\d._]\w/.test(value);
-  return /^[A-Z\d+(\x80-\xff]/.test(value) && !/Exception|Error/.test(value);
+  return /^([a-z]{2,3} ){0,2}[A-Z\d+(\x80-\xff]/.test(value) && !/Exception|Error/.test(value);
 }
 
 function isPersonalValue(field: Field, value: string): boolean {
@@ -111,19 +120,37 @@ function isPersonalValue(field: Field, value: string): boolean {
   return fitsKind(field, value);
 }
 
-/** Where the value after a label's last character starts, and its text. */
-function valueAfter(text: string, at: number, field: Field): { start: number; raw: string } | undefined {
+interface Labelled {
+  start: number;
+  raw: string;
+}
+
+function quotedValues(text: string, start: number, quote: string, isList: boolean): Labelled[] {
+  const values: Labelled[] = [];
+  for (let at = start; ;) {
+    const raw = matchAt(QUOTED[quote] ?? QUOTED_WITH_ESCAPES, text, at)?.[0] ?? '';
+    values.push({ start: at, raw });
+    if (!isList || !matchAt(NEXT_ITEM, text, at + raw.length)) return values;
+    at = NEXT_ITEM.lastIndex;
+  }
+}
+
+/** The value after a label's last character, or the values of a list there. */
+function valuesAfter(text: string, at: number, field: Field): Labelled[] {
   const separator = text[at - 1];
-  if (separator === '>') return { start: at, raw: matchAt(ELEMENT_TEXT, text, at)?.[0] ?? '' };
+  if (separator === '>') return [{ start: at, raw: matchAt(ELEMENT_TEXT, text, at)?.[0] ?? '' }];
   const [opening = '', quote] = matchAt(OPENING, text, at) ?? [];
   const start = at + opening.length;
-  if (quote) return { start, raw: matchAt(QUOTED[quote] ?? QUOTED_WITH_ESCAPES, text, start)?.[0] ?? '' };
+  if (quote)
+    return quotedValues(text, start, quote, opening.includes('[')).filter(
+      ({ raw }) => separator !== ' ' || looksThePart(field, raw),
+    );
   const shape = (field.kind && SHAPES[field.kind]) ?? (field.team ? UNQUOTED.name : UNQUOTED.word);
   const raw = matchAt(shape, text, start)?.[0].replace(/\.$/, '') ?? '';
   const isSentence = opening.startsWith(' ') && separator === ':';
   // An empty value is followed by the next label, and a file's name by the number of a line.
   const isNone = (opening.startsWith(' ') && /^[\w.-]+=[^=]/.test(raw)) || text[start - 1] === '[';
-  return (isSentence && !looksThePart(field, raw)) || isNone ? undefined : { start, raw };
+  return (isSentence && !looksThePart(field, raw)) || isNone ? [] : [{ start, raw }];
 }
 
 /** Adds the value after the separator at this offset if its label is personal, and gives where to search on. */
@@ -135,17 +162,21 @@ function findAfter(text: string, at: number, fields: Fields, found: Finding[]): 
   const keyStart = text.lastIndexOf(key, at - key.length);
   const field = fieldAt(text, keyStart, key, fields);
   if (!isPersonalLabel(field, text, keyStart, fields)) return at + 1;
-  const { start = 0, raw = '' } = valueAfter(text, at + 1, field) ?? {};
-  const isForm = text[at] === '=' && field.kind !== 'secret' && field.kind !== 'phone' && !/@|%40/.test(raw);
-  const value = unescapeAny(isForm ? raw.replaceAll('+', ' ') : raw);
-  if (value.trim() === '' || !isPersonalValue(field, value)) return at + 1;
-  found.push({ start, end: start + raw.length, value });
-  return start + raw.length;
+  let next = at + 1;
+  for (const { start, raw } of valuesAfter(text, at + 1, field)) {
+    const isForm =
+      text[at] === '=' && field.kind !== 'secret' && field.kind !== 'phone' && !/@|%40/.test(raw);
+    const value = unescapeAny(isForm ? raw.replaceAll('+', ' ') : raw);
+    if (value.trim() === '' || !isPersonalValue(field, value)) continue;
+    next = start + raw.length;
+    found.push({ start, end: next, value });
+  }
+  return next;
 }
 
 /** Adds the values with a personal label to `found`. */
 export function findLabelled(text: string, fields: Fields, found: Finding[]): void {
-  for (const separator of [':', '=', '>']) {
+  for (const separator of SEPARATORS) {
     let at = text.indexOf(separator);
     while (at !== -1) at = text.indexOf(separator, findAfter(text, at, fields, found));
   }

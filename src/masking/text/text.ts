@@ -2,12 +2,15 @@
 import { BEFORE_PERSONAL_SEGMENT } from '../../catalog/customer-data/fields.js';
 import type { Fields } from '../fields.js';
 import type { Finding, Masker } from '../job.js';
-import { URL_ESCAPES, unescape } from './escapes.js';
+import { URL_ESCAPES, rawOffsets, unescape } from './escapes.js';
 import { findLabelled } from './labels.js';
 import { findNumbers } from './numbers.js';
 import { findEmails, findIpv6, findTokens } from './patterns.js';
 
 const PERSONAL_SEGMENT = new RegExp(`(?:${BEFORE_PERSONAL_SEGMENT.source})([^/?#\\s"<>\\\\]{1,400})`, 'g');
+
+/** From the name before a percent-encoded `:` or `=` to the end of the parameter that holds it. */
+const ENCODED_LABELS = /(?<=([\w%-]{1,100}))%3[ADad][^\s&"']{1,8000}/y;
 
 /** In order, with findings that overlap made one. */
 export function inOrder(found: Finding[]): Finding[] {
@@ -33,10 +36,27 @@ export function findInUrl(text: string, found: Finding[]): void {
   }
 }
 
+/** Adds the labelled values of JSON or a query that is itself the value of a parameter. */
+function findEncoded(text: string, fields: Fields, found: Finding[]): void {
+  for (let at = text.indexOf('%3'); at !== -1; at = text.indexOf('%3', at + 1)) {
+    ENCODED_LABELS.lastIndex = at;
+    const [rest, label] = ENCODED_LABELS.exec(text) ?? [];
+    if (!label) continue;
+    const [from, raw] = [at - label.length, label + rest];
+    const within: Finding[] = [];
+    findLabelled(unescape(raw, URL_ESCAPES), fields, within);
+    const rawOffset = rawOffsets(raw, URL_ESCAPES);
+    for (const { start, end, value } of inOrder(within))
+      found.push({ start: from + rawOffset(start), end: from + rawOffset(end), value });
+    at = from + raw.length - 1;
+  }
+}
+
 /** Adds all that is personal in a text to `found`. */
 export function findInText(text: string, fields: Fields, found: Finding[]): void {
   findInUrl(text, found);
   findLabelled(text, fields, found);
+  findEncoded(text, fields, found);
   findNumbers(text, found);
   findIpv6(text, found);
   findTokens(text, found);

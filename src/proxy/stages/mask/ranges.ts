@@ -8,7 +8,8 @@ import type { Outgoing, Reply } from '../../stage.js';
 /** What the client asks for: a span, or so many bytes at the end. */
 export type Range = (Span | { last: number }) & { isOfLog: boolean };
 
-const NOT_PLAIN_TEXT = /\.(gz|zip|xml|json|[ct]sv)$/i;
+/** A part of a file does not show its format, and compressed bytes would pass for text. So the name must vouch for it. */
+const PLAIN_TEXT = /(\.(log|txt)(\.\d+)?|\/[^/.]+)$/i;
 
 function parseRange(header: string): Span | { last: number } | undefined {
   const [, first, last] = /^\s*bytes\s*=\s*(\d{0,15})-(\d{0,15})\s*$/i.exec(header) ?? [];
@@ -22,7 +23,7 @@ export function takeRange(
   { method, path, headers }: Outgoing,
   source: Source | undefined,
 ): Range | undefined {
-  const isOfLog = source?.holds === 'logs' && !NOT_PLAIN_TEXT.test(path);
+  const isOfLog = source?.holds === 'logs' && PLAIN_TEXT.test(path);
   const isConditional = headers['if-range'] !== undefined;
   const range =
     method === 'GET' && (isOfLog || !isConditional) ? parseRange(String(headers.range)) : undefined;
