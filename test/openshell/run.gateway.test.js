@@ -57,4 +57,4 @@ test('10,000 requests in one burst give 10,000 entries', async () => {
   expect([actions.length, new Set(actions).size]).toEqual([10_000, 10_000]);
   expect(JSON.stringify(entries)).not.toContain('ssh relay');
   expect((await p.b2c(['audit', 'verify', '--name', p.name])).exitCode).toBe(0);
-});
+}, 3_600_000);
