@@ -49,8 +49,8 @@ export function seal(
   const { timestamp_ms, source, actor, action, params_json, duration_ms, outcome, outcome_detail } = event;
   const seq = previous.seq + 1;
   const fields = { timestamp_ms, source, actor, action, params_json, duration_ms, outcome, outcome_detail };
-  const body =
-    lineStart(seq) + JSON.stringify({ ...fields, run: event.run, person: event.person }).slice(1, -1);
+  const { run, person, status } = event;
+  const body = lineStart(seq) + JSON.stringify({ ...fields, run, person, status }).slice(1, -1);
   const mac = begun.update(body).digest('hex');
   return { seq, mac, line: `${body}${MAC_KEY}${mac}"}` };
 }
@@ -59,6 +59,11 @@ export function seal(
 export function follow(key: Buffer, previous: Link, line: string): Link | undefined {
   const mac = sign(key, previous.mac + line.slice(0, -SEAL_LENGTH), 'latin1');
   return line.slice(-SEAL_LENGTH) === `${MAC_KEY}${mac}"}` ? { seq: previous.seq + 1, mac } : undefined;
+}
+
+/** Whether a sealed line is that of a request whose status lies beside the log. */
+export function hasStatus(line: string): boolean {
+  return line.endsWith(',"status":null', line.length - SEAL_LENGTH);
 }
 
 /** Whether a last line without a line break can be what a killed writer left: less than a whole entry. */

@@ -2,7 +2,7 @@
 import { FORMAT, HEAD_LOST, type Link, follow, lineStart } from './chain.js';
 
 export interface Problem {
-  kind: 'edited' | 'removed' | 'inserted' | 'moved' | 'truncated' | 'deleted' | 'head' | 'key';
+  kind: 'edited' | 'removed' | 'inserted' | 'moved' | 'truncated' | 'deleted' | 'head' | 'key' | 'status';
   /** The first entry that is not as it was written, which is also its line. */
   seq?: number;
   text: string;

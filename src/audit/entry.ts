@@ -15,6 +15,8 @@ export interface AuditEvent {
   /** Set on what passed our own proxy: the `agent run` or undo, and the user who started it. */
   run?: string;
   person?: string;
+  /** The server's answer to a request. It is stored as `null`, and readers fill it in; see statuses.ts. */
+  status?: number | null;
 }
 
 /** An event as a log stores it. */
@@ -22,6 +24,4 @@ export interface AuditEntry extends AuditEvent {
   v: number;
   seq: number;
   mac: string;
-  /** The server's answer to a request. Readers add it; see statuses.ts. */
-  status?: number;
 }

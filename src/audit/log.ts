@@ -34,8 +34,8 @@ import {
 import type { AuditEvent } from './entry.js';
 import { MAX_LINE, readLines } from './lines.js';
 import { Slot } from './slot.js';
-import { StatusWriter } from './statuses.js';
-import { type LogFiles, logFiles, readKey, readSmall } from './store.js';
+import { noteStatus, reserveStatus } from './statuses.js';
+import { type LogFiles, logFiles, readKey, readSmall, withFile } from './store.js';
 
 export interface ChainedLog {
   readonly name: string;
@@ -115,6 +115,7 @@ function entryWriter(
       const entry = seal(key, link, event, index === 0 ? first : undefined);
       if (Buffer.byteLength(entry.line) > MAX_LINE)
         throw new Error('an entry is larger than the limit of 1 MiB');
+      if (event.status === null) reserveStatus(files, key, entry);
       text += `${entry.line}\n`;
       link = entry;
     }
@@ -126,15 +127,6 @@ function entryWriter(
     }
     return { seq: link.seq, mac: link.mac, size: size + Buffer.byteLength(text) };
   };
-}
-
-function withFile<T>(file: string, flags: number | string, use: (fd: number) => T): T {
-  const fd = openSync(file, flags, 0o600);
-  try {
-    return use(fd);
-  } finally {
-    closeSync(fd);
-  }
 }
 
 function cannotWrite(files: LogFiles, error: unknown): Failure {
@@ -217,22 +209,20 @@ export async function openLog(name: string): Promise<ChainedLog> {
   }
 
   await enqueue(() => []);
-  const statuses = new StatusWriter(files);
   return {
     name,
     file: files.log,
     append,
     expectEntry: () => void (queued === 0 && inTurn(offerSlot)),
     async appendRequest(event) {
-      const link = await enqueue(() => [event]);
-      return (status) => statuses.note(link, status);
+      const link = await enqueue(() => [{ ...event, status: null }]);
+      return (status) => known && noteStatus(files, known.key, link, status);
     },
     appendAll: async (choose) => (await enqueue(choose)).size,
     async close() {
       slot.close();
       await queue;
-      statuses.close();
-      for (const file of known ? [files.log, files.head] : []) {
+      for (const file of known ? [files.statuses, files.log, files.head] : []) {
         const handle = await open(file).catch(() => undefined);
         await handle?.datasync();
         await handle?.close();

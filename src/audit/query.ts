@@ -6,7 +6,7 @@ import type { Ui } from '../base/ui.js';
 import { type AuditEntry, type AuditEvent, OUTCOMES, type Outcome } from './entry.js';
 import { actionMatcher } from './glob.js';
 import { readLines } from './lines.js';
-import { addStatuses } from './statuses.js';
+import { StatusReader } from './statuses.js';
 import type { LogFiles } from './store.js';
 import { isTime } from './time.js';
 
@@ -90,7 +90,9 @@ export function* findEntries(files: LogFiles, filter: Filter, ui: Pick<Ui, 'warn
       if (!entry && !unfinished) damaged += 1;
       if (entry && matches(entry)) block.push(entry);
     }
-    addStatuses(files, block);
+    const statuses = new StatusReader(files);
+    for (const entry of block) statuses.fillIn(entry);
+    statuses.close();
     if (block.length > 0) yield block;
   }
   if (damaged > 0) ui.warn(`Left out ${count(damaged, 'damaged line')} of the log. ${check}`);

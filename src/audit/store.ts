@@ -1,5 +1,5 @@
 // Where logs are kept. Each has a key of its own in another folder, which also shows that the log once existed.
-import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readFileSync, readdirSync } from 'node:fs';
 import { UsageError, codeOf } from '../base/errors.js';
 import { statePath } from '../base/host/state.js';
 
@@ -36,6 +36,15 @@ export function logNames(): string[] {
     (file) => /^((?:[\w.!~*'()-]|%[\dA-F]{2})+)\.(?:jsonl|head|key)$/.exec(file)?.[1] ?? [],
   );
   return [...new Set(stems)].map(decodeURIComponent).sort();
+}
+
+export function withFile<T>(file: string, flags: number | string, use: (fd: number) => T): T {
+  const fd = openSync(file, flags, 0o600);
+  try {
+    return use(fd);
+  } finally {
+    closeSync(fd);
+  }
 }
 
 /** The text of a head or a key; empty if there is none. */

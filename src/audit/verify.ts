@@ -1,8 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { UsageError } from '../base/errors.js';
-import { type Head, type Link, ORIGIN, follow, isTorn, parseHead } from './chain.js';
+import { type Head, type Link, ORIGIN, follow, hasStatus, isTorn, parseHead } from './chain.js';
 import { type Problem, diagnose, truncated } from './diagnose.js';
 import { readLines } from './lines.js';
+import { StatusReader } from './statuses.js';
 import { type LogFiles, readKey, readSmall } from './store.js';
 
 export interface Verification {
@@ -43,7 +44,7 @@ function* linesAfter(file: string, skip: number): Generator<string> {
 }
 
 /** Follows the chain as far as it holds, and checks that it passes through both heads. */
-function walk(file: string, key: Buffer, head: Head | undefined, kept: Link | undefined): Walk {
+function walk(file: string, statuses: StatusReader, key: Buffer, head: Head | undefined, kept: Link | undefined): Walk {
   let last = ORIGIN;
   for (const { lines, unfinished } of readLines(file, 'latin1')) {
     for (const line of lines) {
@@ -59,6 +60,10 @@ function walk(file: string, key: Buffer, head: Head | undefined, kept: Link | un
       if ((seq === head?.seq && mac !== head.mac) || (seq === kept?.seq && mac !== kept.mac)) {
         const text = `Entry ${seq} is not the one that the head names: the log was rewritten, or the head is another log's.`;
         return { last, problem: { kind: 'edited', seq, text } };
+      }
+      if (hasStatus(line) && !statuses.isIntact(key, next)) {
+        const text = `The server's status for entry ${seq} was edited or removed, in the .statuses file beside the log.`;
+        return { last, problem: { kind: 'status', seq, text } };
       }
       last = next;
     }
@@ -77,7 +82,9 @@ function examine(files: LogFiles, headText: string, kept: Link | undefined): Wal
     return failed('deleted', `The log was deleted.${head ? ` Its head names entry ${head.seq}.` : ''}`);
   }
   if (!key) return failed('key', `The key is missing (${files.key}), so no entry can be checked.`);
-  const result = walk(files.log, key, head, kept);
+  const statuses = new StatusReader(files);
+  const result = walk(files.log, statuses, key, head, kept);
+  statuses.close();
   const { last, problem } = result;
   if (!head && headText && last.seq === 0 && statSync(files.log).size > 0) {
     return failed(

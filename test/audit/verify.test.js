@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { openLog } from '../../src/audit/log.js';
+import { findEntries } from '../../src/audit/query.js';
 import { parseKeptHead, verifyLog } from '../../src/audit/verify.js';
 import { auditWorkspace, event } from '../support/audit.js';
 
@@ -195,4 +196,48 @@ test('an entry that was moved ahead is the one that is named', async () => {
   CHANGES.moveAhead(lines, 1, 4);
   rewrite(files, lines);
   expect(verifyLog(files).problem).toBe('Entry 5 was moved to line 2, before entry 2.');
+});
+
+describe("the server's status", () => {
+  /** Entry 1 is no request, 2 and 3 were answered, and 4 was not. */
+  async function withRequests() {
+    const files = await auditWorkspace().write('log', some(1));
+    const log = await openLog('log');
+    for (const status of [200, 404]) (await log.appendRequest(event()))(status);
+    await log.appendRequest(event());
+    await log.close();
+    return files;
+  }
+
+  test('is listed, and verifies', async () => {
+    const files = await withRequests();
+    const entries = [...findEntries(files, {}, {})].flat();
+    expect(entries.map(({ status }) => status)).toEqual([undefined, 200, 404, undefined]);
+    expect(verifyLog(files)).toMatchObject({ ok: true, entries: 4 });
+  });
+
+  test.each([
+    ['edited', 3, (text) => text.replace('1 404 ', '1 200 ')],
+    ['made to look unanswered', 3, (text) => text.replace('1 404 ', '1 000 ')],
+    ['made up', 4, (text) => text.replace('1 000 ', '1 200 ')],
+    ["replaced with another's", 3, (text) => text.slice(0, 64) + text.slice(32, 64) + text.slice(96)],
+    ['cut off', 4, (text) => text.slice(0, 96)],
+    ['deleted', 2, () => undefined],
+  ])('does not verify once it was %s', async (_, seq, change) => {
+    const files = await withRequests();
+    const text = change(readFileSync(files.statuses, 'latin1'));
+    if (text) writeFileSync(files.statuses, text, 'latin1');
+    else rmSync(files.statuses);
+    expect(verifyLog(files)).toMatchObject({ ok: false, kind: 'status', seq, entries: seq - 1 });
+  });
+
+  test('that arrives after its log was archived leaves the new log alone', async () => {
+    const files = await auditWorkspace().write('log', []);
+    const log = await openLog('log');
+    const noteLate = await log.appendRequest(event());
+    for (const file of [files.log, files.head, files.key, files.statuses]) rmSync(file);
+    (await log.appendRequest(event({ action: 'GET https://api.example.com/b' })))(200);
+    noteLate(500);
+    expect([verifyLog(files).ok, [...findEntries(files, {}, {})][0][0].status]).toEqual([true, 200]);
+  });
 });
