@@ -44,7 +44,13 @@ function* linesAfter(file: string, skip: number): Generator<string> {
 }
 
 /** Follows the chain as far as it holds, and checks that it passes through both heads. */
-function walk(file: string, statuses: StatusReader, key: Buffer, head: Head | undefined, kept: Link | undefined): Walk {
+function walk(
+  file: string,
+  statuses: StatusReader,
+  key: Buffer,
+  head: Head | undefined,
+  kept: Link | undefined,
+): Walk {
   let last = ORIGIN;
   for (const { lines, unfinished } of readLines(file, 'latin1')) {
     for (const line of lines) {

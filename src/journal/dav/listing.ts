@@ -2,8 +2,9 @@
 import type { Readable } from 'node:stream';
 import pMap from 'p-map';
 import sax from 'sax';
-import { type Remote, UnexpectedStatus } from '../model.js';
-import { isBelow, parentOf, urlsBelow } from './urls.js';
+import { unlessThrown } from '../../base/errors.js';
+import { Lasting, type Remote, UnexpectedStatus } from '../model.js';
+import { childUrl, isBelow, namesOf, parentOf } from './urls.js';
 
 /** How many requests of our own are under way at once. */
 export const PARALLEL = { concurrency: 8 };
@@ -18,13 +19,34 @@ interface Listed {
 /** By address. It is empty if there is nothing at the address that was asked for. */
 export type Listing = Map<string, Listed>;
 
+/** The names in an href, which servers give as an address, a path or a relative path, and not always encoded. */
+function namesIn(href: string): string[] {
+  const names = href.replace(/^https?:\/\/[^/]*/i, '').split('/');
+  return names
+    .filter((name) => name !== '' && name !== '.')
+    .map((name) => (name.includes('%') ? (unlessThrown(() => decodeURIComponent(name)) ?? name) : name));
+}
+
+/** The shortest href is the one that was asked for, however the server spells it, and all others lie below it. */
+function listingOf(responses: [string[], Listed][], url: string): Listing {
+  const own = responses.reduce<string[] | undefined>(
+    (shortest, [names]) => (shortest && shortest.length <= names.length ? shortest : names),
+    undefined,
+  );
+  const name = namesOf(url).at(-1)?.toLowerCase();
+  const isInside = ([names]: [string[], Listed]): boolean =>
+    !names.includes('..') && (own ?? []).every((each, at) => each === names[at]);
+  if (!own || (own.at(-1)?.toLowerCase() ?? name) !== name || !responses.every(isInside))
+    throw new Lasting('the answer to PROPFIND does not name what was asked for');
+  return new Map(responses.map(([names, listed]) => [childUrl(url, names.slice(own.length)), listed]));
+}
+
 async function parse(body: Readable, url: string): Promise<Listing> {
-  const listing: Listing = new Map();
+  const responses: [string[], Listed][] = [];
   const parser = sax.parser(true);
   const localName = (name: string): string => name.slice(name.indexOf(':') + 1);
   let properties: Partial<Record<string, string>> = {};
   let text = '';
-  const urlOf = urlsBelow(url);
   parser.onerror = () => {
     throw new Error('the answer to PROPFIND is not XML');
   };
@@ -35,17 +57,19 @@ async function parse(body: Readable, url: string): Promise<Listing> {
     if (localName(name) !== 'response') return;
     const { href = '', collection, getcontentlength, getlastmodified, getetag } = properties;
     const stamp = (getlastmodified || getetag) && `${getcontentlength} ${getlastmodified} ${getetag}`;
-    listing.set(urlOf(href), {
-      isFolder: collection !== undefined,
-      size: Number(getcontentlength) || 0,
-      stamp: stamp || undefined,
-    });
+    responses.push([
+      namesIn(href),
+      {
+        isFolder: collection !== undefined,
+        size: Number(getcontentlength) || 0,
+        stamp: stamp || undefined,
+      },
+    ]);
     properties = {};
   };
   for await (const chunk of body.setEncoding('utf8')) parser.write(chunk as string);
   parser.close();
-  if (!listing.has(url)) throw new Error('the answer to PROPFIND does not name what was asked for');
-  return listing;
+  return listingOf(responses, url);
 }
 
 export function list(remote: Remote, url: string, depth: '0' | '1' | 'infinity'): Promise<Listing> {

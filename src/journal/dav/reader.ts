@@ -106,6 +106,8 @@ export async function statesOf(
   if (unknown().length > (parts.maxFiles ?? Infinity)) throw new Error(`it concerns ${files.length} files`);
   await fetchMany(parts, listing, unknown(), states);
   await pMap(unknown(), async (url) => states.set(url, await fetchState(parts, url)), PARALLEL);
+  // Its name may have been misread, and then it would be lost unnoticed.
+  if (files.some((url) => states.get(url) === null)) throw new Error('a listed file cannot be fetched');
   return states;
 }
 

@@ -21,17 +21,6 @@ export function fileUrl(address: string, base = address): string {
   ]);
 }
 
-/** `fileUrl` for the thousands of paths in a folder's listing. Most need no decoding, and are only appended. */
-export function urlsBelow(folder: string): (path: string) => string {
-  const { pathname } = new URL(folder);
-  return (path) => {
-    const rest = path.startsWith(pathname)
-      ? /^((?:\/[\w-][\w.-]*)*)\/?$/.exec(path.slice(pathname.length))?.[1]
-      : undefined;
-    return rest === undefined ? fileUrl(path, folder) : folder + rest;
-  };
-}
-
 /** The names below Sites, such as `['Cartridges', 'version1', 'app']`. */
 export function namesOf(url: string): string[] {
   return url
