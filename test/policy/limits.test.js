@@ -31,6 +31,20 @@ describe('a limit on the level', () => {
     expect(sandbox.warnings).toEqual([]);
   });
 
+  test('keeps a policy with wide allow rules well within the size that OpenShell takes', () => {
+    const rules = ['code_versions', 'Cartridges', 'products', 'Impex', 'catalogs'].map((name) => ({
+      path: `/**/${name}/**`,
+      action: 'allow',
+    }));
+    const limited = under({ level: 'NO_DELETE' }, { level: 'READ_ONLY', rules });
+    expect(limited.yaml.length).toBeLessThan(128 * 1024);
+    const atLimit = under({ level: 'NO_DELETE' }, { level: 'NO_DELETE', rules });
+    expect(atLimit.yaml.length).toBeLessThanOrEqual(sandboxPolicy({ level: 'NO_DELETE', rules }).yaml.length);
+    expect(limited.answers(`PUT ${DAV}/Cartridges/v1/a.js`)).toEqual(PASSES);
+    expect(limited.answers(`DELETE ${DAV}/Cartridges/_sync-1.zip`)).toEqual(PASSES);
+    expect(limited.answers(`DELETE ${DAV}/Cartridges/v1/a.js`)).toEqual(REFUSED);
+  });
+
   test('lets an allow rule open what lies between the level and the limit', () => {
     const rules = [
       { path: '/**/code_versions/**', action: 'allow' },

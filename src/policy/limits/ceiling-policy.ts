@@ -12,7 +12,7 @@ import { appliesTo, levelLimit, limitRules } from './ceilings.js';
 import { otherInstanceClauses, otherTenantClauses } from './other-instances.js';
 
 /** What only the level would refuse, no limit does while the level has none. */
-export const ANY_REQUEST: Clause = {
+const ANY_REQUEST: Clause = {
   verdict: 'allow',
   origin: 'rule',
   rule: 'no limit',

@@ -4,13 +4,12 @@ import { CREDENTIALS } from '../../catalog/entries.js';
 import { SECRET_IN_PATH, buildPolicy } from '../access.js';
 import { decide } from '../decide.js';
 import { formatRequest } from '../explain/requests.js';
-import type { AccessPolicy, PolicyInput, Request } from '../model.js';
+import type { AccessPolicy, HostPolicy, PolicyInput, Request } from '../model.js';
 import { compilePolicy } from '../openshell/compile.js';
 import { diffPolicies } from '../openshell/diff/diff.js';
 import { type PolicyDocument, endpointsOf, portsOf } from '../openshell/document.js';
 import { unreachableReason } from '../openshell/reachable.js';
 import { hostLimit, levelLimit, limitRules, limitsOn } from './ceilings.js';
-import { withinCeiling } from './clauses.js';
 
 /** The policy that allows all that the limits do, on the hosts of this document. */
 function loosestPolicy(input: PolicyInput, document: PolicyDocument): AccessPolicy {
@@ -30,6 +29,15 @@ function loosestPolicy(input: PolicyInput, document: PolicyDocument): AccessPoli
       (address) => !unreachableReason(address.host) && !hostLimit(input.ceilings, address),
     ),
   });
+}
+
+/** A secret in a path is refused on the hosts that get one, but no limit asks for that. */
+function withSecretInPath({ ceiling, ...host }: HostPolicy): HostPolicy {
+  return {
+    ...host,
+    clauses: host.clauses.filter((clause) => clause !== SECRET_IN_PATH),
+    ceiling: ceiling && { ...ceiling, host: withSecretInPath(ceiling.host) },
+  };
 }
 
 /** What keeps B2C hosts narrower than the level alone would, if anything does. */
@@ -71,15 +79,7 @@ export function excessOver(
 
   const loosest = loosestPolicy(input, document);
   const everyProgram = ['/**'];
-  // A secret in a path is refused on the hosts that get one, and no limit asks for that.
-  const reachable = loosest.addresses
-    .filter(({ host }) => !unreachableReason(host))
-    .map(withinCeiling)
-    .map((host) => ({
-      ...host,
-      ceiling: undefined,
-      clauses: host.clauses.filter((clause) => clause !== SECRET_IN_PATH),
-    }));
+  const reachable = loosest.addresses.filter(({ host }) => !unreachableReason(host)).map(withSecretInPath);
   const outer = compilePolicy(
     { ...loosest, addresses: reachable },
     { providers: {}, b2cBinaries: everyProgram, agentBinaries: everyProgram },

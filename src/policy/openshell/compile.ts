@@ -8,13 +8,13 @@ import {
   type PolicyDocument,
   type RequestRule,
 } from './document.js';
-import { type FlatRule, type Flattened, flatten, isBelow } from './flatten.js';
+import { type FlatRule, type Flattened, isBelow } from './flatten.js';
 import type { AccessPolicy, Clause, HostPolicy, SecretBinding } from '../model.js';
 import { scopedHost } from '../limits/scopes.js';
 import { unreachableReason } from './reachable.js';
 import { scopeRefusals, scopeWarnings } from './scopes.js';
 import { type Comments, toYaml } from './yaml-text.js';
-import { withinCeiling } from '../limits/clauses.js';
+import { flattenWithin } from './ceiling.js';
 
 export interface CompileOptions {
   /** The provider that holds each secret, by variable. A secret without one is bound nowhere. */
@@ -45,7 +45,8 @@ function listRules<T extends object>(
   wrap: (rule: RequestRule) => T,
   comments: Comments,
 ): T[] {
-  const sorted = rules.toSorted((a, b) => host.clauses.indexOf(a.clause) - host.clauses.indexOf(b.clause));
+  const clauses = [...host.clauses, ...(host.ceiling?.host.clauses ?? [])];
+  const sorted = rules.toSorted((a, b) => clauses.indexOf(a.clause) - clauses.indexOf(b.clause));
   let lastComment = '';
   return sorted.map(({ clause, method, path, repeats }) => {
     const item = wrap({ method, path, ...(clause.query && { query: { ...clause.query } }) });
@@ -139,9 +140,9 @@ function toDocument(
   const comments: Comments = new Map();
   const network: Record<string, Required<NetworkRule>> = {};
   const binaries = { b2c: options.b2cBinaries, model: options.agentBinaries ?? [], extra: ['/**'] };
-  for (const host of policy.addresses.map(withinCeiling)) {
+  for (const host of policy.addresses) {
     if (host.kind === 'extra' && unreachableReason(host.host)) continue;
-    const rules = flatten([...scopeRefusals(policy, host), ...host.clauses]);
+    const rules = flattenWithin(host, [...scopeRefusals(policy, host), ...host.clauses]);
     losses.push(...rules.losses);
     const bindings = policy.secrets.flatMap((secret) => {
       const provider = options.providers[secret.variable];

@@ -41,6 +41,15 @@ export const pathsMeet = memoize((a: string) =>
   }),
 );
 
+/** Whether a request could match this clause and one of the others. */
+export function meetsAny({ methods, paths }: Clause, others: readonly Clause[]): boolean {
+  return others.some(
+    (other) =>
+      other.methods.some((method) => methods.includes(method)) &&
+      other.paths.some((path) => paths.some(pathsMeet(path))),
+  );
+}
+
 /** Whether a glob's text shows that it lies within another. */
 export function isBelow(inner: string, outer: string): boolean {
   return inner === outer || (outer.endsWith('/**') && inner.startsWith(outer.slice(0, -2)));

@@ -3,7 +3,7 @@ import { memoize } from '../../base/memoize.js';
 import { renderShapes } from '../glob/render.js';
 import { shapesOf, subtractShapes } from '../glob/shape.js';
 import { type ScopeClause, scopedHost } from '../limits/scopes.js';
-import { pathsMeet } from './flatten.js';
+import { meetsAny } from './flatten.js';
 import type { AccessPolicy, Clause, HostPolicy } from '../model.js';
 
 /** A long list of names leaves thousands of pieces, which braces join again. */
@@ -28,7 +28,13 @@ const spelledOut = memoize((clause: ScopeClause): { clause: Clause; isLossy: boo
 export function scopeRefusals(policy: AccessPolicy, host: HostPolicy): Clause[] {
   // What is refused whole comes first, and so makes the longer rules within it needless.
   return scopedHost(policy, host)
-    .clauses.toSorted((a, b) => a.except.length - b.except.length)
+    .clauses.filter((clause) =>
+      meetsAny(
+        clause,
+        host.clauses.filter(({ verdict }) => verdict === 'allow'),
+      ),
+    )
+    .toSorted((a, b) => a.except.length - b.except.length)
     .map((clause) => spelledOut(clause).clause);
 }
 
@@ -42,11 +48,7 @@ export function scopeWarnings(policy: AccessPolicy): string[] {
     );
     for (const clause of scopedHost(policy, host).clauses) {
       const { source } = clause.scope;
-      const matters = writes.some(
-        ({ methods, paths }) =>
-          methods.some((method) => clause.methods.includes(method)) &&
-          paths.some((path) => clause.paths.some(pathsMeet(path))),
-      );
+      const matters = meetsAny(clause, writes);
       if (matters && clause.inspection)
         refused.set(source, (refused.get(source) ?? new Set<string>()).add(clause.about ?? ''));
       if (matters && spelledOut(clause).isLossy) lossy.add(source);
