@@ -19,7 +19,15 @@ import type { Call, Outgoing, Reply, Stage } from './stage.js';
 const READ_SILENCE_MS = 60_000;
 /** Unzipping a large code version takes minutes, and a stream may be idle as long. */
 const WORK_SILENCE_MS = 300_000;
+/** A read of our own holds up the write that it is for, whose client will not wait for minutes. */
+const OWN_READ_SILENCE_MS = 30_000;
 const READS = ['GET', 'HEAD', 'OPTIONS'];
+
+/** How long the server may be silent before the head of its reply, and within the body. */
+export function silenceLimits({ purpose, outgoing: { method } }: Call): [head: number, body: number] {
+  if (purpose && [...READS, 'PROPFIND'].includes(method)) return [OWN_READ_SILENCE_MS, OWN_READ_SILENCE_MS];
+  return [READS.includes(method) ? READ_SILENCE_MS : WORK_SILENCE_MS, WORK_SILENCE_MS];
+}
 
 /** The server could not be reached, or its answer was of no use. */
 export class UpstreamFailure extends Error {
@@ -105,7 +113,8 @@ export class Upstream implements Stage {
     const { address, secure, method, path, search, body } = outgoing;
     const { silenceMs } = this.options;
     const agent = this.#agentFor(outgoing);
-    let timeout = silenceMs ?? (READS.includes(method) ? READ_SILENCE_MS : WORK_SILENCE_MS);
+    const [headMs, bodyMs] = silenceLimits(call);
+    let timeout = silenceMs ?? headMs;
     return new Promise((resolve, reject) => {
       const request = (secure ? httpsRequest : httpRequest)({
         ...address,
@@ -126,7 +135,7 @@ export class Upstream implements Stage {
       request.on('timeout', () => giveUp('no answer', timeout));
       request.once('response', (message) => {
         answer = message;
-        timeout = silenceMs ?? WORK_SILENCE_MS;
+        timeout = silenceMs ?? bodyMs;
         message.socket.setTimeout(timeout);
         resolve({ message });
       });

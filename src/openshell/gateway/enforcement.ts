@@ -27,9 +27,8 @@ export async function requireManualApproval(
   const { settings } = await client
     .ask<Settings>('settings', 'get', name ?? '--global', '--json')
     .catch((error: unknown): Settings => {
-      ui.warn(
-        `It is not known whether the gateway approves blocked connections by itself. ${messageOf(error)}`,
-      );
+      const cause = messageOf(error).replace(/\s*\n\s*/g, ' ');
+      ui.warn(`It is not known whether the gateway approves blocked connections by itself. ${cause}`);
       return {};
     });
   const setting = settings?.[APPROVAL];
