@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { claimLog, logOf } from '../sandbox/logs.js';
 import { logFiles } from '../audit/store.js';
 import { parseSandboxName, sandboxName } from '../config/sandbox-name.js';
 import { Failure, UsageError, asFailure } from '../base/errors.js';
+import { journalFiles } from '../journal/store/files.js';
 import { recordWork } from '../openshell/apply/apply-log.js';
 import { folderPath } from '../openshell/files/folder.js';
 import { withSandboxLock } from '../openshell/apply/sandbox-lock.js';
@@ -22,7 +24,7 @@ export interface Removal {
   workspace?: string;
   /** What was done or, in a dry run, would be. */
   steps: RemovalStep[];
-  kept: { auditLog?: string; directory?: string };
+  kept: { auditLog?: string; journal?: string; directory?: string };
 }
 
 /** The instance's own sandbox, else its only one. Removed ones count, so that a second run never takes the next. */
@@ -92,6 +94,7 @@ async function remove(name: string, flags: RemoveFlags, ui: Ui): Promise<Removal
   const ifThere = (path: string): string | undefined => (existsSync(path) ? path : undefined);
   const kept = {
     auditLog: ifThere(logFiles(logOf(id)).log),
+    journal: ifThere(dirname(journalFiles(logOf(id)).runs)),
     directory: ifThere(folderPath(inventory.project, name)),
   };
   return { name, ...place, steps, kept };

@@ -29,8 +29,12 @@ export function summaryOf(
   shown: (line: string, writes: Change['writes']) => string = (line) => line,
 ): [string, string[]] | undefined {
   const changes = changesOf([run]);
-  const refused = run.writes.filter(
-    ({ method, outcome, status = 404 }) => method === 'DELETE' && outcome === 'none' && status !== 404,
+  // Only the last try counts, as a client tries again once it has renewed its token.
+  const deletes = new Map(
+    run.writes.filter(({ method }) => method === 'DELETE').map((write) => [write.url, write]),
+  );
+  const refused = [...deletes.values()].filter(
+    ({ outcome, status = 404 }) => outcome === 'none' && status !== 404,
   );
   if (changes.length + refused.length === 0) return undefined;
   const command = (verb: string): string =>

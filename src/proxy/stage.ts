@@ -83,7 +83,11 @@ export interface Stage {
 export class Refusal extends Error {
   readonly decision: Omit<Decision, 'path'>;
 
-  constructor(decision: Omit<Decision, 'path' | 'verdict'>) {
+  /** `loginFault` is the server's own answer to a login that it rejects. The client gets it, and can sign in again. */
+  constructor(
+    decision: Omit<Decision, 'path' | 'verdict'>,
+    readonly loginFault?: { headers: OutgoingHttpHeaders; body: Buffer },
+  ) {
     super(decision.reason);
     this.decision = { ...decision, verdict: 'deny' };
   }

@@ -245,3 +245,16 @@ test('shows text as a unified diff and JSON by field, without passwords', async 
     '+c_apiKey: [hidden]',
   ]);
 });
+
+test('a second deploy waits for two more round trips than it has itself', async () => {
+  const { start, requests } = setUp();
+  const { send } = start();
+  for (const text of ['first', 'second']) {
+    requests.length = 0;
+    for (const write of await deploy(many('version1/app', text))) await send(write);
+  }
+  // The two before UNZIP go side by side, and nothing waits for the one after it.
+  expect(requests.map((request) => request.split(' ')[0])).toEqual(
+    'PROPFIND PUT PROPFIND PROPFIND POST PROPFIND DELETE'.split(' '),
+  );
+});

@@ -164,6 +164,29 @@ sandboxTest('--no-undo keeps the list alone, and limits bind runs and undos', as
   }
 });
 
+sandboxTest(
+  'under "undo: required", an expired token gets the server\'s 401, and its write is not sent',
+  async () => {
+    const { sh, home, server } = await journaled();
+    writeFiles(home, {
+      '.config/b2c-openshell/guardrails.yaml': 'version: 1\nlimits:\n  - undo: required\n',
+    });
+    // The stand-in forgets each token at once.
+    server.tokens.includes = () => false;
+    const { stdout } = await sh(patchProduct.replace('status', 'call'), NONE);
+    expect(stdout).toMatch(/InvalidAccessTokenException.*401$/);
+    expect(stdout).not.toContain('s3cr3t');
+    expect(server.requests.filter(({ method }) => method === 'PATCH')).toEqual([]);
+  },
+);
+
+sandboxTest('agent remove names the journal that it keeps, and the changes can still be undone', async () => {
+  const { instance, before, sh, b2c, changes } = await journaled();
+  await sh(putFile('a.js', 'new'), NONE);
+  expect((await b2c(['agent', 'remove', '--yes'])).stdout).toMatch(/journal kept +\S+journal/);
+  expect([(await changes('undo', '--yes')).exitCode, instance.snapshot()]).toEqual([0, before]);
+});
+
 sandboxTest('a confirmation shows what the write would change', async () => {
   const safety = { rules: [{ method: 'PATCH', path: '/**', action: 'confirm' }] };
   const { instance, sh, b2c } = await journaled({ config: { safety } });

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, readFileSync, readdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { prune } from '../../src/journal/store/prune.js';
+import { prune, pruneAll } from '../../src/journal/store/prune.js';
 import { runFile } from '../../src/journal/store/runs.js';
 import { Instance } from '../support/instance/instance.js';
 import { dav, journalOf } from './support.js';
@@ -54,6 +54,14 @@ test('the oldest runs go by age and by size, and what the others need stays', as
   expect([changes().length, bytesIn(files.contents) < 55_000]).toEqual([1, true]);
   expect((await undo(changes())).left).toEqual([]);
   expect(instance.files.read('Impex/3/a')).toEqual(shared);
+});
+
+test('the old runs of a sandbox that is no longer used go when another one has run', async () => {
+  const { files, run } = setUp({ 'Impex/a': 'a' });
+  const [old] = await run([dav('DELETE', 'Impex/a')]);
+  age(runFile(files, old.run), 31);
+  await pruneAll('another');
+  expect([filesIn(files.runs), filesIn(files.contents)]).toEqual([[], []]);
 });
 
 test('nothing is removed while a run is under way', async () => {

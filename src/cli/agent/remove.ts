@@ -21,6 +21,12 @@ function printRemoval({ name, steps, kept }: Removal, { dryRun, forget }: Remove
   }
   const rows = [
     ['Audit log kept', `b2c audit list --name ${name}`],
+    ...(kept.journal
+      ? [
+          ['Changes can be undone', `b2c changes list --name ${name}`],
+          ['Their journal kept', `${kept.journal} (it can hold customer data)`],
+        ]
+      : []),
     ...(kept.directory ? [['Generated files kept', kept.directory]] : []),
   ];
   print(heading(`${forget ? 'Forgot' : 'Removed'} ${name}`), '', ...columns(rows));
@@ -47,7 +53,7 @@ export function command(): Command {
     .summary('Delete a sandbox and its stored secrets, and keep its audit log')
     .description(
       "Save a sandbox's log, then delete the sandbox with all files inside, its providers, and the home of the " +
-        'embedded sandbox of that name. The audit log and .openshell/<name>/ stay.',
+        'embedded sandbox of that name. The audit log, the journal of changes and .openshell/<name>/ stay.',
     )
     .argument('[name]', "the sandbox (default: the instance's)")
     .option('--name <name>', 'the same as the argument');

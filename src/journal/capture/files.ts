@@ -12,7 +12,7 @@ import { ownArchive, readUpload } from './upload.js';
 type Read = (url: string, parts: CaptureParts, request: WriteRequest) => Promise<Captured>;
 
 const remove: Read = async (url, parts) => {
-  const upload = await ownArchive(url, parts);
+  const upload = parts.memory.justUnpacked(url) ?? (await ownArchive(url, parts));
   const before = upload?.isNew ? new Map([[url, upload.hash]]) : await treeStates(parts, url);
   return { items: itemsOf(before, gone(before)) };
 };

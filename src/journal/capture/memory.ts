@@ -4,11 +4,13 @@ import { FEW, type States, listAround } from '../dav/reader.js';
 import { type FileBody, type Remote, isContent } from '../model.js';
 
 const MAX_ARCHIVES = 8;
+const JUST_NOW_MS = 1000;
 
 export interface Upload extends FileBody {
   hash: string;
   /** Whether nothing had its name before, so that deleting it again is no change. */
   isNew: boolean;
+  unpackedAt?: number;
 }
 
 export class FileMemory {
@@ -35,6 +37,17 @@ export class FileMemory {
 
   archive(url: string): Upload | undefined {
     return this.#archives.get(url);
+  }
+
+  noteUnpacked(url: string): void {
+    const archive = this.#archives.get(url);
+    if (archive) archive.unpackedAt = performance.now();
+  }
+
+  /** An archive that the server has only just unpacked is taken to be still there, which saves a deploy a request. */
+  justUnpacked(url: string): Upload | undefined {
+    const archive = this.#archives.get(url);
+    return performance.now() - (archive?.unpackedAt ?? -Infinity) < JUST_NOW_MS ? archive : undefined;
   }
 
   /** Keeps an uploaded archive beyond the end of its request. */

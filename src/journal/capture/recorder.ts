@@ -22,6 +22,7 @@ export interface RecorderOptions {
   temporaryFile: () => string;
 }
 
+/** Its `cause` is what kept the earlier state from being read, if that is why. */
 export class NotUndoable extends Error {}
 
 /** A write that is in the journal and may be sent. End it once, whatever happens. This never rejects. */
@@ -45,7 +46,7 @@ export class Recorder {
     const writer = await this.open();
     const endTurn = await this.#turns.take(capture.touches);
     try {
-      const { settle, salvage, sent, ...read } = await this.#read(
+      const { settle, salvage, sent, cause, ...read } = await this.#read(
         capture,
         this.#parts(writer, remote),
         writer,
@@ -58,7 +59,7 @@ export class Recorder {
         ...read,
       };
       const obstacle = draft.reason ?? (draft.loses && `an undo would not bring back ${draft.loses}`);
-      if (obstacle && this.options.undo === 'required') throw new NotUndoable(obstacle);
+      if (obstacle && this.options.undo === 'required') throw new NotUndoable(obstacle, { cause });
       // A body that broke off is no write.
       await request.received();
       const number = writer.begin(draft);
@@ -124,7 +125,11 @@ export class Recorder {
     };
   }
 
-  async #read(capture: Capture, parts: CaptureParts, writer: RunWriter): Promise<Captured> {
+  async #read(
+    capture: Capture,
+    parts: CaptureParts,
+    writer: RunWriter,
+  ): Promise<Captured & { cause?: unknown }> {
     if (!capture.read) return {};
     if (this.options.undo === 'off') return { reason: 'its run was started with --no-undo' };
     try {
@@ -132,7 +137,8 @@ export class Recorder {
       writer.contents.save();
       return captured;
     } catch (error) {
-      return { reason: `the earlier state could not be kept, as ${messageOf(error).replace(/\.$/, '')}` };
+      const reason = `the earlier state could not be kept, as ${messageOf(error).replace(/\.$/, '')}`;
+      return { reason, cause: error };
     }
   }
 }

@@ -2,13 +2,19 @@
 import { rm } from 'node:fs/promises';
 import { sha256 } from '../../base/host/records.js';
 import { entriesIn } from '../dav/archive.js';
-import { FEW, type States, listAround, statesOf } from '../dav/reader.js';
+import { FEW, type States } from '../dav/reader.js';
 import { download } from '../dav/snapshot.js';
 import { allFoldersAbove, childUrl, namesOf, parentOf } from '../dav/urls.js';
 import { FOLDER, isContent } from '../model.js';
 import type { CaptureParts, Captured } from './capture.js';
-import { itemsOf, withFolders } from './states.js';
+import { itemsOf, statesAt, withFolders } from './states.js';
 import { ownArchive } from './upload.js';
+
+/** Like `Promise.all`, but it fails only when both have ended, so that no snapshot goes on beside the write. */
+async function both<A, B>(first: A, second: B): Promise<[Awaited<A>, Awaited<B>]> {
+  await Promise.allSettled([first, second]);
+  return [await first, await second];
+}
 
 /** A second deploy brings most files again, and those need not be inflated to be known. */
 async function unpack(file: string, folder: string, { keep, memory }: CaptureParts): Promise<States> {
@@ -26,18 +32,24 @@ async function unpack(file: string, folder: string, { keep, memory }: CapturePar
   return withFolders(states);
 }
 
-async function readArchive(file: string, folder: string, parts: CaptureParts): Promise<Captured> {
+/** `file` is a copy of the archive at `url`. */
+async function readArchive(file: string, url: string, parts: CaptureParts): Promise<Captured> {
+  const folder = parentOf(url);
   const urls: string[] = [];
   for await (const { names } of entriesIn(file)) if (names.length > 0) urls.push(childUrl(folder, names));
-  const [listing, written] = await Promise.all([listAround(parts.remote, urls), unpack(file, folder, parts)]);
-  const before = await statesOf(parts, listing, [...written.keys()]);
-  const cartridges = [...allFoldersAbove(urls)]
+  const folders = allFoldersAbove(urls);
+  const [before, written] = await both(
+    statesAt(parts, [...new Set([...folders, ...urls])]),
+    unpack(file, folder, parts),
+  );
+  const cartridges = [...folders]
     .map(namesOf)
     .filter((names) => names[0] === 'Cartridges' && names.length === 3);
   return {
     items: itemsOf(before, written),
     cartridges: cartridges.map((names) => names.slice(1).join('/')),
     settle() {
+      parts.memory.noteUnpacked(url);
       parts.memory.learn(parts.remote, written);
       return {};
     },
@@ -47,15 +59,13 @@ async function readArchive(file: string, folder: string, parts: CaptureParts): P
 export async function readUnzip(url: string, parts: CaptureParts): Promise<Captured> {
   const held = parts.memory.archive(url);
   // The copy is read while the server is asked whether it still has the same archive.
-  const [isSame, captured] = await Promise.all([
-    ownArchive(url, parts),
-    held && readArchive(held.file, parentOf(url), parts),
-  ]);
+  const [isSame, captured] = await both(ownArchive(url, parts), held && readArchive(held.file, url, parts));
   if (isSame && captured) return captured;
+  parts.memory.forget([url]);
   const file = parts.memory.temporaryFile();
   try {
     await download(parts.remote, url, file);
-    return await readArchive(file, parentOf(url), parts);
+    return await readArchive(file, url, parts);
   } finally {
     await rm(file, { force: true });
   }

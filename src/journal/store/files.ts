@@ -10,6 +10,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
+import { unescape } from 'node:querystring';
+import { entriesOf } from '../../base/host/paths.js';
 import { privateFolder, statePath } from '../../base/host/state.js';
 
 export interface JournalFiles {
@@ -29,6 +31,10 @@ export function journalFiles(name: string): JournalFiles {
     key: statePath('journal-keys', `${stem}.key`),
     lock: statePath('locks', `journal-${stem}.lock`),
   };
+}
+
+export function journalNames(): string[] {
+  return entriesOf(statePath('journal')).map(({ name }) => unescape(name));
 }
 
 /** Waits until a file's bytes, or a folder's names, are on the disk. */

@@ -6,7 +6,7 @@ import { withLock } from '../../base/host/lock.js';
 import { entriesOf } from '../../base/host/paths.js';
 import { type Run, isContent } from '../model.js';
 import { Contents, SMALL_BYTES } from './contents.js';
-import type { JournalFiles } from './files.js';
+import { type JournalFiles, journalFiles, journalNames } from './files.js';
 import { isRunning, readRuns, runFile } from './runs.js';
 
 const RETENTION = { ageMs: 30 * 24 * 3600 * 1000, bytes: 2048 * MIB };
@@ -63,4 +63,11 @@ export async function prune(files: JournalFiles, { ageMs, bytes } = RETENTION): 
     }
     await repack(files, contents, needed);
   });
+}
+
+/** A sandbox that was removed, or is no longer used, has no run that would prune its journal. So each prunes them all. */
+export async function pruneAll(own: string): Promise<void> {
+  for (const name of journalNames().filter((each) => each !== own))
+    await prune(journalFiles(name)).catch(() => undefined);
+  await prune(journalFiles(own));
 }

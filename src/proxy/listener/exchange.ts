@@ -1,4 +1,5 @@
 // Between a client's HTTP request and the pipeline: makes the call, and writes the reply or the refusal.
+import type { OutgoingHttpHeaders } from 'node:http';
 import type { Socket } from 'node:net';
 import { formatTarget } from '../../audit/target.js';
 import { messageOf } from '../../base/errors.js';
@@ -72,15 +73,13 @@ function answer(
   { request, response, awaitsContinue, upgrade }: Exchange,
   status: number,
   body: object,
+  headers: OutgoingHttpHeaders = { 'content-type': 'application/json' },
 ): void {
-  const json = `${JSON.stringify(body)}\n`;
-  response.writeHead(status, {
-    'content-type': 'application/json',
-    'content-length': Buffer.byteLength(json),
-  });
-  if (request.complete || awaitsContinue || upgrade) return void response.end(json);
+  const bytes = Buffer.isBuffer(body) ? body : Buffer.from(`${JSON.stringify(body)}\n`);
+  response.writeHead(status, { ...headers, 'content-length': bytes.length });
+  if (request.complete || awaitsContinue || upgrade) return void response.end(bytes);
   // Closing on a client that still uploads would cost it the answer.
-  response.write(json);
+  response.write(bytes);
   request.once('end', () => response.end()).resume();
 }
 
@@ -102,6 +101,7 @@ export async function serve(exchange: Exchange, pipeline: Pipeline): Promise<voi
           : [502, 'upstream_failed'];
       return answer(exchange, status, { error: name, message: messageOf(error), request });
     }
+    if (error.loginFault) return answer(exchange, 401, error.loginFault.body, error.loginFault.headers);
     const { rule, reason, remedy } = call.decision;
     const { text = 'Tell the user what was refused; do not try to get around it.', ...change } = remedy ?? {};
     // The official CLI shows the status line of a failed upload, and not its body.

@@ -9,13 +9,13 @@ import { describe } from '../../../journal/describe.js';
 import { diffsOf } from '../../../journal/diff.js';
 import { readJson } from '../../../journal/documents.js';
 import { hostsOf } from '../../../journal/hosts.js';
-import type { Remote } from '../../../journal/model.js';
+import { type Remote, UnexpectedStatus } from '../../../journal/model.js';
 import { type JournalFiles, journalFiles } from '../../../journal/store/files.js';
 import { readRun } from '../../../journal/store/runs.js';
 import { summaryOf } from '../../../journal/summary.js';
 import { limitsOn } from '../../../policy/limits/ceilings.js';
 import { streamOf, temporaryFile } from '../../bodies.js';
-import { type Call, type Reply, type Send, refusal } from '../../stage.js';
+import { type Call, Refusal, type Reply, type Send, refusal } from '../../stage.js';
 import { basicLogin, remoteOver } from './remote.js';
 import { writeRequestOf } from './request.js';
 import type { JournalOptions } from './stages.js';
@@ -24,6 +24,16 @@ import type { JournalOptions } from './stages.js';
 const SANDBOX_FLAGS = ['name', 'instance', 'config', 'projectDirectory', 'server'] as const;
 const MAX_PREVIEW_LINES = 40;
 const MAX_PREVIEW_WIDTH = 200;
+
+/** The server's 401 to a write's login. It is asked for anew, as the journal's own reads are not fit for a sandbox. */
+function loginFaultOf({ outgoing: { path, search } }: Call, send: Send): Promise<Refusal['loginFault']> {
+  const headers = { 'user-agent': 'b2c-openshell journal' };
+  return send({ method: 'GET', path, search, headers, purpose: 'journal' }, async (reply) => {
+    if (reply.status === 401) return { headers: reply.headers, body: await buffer(streamOf(reply.body)) };
+    streamOf(reply.body).destroy();
+    return undefined;
+  });
+}
 
 export class Journal {
   readonly recorder: Recorder;
@@ -56,19 +66,8 @@ export class Journal {
 
   async keep(call: Call, next: () => Promise<Reply>, send: Send): Promise<Reply> {
     const request = await writeRequestOf(call);
-    const end = await this.recorder.begin(request, this.#remote(call, send)).catch((error: unknown) => {
-      if (!(error instanceof NotUndoable))
-        throw refusal(
-          'journal',
-          `it could not be noted in the journal (${messageOf(error)})`,
-          'Make room on the disk that holds the state folder.',
-        );
-      const reason = `the limit "undo: required" in ${this.#requiredBy} refuses what cannot be undone, and ${error.message}`;
-      throw refusal(
-        `limit in ${this.#requiredBy}`,
-        reason,
-        'No flag or rule loosens a limit. Leave this change to the user.',
-      );
+    const end = await this.recorder.begin(request, this.#remote(call, send)).catch(async (error: unknown) => {
+      throw await this.#refusalFor(error, call, send);
     });
     if (!end) return next();
     let reply: Reply;
@@ -112,6 +111,23 @@ export class Journal {
       choices[name] ? [`--${kebabCase(name)}`, choices[name]] : [],
     );
     return run && summaryOf(run, flags, this.options.mask?.words);
+  }
+
+  async #refusalFor(error: unknown, call: Call, send: Send): Promise<Refusal> {
+    if (!(error instanceof NotUndoable))
+      return refusal(
+        'journal',
+        `it could not be noted in the journal (${messageOf(error)})`,
+        'Make room on the disk that holds the state folder.',
+      );
+    const isUnauthorized = error.cause instanceof UnexpectedStatus && error.cause.status === 401;
+    const fault = isUnauthorized ? await loginFaultOf(call, send) : undefined;
+    if (fault) return new Refusal({ rule: 'login', reason: 'the server answers its login with 401' }, fault);
+    return refusal(
+      `limit in ${this.#requiredBy}`,
+      `the limit "undo: required" in ${this.#requiredBy} refuses what cannot be undone, and ${error.message}`,
+      'No flag or rule loosens a limit. Leave this change to the user.',
+    );
   }
 
   /** Reads with the write's own login. A code version's files are read with the WebDAV login, if there is one. */

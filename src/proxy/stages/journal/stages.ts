@@ -45,8 +45,7 @@ export function journalStages(options: JournalOptions): JournalStages {
 
   async function close(): Promise<void> {
     stages.summary = await (await journal)?.close();
-    const { journalFiles } = await import('../../../journal/store/files.js');
-    await (await import('../../../journal/store/prune.js')).prune(journalFiles(options.log.name));
+    await (await import('../../../journal/store/prune.js')).pruneAll(options.log.name);
   }
 
   const stages: JournalStages = {
