@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync, readdirSync, renameSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readdirSync, renameSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -72,6 +72,34 @@ test('write is enough to save through a temporary file and to commit, as the use
     expect(await run(`fs.unlinkSync('${name}')`), name).toBe('EACCES');
     expect(await run(`fs.renameSync('${name}', 'b.tmp')`), name).toBe('EACCES');
   }
+});
+
+test("write removes what is in the server's temporary folder, and nothing that took a file's place", async ({
+  skip,
+}) => {
+  skip(!canWithholdDelete(), 'this kernel has no Landlock');
+  const { connect, project } = mcpWorkspace({ 'a.txt': '', 'edited': '' });
+  symlinkSync('a.txt', join(project, 'link'));
+  mkdirSync(join(project, 'empty'));
+  const { run } = await connect(['probe.json', '--write', '.']);
+  for (const code of [
+    `fs.writeFileSync('tmplx3k', ''), fs.unlinkSync('tmplx3k')`,
+    `fs.writeFileSync('b.json.new', ''), fs.renameSync('b.json.new', 'b.json')`,
+    `fs.mkdirSync('tmp1/a', { recursive: true }), fs.writeFileSync('tmp1/a/b', ''), fs.rmSync('tmp1', { recursive: true })`,
+  ])
+    expect(await run(`(${code})`), code).toBe(null);
+
+  expect(await run(`fs.openSync('.never/', 'w')`)).toMatch(/^E/);
+  await run(`(fs.writeFileSync('.saved', ''), fs.writeFileSync('c.tmp', ''), fs.mkdirSync('d.tmp'))`);
+  writeFiles(project, { '.never': '' });
+  renameSync(join(project, 'edited'), join(project, '.saved'));
+  for (const code of [
+    `unlinkSync('.saved')`,
+    `renameSync('c.tmp', 'link')`,
+    `renameSync('d.tmp', 'empty')`,
+    `unlinkSync('.never')`,
+  ])
+    expect(await run(`fs.${code}`), code).toBe('EACCES');
 });
 
 test('what the sandbox refuses is a denial in the log, and the model learns which grant is missing', async ({
