@@ -78,7 +78,7 @@ test("write removes what is in the server's temporary folder, and nothing that t
   skip,
 }) => {
   skip(!canWithholdDelete(), 'this kernel has no Landlock');
-  const { connect, project } = mcpWorkspace({ 'a.txt': '', 'edited': '' });
+  const { connect, project } = mcpWorkspace({ 'a.txt': '', edited: '' });
   symlinkSync('a.txt', join(project, 'link'));
   mkdirSync(join(project, 'empty'));
   const { run } = await connect(['probe.json', '--write', '.']);

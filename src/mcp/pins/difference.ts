@@ -8,7 +8,7 @@ function linesOf(value: unknown, path: string[] = []): string[] {
   if (entries.length > 0) return entries.flatMap(([key, inner]) => linesOf(inner, [...path, key]));
   // Characters that a terminal does not show would let a server hide an instruction from the user.
   const json = JSON.stringify(value).replace(
-    /\p{Cf}/gu,
+    /[\p{Cf}\p{Default_Ignorable_Code_Point}]/gu,
     (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`,
   );
   return [`${path.join('.')}: ${json}`];

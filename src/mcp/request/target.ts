@@ -10,23 +10,28 @@ import { MCPManifest, type ManifestFields, origins } from './manifest.js';
 
 const INTERPRETER = /^(node|python[\d.]*|ruby|perl|(ba|da|z)?sh|tsx|bun|deno)$/;
 
-/** An interpreter's options whose value is a file, but not the script. */
-const LOADS = /^(-r|--require|--import|--loader|--env-file)$/;
+/** An interpreter's options whose value is the next word, and is not the script. */
+const TAKES_VALUE = /^(-[rWXC]|--(require|import|loader|conditions|env-file|config|tsconfig))$/;
+const INLINE_CODE = /^(-[cep]|--eval|--print)$/;
+const SCRIPT = /^[/.~$]|^[^();=:]+(\/[^();=:\s]+|\.([cm]?[jt]s|py|sh|rb|pl))$/;
 
 export interface TargetOptions extends GrantFlags {
   name?: string;
   bin?: string;
 }
 
-/** How many of an interpreter's arguments say which program it runs: its options, then a script or a module. */
+/**
+ * How many of an interpreter's arguments say which program it runs: its options, then a script or a module.
+ * These are shown and stored, so the count never reaches the server's own arguments, which may hold a secret.
+ */
 export function programLength(program: string, args: readonly string[]): number {
   if (!INTERPRETER.test(basename(program))) return 0;
-  const isScript = (arg: string, index: number): boolean =>
-    args[index - 1] === '-m' ||
-    (!arg.startsWith('-') &&
-      /^[/.~$]\S*$|^[^();=]+\.([cm]?[jt]s|py|sh|rb|pl)$/.test(arg) &&
-      !LOADS.test(args[index - 1] ?? ''));
-  return args.findIndex(isScript) + 1;
+  const index = args.findIndex(
+    (arg, at) => !arg.startsWith('-') && !TAKES_VALUE.test(args[at - 1] ?? '') && (at > 0 || arg !== 'run'),
+  );
+  const [option = '', word = ''] = [args[index - 1], args[index]];
+  const isInline = INLINE_CODE.test(option) && !word.endsWith('.sh');
+  return option === '-m' || (SCRIPT.test(word) && !isInline) ? index + 1 : 0;
 }
 
 /** The command with absolute paths, so that it finds the same consent from any folder. */

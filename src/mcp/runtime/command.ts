@@ -3,7 +3,7 @@
 import { dirname, join, resolve } from 'node:path';
 import { entryAt, realPath } from '../../base/host/paths.js';
 
-const SCRIPT = /\.([cm]?[jt]s|py|sh|rb|pl|jar)$/;
+export const SCRIPT = /\.([cm]?[jt]s|py|sh|rb|pl|jar)$/;
 
 function* foldersAbove(file: string): Generator<string> {
   for (let folder = dirname(file); folder !== dirname(folder); folder = dirname(folder)) yield folder;

@@ -5,6 +5,7 @@ import { entryAt, isWithin, realHome, realPath } from '../../base/host/paths.js'
 import { isSystem } from '../../confine/programs.js';
 import { kindByName } from '../../sandbox/secret-files.js';
 import { type Level, absolute } from '../request/grants.js';
+import { SCRIPT } from '../runtime/command.js';
 import { moduleIn, projectLoadedBy } from './own-code.js';
 import { expand, hasVariable } from './variables.js';
 
@@ -12,6 +13,7 @@ import { expand, hasVariable } from './variables.js';
 const DATA_FILE = /\.(db|sqlite3?|duckdb|jsonl|log)$/i;
 const DATA_NAME = /memory|data|db|store|storage|state|cache|out|log/i;
 const PATH_NAME = /dir|path|folder|repo|root|workspace|vault|file|home/i;
+const CODE_PATH = /^(PYTHON|NODE_|CLASS)PATH$/;
 
 /** A value of an entry, and the option or variable that it is the value of. */
 export interface Value {
@@ -52,6 +54,9 @@ export class FolderProposal {
   }
 
   consider({ text, name }: Value): void {
+    const paths = text.split(/(?:[:;]|, ?)(?=\/|~\/|\$\{)/);
+    if (paths.length > 1 && paths.every((path) => /^(\/|~\/|\$\{)/.test(path)) && !entryAt(text))
+      return paths.forEach((path) => this.consider({ text: path, name }));
     const value = expand(text, this.place.workspace);
     const isNamedAsPath = this.takesFolders || PATH_NAME.test(name);
     if (hasVariable(value)) {
@@ -71,7 +76,8 @@ export class FolderProposal {
     if (!entry && isRelative && !isPlainlyRelative && !isData) return;
     this.usesCwd ||= isRelative;
     const spelling = isRelative ? path : text;
-    if (entry?.isDirectory()) this.#addFolder(spelling, path);
+    if (entry && CODE_PATH.test(name)) this.#grants.push({ level: 'read', text: spelling, path });
+    else if (entry?.isDirectory()) this.#addFolder(spelling, path);
     else if (isData && entryAt(dirname(path)) && !isWithin(realHome(), dirname(path)))
       this.#addFolderOf(spelling, path);
     else if (entry && !isSystem(path))
@@ -92,8 +98,8 @@ export class FolderProposal {
     return isFile;
   }
 
-  /** The program or script of a server that is already installed. */
-  considerCode(text: string): void {
+  /** The program of a server that is already installed. */
+  considerProgram(text: string): string {
     const value = expand(text, this.place.workspace);
     if (hasVariable(value)) throw new UsageError(`Only the client knows where ${text} is. Give its path.`);
     const isRelative = !/^[/~]/.test(value);
@@ -102,6 +108,14 @@ export class FolderProposal {
     this.usesCwd ||= isRelative;
     const project = projectLoadedBy(script);
     if (project) this.#grants.push({ level: 'read', text: project, path: project });
+    return script;
+  }
+
+  /** What an interpreter loads. `mcp run` shows it a script by itself, but no folder and no other file. */
+  considerLoaded(text: string): void {
+    const path = this.considerProgram(text);
+    if (!SCRIPT.test(realPath(path) ?? path))
+      this.#grants.push({ level: 'read', text: path, path, isByName: true });
   }
 
   /** `python -m NAME` finds a module in its working folder. */

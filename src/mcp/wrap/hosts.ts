@@ -6,6 +6,7 @@ import type { Value } from './folders.js';
 import { hasVariable } from './variables.js';
 
 const DATABASE_HOST = /^(PG|(POSTGRES|MYSQL|MARIADB|MSSQL|REDIS|MONGO|MONGODB|DB)_)HOST$/;
+const NAMES_NO_SERVICE = /^(|api|base|url|host|hostname|endpoint|server)$/;
 const PLAIN_TCP =
   'It connects to a database or another service that does not speak HTTP, which the sandbox cannot pass on.';
 
@@ -29,11 +30,22 @@ export function hostIn({ name }: Value, value: string): Host | undefined {
   return address && { address: formatAddress(address), isTls: !/^(http|ws)$/i.test(scheme ?? ''), name };
 }
 
-/** The host that shares the variable's first word, or else its usual one, or else the entry's only one. */
-export function hostFor(variable: string, hosts: readonly Host[]): string | undefined {
+/**
+ * The host that shares the variable's first word, or else the entry's only one, or else the variable's usual one.
+ * A token is never proposed for a host that is named after another service.
+ */
+export function hostFor(
+  variable: string,
+  hosts: readonly Host[],
+  secrets: readonly Value[],
+): string | undefined {
   const firstWord = (name: string): string => name.split(/[-_]/)[0]?.toLowerCase() ?? '';
+  const isForAnother = (service: string): boolean =>
+    !NAMES_NO_SERVICE.test(service) &&
+    (usualHostOf(variable) !== undefined || secrets.some(({ name }) => firstWord(name) === service));
   const related = hosts.filter(({ name }) => firstWord(name) === firstWord(variable));
-  const candidates = related.length > 0 ? related : hosts;
+  const candidates =
+    related.length > 0 ? related : hosts.filter(({ name }) => !isForAnother(firstWord(name)));
   const [host] = candidates;
   if (!host) return usualHostOf(variable);
   return candidates.every(({ address, isTls }) => isTls && address === host.address)

@@ -57,7 +57,12 @@ function packageLaunch(args: readonly string[], start: number, registry: 'npm' |
 export function launchOf(command: string, args: readonly string[]): Launch {
   const words = [basename(command), ...args];
   const launcher = LAUNCHERS.find(([start]) => start.every((word, index) => words[index] === word));
-  if (launcher) return packageLaunch(args, launcher[0].length - 1, launcher[1]);
+  if (launcher) {
+    const launch = packageLaunch(args, launcher[0].length - 1, launcher[1]);
+    // `npm exec NAME -- ARGS` keeps the dashes to itself.
+    const hasDashes = words[0] === 'npm' && args[launch.length] === '--';
+    return hasDashes ? { ...launch, length: launch.length + 1 } : launch;
+  }
   const unsuited = UNSUITED.find(([program]) => program.test(basename(command)));
   if (unsuited) throw new UsageError(unsuited[1]);
   const isShellScript =

@@ -81,9 +81,11 @@ export function propose(
 
   const ownLength = kind === 'command' ? programLength(spec, args) : 0;
   const [option, code] = [args[ownLength - 2], args[ownLength - 1]];
-  if (kind === 'command') folders.considerCode(spec);
+  if (kind === 'command') folders.considerProgram(spec);
   if (code !== undefined && option === '-m') folders.considerModule(code);
-  else if (code !== undefined) folders.considerCode(code);
+  else if (code !== undefined) folders.considerLoaded(code);
+  for (const { name, text } of argumentValues(args.slice(0, ownLength)))
+    if (name === 'env-file') folders.considerLoaded(text);
 
   const all = variablesOf(entry);
   requireHarmless(all);
@@ -120,7 +122,7 @@ export function propose(
     if (given.some((grant) => grant.value.split('@')[0] === value.name)) return [];
     const isHidable =
       secrets.has(value) && !others.some((text) => value.text.length > 3 && text.includes(value.text));
-    const host = isHidable ? hostFor(value.name, hosts) : undefined;
+    const host = isHidable ? hostFor(value.name, hosts, [...secrets]) : undefined;
     if (host === undefined) return ['--env', value.name];
     bound.add(host);
     return ['--secret', `${value.name}@${host}`];

@@ -194,6 +194,31 @@ test('grants are proposed from the arguments and variables, and the rest is name
       { command: process.execPath, args: ['tool/dist/main.js'] },
       `command:${process.execPath} --cwd PROJECT --read PROJECT/tool`,
     ],
+    folder: [
+      { command: process.execPath, args: ['./tool', '--token', 's3cr3t', './src'] },
+      `command:${process.execPath} --cwd PROJECT --read PROJECT/tool --write PROJECT/src`,
+    ],
+    noExtension: [
+      { command: process.execPath, args: ['--env-file=.env', 'tool/start', '--token', 's3cr3t', './src'] },
+      `command:${process.execPath} --cwd PROJECT --read PROJECT/tool/start --read PROJECT/.env --write PROJECT/src`,
+    ],
+    lists: [
+      npx(['a'], {
+        DIRS: '${workspaceFolder}/src,${workspaceFolder}/out',
+        NODE_PATH: '${workspaceFolder}/tool',
+      }),
+      'npm:a --write ${workspaceFolder}/src --write ${workspaceFolder}/out --read ${workspaceFolder}/tool --env DIRS --env NODE_PATH',
+    ],
+    services: [
+      npx(['a'], {
+        A_URL: 'https://a.example.com',
+        A_KEY: 'one-s3cr3t',
+        B_KEY: 'two-s3cr3t',
+        GH_TOKEN: 'gh-s3cr3t',
+      }),
+      'npm:a --env A_URL --secret A_KEY@a.example.com --env B_KEY --secret GH_TOKEN@api.github.com',
+    ],
+    exec: [{ command: 'npm', args: ['exec', 'a', '--', '-v'] }, 'npm:a'],
     database: [npx(['a', 'postgres://me:s3cr3t@db.example.com/shop']), /does not speak HTTP/],
     git: [npx(['git+https://me:s3cr3t@example.com/a']), /not the name of a package|exact version/],
     option: [npx(['--registry=https://s3cr3t@example.com', 'a']), /option --registry/],
@@ -206,6 +231,8 @@ test('grants are proposed from the arguments and variables, and the rest is name
   const files = {
     '.env': 'SLACK_BOT_TOKEN=s3cr3t',
     'tool/package.json': {},
+    'tool/start': '',
+    'out/a': '',
     'tool/dist/main.js': `import './b.js';`,
   };
   const { wrap, servers, project } = client('.cursor/mcp.json', { mcpServers }, files);
@@ -219,6 +246,7 @@ test('grants are proposed from the arguments and variables, and the rest is name
         expect.stringMatching(expected),
       ]);
   }
+  expect(servers().exec.args.filter((arg) => arg === '--')).toHaveLength(1);
   expect(stdout).not.toContain('s3cr3t');
 });
 
