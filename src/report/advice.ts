@@ -37,7 +37,8 @@ function none(reason: string): Advice {
 }
 
 function forHost(entry: AuditEntry, { host, port }: Target, b2cHosts: ReadonlySet<string>): Advice {
-  if (isB2cDomain(host) || b2cHosts.has(host)) {
+  // A B2C host on port 443 opens on no other, but two servers on ports of their own have nothing in common.
+  if (isB2cDomain(host) || [port, 443].some((each) => b2cHosts.has(formatAddress({ host, port: each })))) {
     return none(
       'A B2C host is open only if it is configured, and under OpenShell only to the B2C CLI and MCP server.',
     );
@@ -51,7 +52,7 @@ function forHost(entry: AuditEntry, { host, port }: Target, b2cHosts: ReadonlySe
   return { kind: 'allowHosts', host: formatAddress({ host, port }) };
 }
 
-/** `b2cHosts` are the hosts that the log shows to be the instance's, whatever their domain. */
+/** `b2cHosts` are the addresses that the log shows to be the instance's, whatever their domain. */
 export function adviceFor(entry: AuditEntry, b2cHosts: ReadonlySet<string>): Advice {
   const target = parseTarget(entry.action);
   const reason = reasonOf(entry, target);
@@ -75,6 +76,8 @@ export function adviceFor(entry: AuditEntry, b2cHosts: ReadonlySet<string>): Adv
     const isGrave = method === 'DELETE' || EFFECTS[effect].level === 'NONE';
     return { kind: isGrave ? 'deletes' : 'rules', rule, does: EFFECTS[effect].does };
   }
+  // An extra host refuses by its level. Only a host with a list of requests has a default, and no entry widens it.
+  if (hostEntry && recorded === 'default') return none("No entry of hosts opens more of this host. For a model, list the request under the agent's model.requests.");
   if (!hostEntry || hostAdvice.kind === 'others') return (allowHost ?? hostEntry) ? hostAdvice : none(text);
   // A host that was open keeps its level.
   const keepsLevel = decider !== 'host list' && hostEntry.allow;

@@ -3,6 +3,7 @@ import type { AuditEntry } from '../audit/entry.js';
 import { weightOf } from '../audit/flood.js';
 import { paramsOf } from '../audit/query.js';
 import { parseTarget } from '../audit/target.js';
+import { formatAddress } from '../base/address.js';
 import { decide, decideConnection } from '../policy/decide.js';
 import type { AccessPolicy } from '../policy/model.js';
 import { type Advice, adviceFor } from './advice.js';
@@ -44,8 +45,8 @@ export function suggest(blocks: Iterable<AuditEntry[]>, policy?: AccessPolicy): 
 
   function noteAllowed(entry: AuditEntry): void {
     const target = parseTarget(entry.action);
-    if (target && !b2cHosts.has(target.host) && describeEntry(entry, target).service)
-      b2cHosts.add(target.host);
+    if (target && !b2cHosts.has(formatAddress(target)) && describeEntry(entry, target).service)
+      b2cHosts.add(formatAddress(target));
   }
 
   function noteDenied(entry: AuditEntry): void {

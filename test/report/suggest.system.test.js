@@ -195,3 +195,15 @@ test('in JSON, a write to an extra host has the kind and the level that programs
     ],
   });
 });
+
+test("another port of the instance's machine is a host of its own, but a model's host is none", () => {
+  const entries = [
+    event({ action: `GET https://localhost:8443${DATA}/sites` }),
+    denial('POST https://localhost:9000/api/a', { rule: 'level READ_ONLY' }),
+    denial('POST https://llm.example.com/v1/files', { rule: 'default' }),
+  ];
+  expect(suggest([entries])).toMatchObject({
+    hosts: [{ entry: { host: 'localhost:9000' } }],
+    others: [{ reason: expect.stringContaining('model.requests') }],
+  });
+});

@@ -2,7 +2,9 @@ import { Command } from 'commander';
 import { type SyncFlags, chooseLog } from '../../agent/chosen-log.js';
 import { previewSandbox } from '../../agent/preview.js';
 import { unlessThrown } from '../../base/errors.js';
+import { loadGuardrails } from '../../config/guardrails/load.js';
 import { loadInstance } from '../../config/load.js';
+import { projectDirectoryOf } from '../../config/variables.js';
 import { type Filter, findEntries } from '../../audit/query.js';
 import { MAX_SUGGESTIONS, type Suggestion, type Suggestions, suggest } from '../../report/suggestions.js';
 import { formatHostEntry } from '../../policy/host-remedy.js';
@@ -82,7 +84,8 @@ export function command(): Command {
     'b2c policy suggest --since 2h',
     "b2c policy suggest --json | jq '.rules'",
   ).action(async (flags: Flags) => {
-    // A log can be read without a configuration.
+    // A log can be read without a configuration, but faulty guardrails never count as no limit.
+    loadGuardrails(projectDirectoryOf(flags));
     const policy = unlessThrown(() => previewSandbox(loadInstance(flags), { name: flags.name }).policy);
     const found = suggest(findEntries(await chooseLog(flags, ui), flags, ui), policy);
     const { rules, deletes, allowHosts, hosts, others, omitted } = found;
