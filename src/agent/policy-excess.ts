@@ -5,6 +5,7 @@ import type { Instance } from '../config/types.js';
 import { projectDirectoryOf } from '../config/variables.js';
 import { BROKER_HOST } from '../openshell/broker/route.js';
 import { excessOf } from '../openshell/files/limit-excess.js';
+import { MODEL_KEY } from '../policy/hosts.js';
 import { type PolicyDocument, endpointsOf } from '../policy/openshell/document.js';
 import type { Choices } from '../sandbox/model.js';
 import { resolveSandbox } from '../sandbox/resolve.js';
@@ -20,7 +21,8 @@ export function excessWarnings(file: string, document: PolicyDocument, choices: 
   if (instance instanceof Failure) return [`${file} was not held to the limits. ${instance.message}`];
   const backend = hosts.includes(BROKER_HOST) ? 'broker' : 'openshell';
   const { id, policy } = resolveSandbox(instance, {}, { ...choices, backend });
-  return excessOf({ name: id.name, access: policy }, document).map(
-    (excess) => `${file} exceeds a limit, so setup would refuse it. ${excess}`,
-  );
+  // A coding agent's model is open under every limit, and only setup knows which agent there is.
+  const rules = Object.entries(document.network_policies ?? {}).filter(([key]) => key !== MODEL_KEY);
+  const checked = { ...document, network_policies: Object.fromEntries(rules) };
+  return excessOf({ name: id.name, access: policy }, checked).map((excess) => `${file}: ${excess}`);
 }

@@ -12,6 +12,7 @@ import { withGuards } from './guards.js';
 import type { Clause, HostPolicy, ModelAccess, PolicyInput } from './model.js';
 import type { RuleClause } from './rules.js';
 
+export const MODEL_KEY = 'b2c_agent_model';
 export const SPELLING = { verdict: 'deny', origin: 'spelling', rule: 'request spelling' } as const;
 
 export function isOpen(service: Service, { logins }: PolicyInput): boolean {
@@ -73,7 +74,7 @@ export function modelHost({ host, port, requests }: ModelAccess['endpoints'][num
     methods: methodsFor(method),
     paths: [path],
   }));
-  return { host, port, kind: 'model', key: 'b2c_agent_model', encodedSlash: false, clauses };
+  return { host, port, kind: 'model', key: MODEL_KEY, encodedSlash: false, clauses };
 }
 
 function allowClause({ method, path }: RequestPattern, rule: string): RuleClause {

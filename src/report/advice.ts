@@ -77,7 +77,10 @@ export function adviceFor(entry: AuditEntry, b2cHosts: ReadonlySet<string>): Adv
     return { kind: isGrave ? 'deletes' : 'rules', rule, does: EFFECTS[effect].does };
   }
   // An extra host refuses by its level. Only a host with a list of requests has a default, and no entry widens it.
-  if (hostEntry && recorded === 'default') return none("No entry of hosts opens more of this host. For a model, list the request under the agent's model.requests.");
+  if (hostEntry && recorded === 'default')
+    return none(
+      "No entry of hosts opens more of this host. For a model, list the request under the agent's model.requests.",
+    );
   if (!hostEntry || hostAdvice.kind === 'others') return (allowHost ?? hostEntry) ? hostAdvice : none(text);
   // A host that was open keeps its level.
   const keepsLevel = decider !== 'host list' && hostEntry.allow;

@@ -81,11 +81,24 @@ test('policy diff fails on a guardrails file that was loosened', async () => {
 
 test('a policy file is judged as it stands, with a warning if it exceeds the limit on its instance', async () => {
   const { b2c, project } = workspace({ 'dw.json': DW_JSON });
-  await b2c(['setup', 'openshell', '--dry-run', '--all-instances', '--safety-level', 'NO_DELETE']);
+  await b2c([
+    'setup',
+    'openshell',
+    '--dry-run',
+    '--all-instances',
+    '--safety-level',
+    'NO_DELETE',
+    '--agent',
+    'claude',
+  ]);
   writeFiles(project, { [TEAM_FILE]: limitsFile({ instances: ['*_prd'], level: 'READ_ONLY' }) });
   const check = (name) => b2c(['policy', 'check', '--policy', `.openshell/${name}/policy.yaml`, ...UPLOAD]);
   const [live, dev] = await Promise.all([check('b2c-live'), check('b2c-dev')]);
-  expect(live).toMatchObject({ exitCode: 0, stderr: expect.stringMatching(/exceeds a limit.*line 5/) });
+  expect(live).toMatchObject({
+    exitCode: 0,
+    stderr: expect.stringMatching(/It allows.*against the limit.*line 5/),
+  });
+  expect(live.stderr).not.toContain('anthropic.com/v1/messages');
   expect(dev).toMatchObject({ exitCode: 3, stderr: expect.not.stringContaining('limit') });
 });
 

@@ -209,3 +209,11 @@ test('opening a host is not advised where a limit would refuse the request there
   ])
     expect(adviceFor(...request)).toEqual({ text: expect.stringContaining('Nothing can loosen') });
 });
+
+test('the example for a host that is open without rules is a write that the limit refuses', () => {
+  const { policy } = under({ level: 'READ_ONLY' }, { level: 'READ_ONLY' });
+  const open = { binaries: [{ path: '/usr/bin/curl' }], endpoints: [{ host: INSTANCE, port: 443 }] };
+  expect(excessOver(policy.input, { version: 1, network_policies: { open } })).toEqual([
+    expect.stringMatching(/^It allows (DELETE|PUT) .*line 3/),
+  ]);
+});

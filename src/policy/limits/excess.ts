@@ -8,6 +8,7 @@ import type { AccessPolicy, HostPolicy, PolicyInput, Request } from '../model.js
 import { compilePolicy } from '../openshell/compile.js';
 import { diffPolicies } from '../openshell/diff/diff.js';
 import { type PolicyDocument, endpointsOf, portsOf } from '../openshell/document.js';
+import { Evaluator, type ProgramRequest } from '../openshell/evaluate.js';
 import { unreachableReason } from '../openshell/reachable.js';
 import { hostLimit, levelLimit, limitRules, limitsOn } from './ceilings.js';
 
@@ -65,6 +66,22 @@ function limitOn(policy: AccessPolicy, request: Request): string | undefined {
   return narrowing ?? (source && `the limit in ${source}`);
 }
 
+/** Where a whole host is open, the first request found may be an odd read. A write that a limit refuses says more. */
+function plainestExample(
+  policy: AccessPolicy,
+  document: PolicyDocument,
+  found: ProgramRequest,
+): ProgramRequest {
+  const evaluator = new Evaluator(document);
+  const paths = [found.path, '/on/demandware.servlet/webdav/Sites/Cartridges/version1/a.js'];
+  const writes = paths.flatMap((path) => ['DELETE', 'PUT'].map((method) => ({ ...found, method, path })));
+  const isRefusedByLimit = (request: ProgramRequest): boolean => {
+    const { rule, effect } = decide(policy, request);
+    return rule.startsWith('limit in ') && effect !== 'unknown' && evaluator.evaluate(request).allowed;
+  };
+  return [found, ...writes].find(isRefusedByLimit) ?? found;
+}
+
 /** One sentence for each excess, with an example request. In doubt, a policy exceeds the limits. */
 export function excessOver(
   input: PolicyInput,
@@ -90,8 +107,10 @@ export function excessOver(
   ).widened.flatMap(({ what, request }) => {
     if (!request)
       return what.includes('too complex') ? `Its rules are too complex to hold to ${anyLimit}.` : [];
-    const limit = !isAmong(request, exempt) && limitOn(loosest, request);
-    return limit ? `It allows ${formatRequest(request)}, against ${limit}.` : [];
+    if (isAmong(request, exempt)) return [];
+    const example = plainestExample(loosest, document, request);
+    const limit = limitOn(loosest, example);
+    return limit ? `It allows ${formatRequest(example)}, against ${limit}.` : [];
   });
   return [...new Set(excess)];
 }
