@@ -134,6 +134,14 @@ describe('the guard', () => {
     expect(textOf(await call('run', { code: 'state.tasks.slow' }))).toBe('"cancelled"');
   });
 
+  test('a task whose result the client has fetched is a success, though the server then forgets it', async () => {
+    const { ask, call, audit, end } = guarded({ timeoutMs: 600_000 });
+    await call('run', { code: `(state.tasks.a = 'working', state.answer({ task: { taskId: 'a' } }))` });
+    await ask({ id: 1, method: 'tasks/result', params: { taskId: 'a' } });
+    await end();
+    expect(audit().map(({ outcome }) => outcome)).toEqual(['success']);
+  });
+
   test('lets no call through in disguise', async () => {
     const { ask, received, audit } = guarded({ denyActions: ['drop'] });
     const drop = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'drop' } };
@@ -240,7 +248,7 @@ describe('a server that misbehaves', () => {
   test('can log much, and without a line break, while calls go on', async () => {
     const { call } = guarded({});
     const slow = `new Promise((resolve) => setTimeout(resolve, 6000, 'done'))`;
-    const chatter = `for (let n = 0; n < 2000; n++) console.log({ n }, '{"level":30}'); process.stdout.write('50%')`;
+    const chatter = `for (let n = 0; n < 2000; n++) console.log({ n }, '{"level":30}'); console.log('{"user": None}\\n{"jsonrpc":"2.0","id":1000,"method":"tools/ca'); process.stdout.write('50%')`;
     expect(textOf(await call('run', { code: `(() => { ${chatter}; return ${slow}; })()` }))).toBe('"done"');
   });
 

@@ -134,6 +134,7 @@ export class Relay {
       taskId: paramsOf(request).taskId,
       lasting: method === 'subscriptions/listen',
       answer: (response, answer) => {
+        this.#tasks.observe(request, response);
         const filtered = method === 'tools/list' && this.#tools.filter(response);
         this.#wires.toClient(filtered ? JSON.stringify(filtered) : answer);
       },

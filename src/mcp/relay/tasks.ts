@@ -14,24 +14,48 @@ export function taskIn({ result }: JsonObject): string | undefined {
   return typeof taskId === 'string' ? taskId : undefined;
 }
 
+interface Ending {
+  failure: string | undefined;
+}
+
+/** How a task ended, if the response to this request about it shows that it has. */
+function endingIn(method: unknown, response: JsonObject): Ending | undefined {
+  const { result } = response;
+  if (!isObject(result)) return undefined;
+  if (method === 'tasks/result') return { failure: failureIn(response) };
+  if (method !== 'tasks/get' || RUNNING.includes(result.status)) return undefined;
+  const { status } = result;
+  return { failure: status === 'completed' ? failureIn(result) : `its task ended as ${String(status)}.` };
+}
+
 export class Tasks {
   /** Why each task's time is up. */
   readonly #expired = new Map<unknown, string>();
+  /** What to call when a task that is followed ends. */
+  readonly #followed = new Map<unknown, (ending: Ending) => void>();
 
   constructor(readonly upstream: Upstream) {}
 
-  /** Asks after the task until it ends or expires. Gives what went wrong, if anything did. */
+  /** Waits until the task ends or expires. Gives what went wrong, if anything did. */
   async follow(taskId: string, call: JsonObject, timeoutMs: number): Promise<string | undefined> {
     this.#expired.delete(taskId);
-    for (;;) {
-      await sleep(Math.min(Math.max(timeoutMs / 20, 20), 1000));
-      if (this.#expired.has(taskId)) return this.#expired.get(taskId);
-      const response = await this.upstream.ask('tasks/get', { taskId }, call);
-      const task = isObject(response.result) ? response.result : undefined;
-      if (task?.status === 'completed') return failureIn(task);
-      if (task && !RUNNING.includes(task.status)) return `its task ended as ${String(task.status)}.`;
-      if (this.upstream.gone) return this.upstream.gone;
+    const seen = new Promise<Ending>((resolve) => this.#followed.set(taskId, resolve));
+    let ending: Ending | undefined;
+    while (!ending) {
+      ending = await Promise.race([seen, sleep(Math.min(Math.max(timeoutMs / 20, 20), 1000), undefined)]);
+      const failure = this.#expired.get(taskId) ?? this.upstream.gone;
+      ending ??= failure
+        ? { failure }
+        : endingIn('tasks/get', await this.upstream.ask('tasks/get', { taskId }, call));
     }
+    this.#followed.delete(taskId);
+    return ending.failure;
+  }
+
+  /** The client may learn of a task's end before we do, and the server may then forget the task. */
+  observe(request: JsonObject, response: JsonObject): void {
+    const ending = endingIn(request.method, response);
+    if (ending) this.#followed.get(paramsOf(request).taskId)?.(ending);
   }
 
   expire(taskId: string, call: JsonObject, reason: string): void {

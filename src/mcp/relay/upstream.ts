@@ -118,7 +118,10 @@ export class Upstream {
 
   /** JSON that is cut short answers the request that it names, or else the only one that there is. */
   #damagedAnswerTo(line: string): Id | undefined {
-    if (!line.startsWith('{"') || parseLine(line) !== undefined) return undefined;
+    // A log line may be a whole object that is not quite JSON, or quote the start of a request.
+    const isLogLine =
+      (line.endsWith('}') && !line.includes('"jsonrpc"')) || /^[^[]{0,80}"method":/.test(line);
+    if (!line.startsWith('{"') || isLogLine || parseLine(line) !== undefined) return undefined;
     const named = /"id":\s*(\d+|"[^"\\]*")/.exec(line)?.[1];
     if (named) return parseLine(named) as Id;
     return this.#waiting.size === 1 ? [...this.#waiting.keys()][0] : undefined;

@@ -49,6 +49,7 @@ const methods = {
       ? { tools: [tool('drop')].concat(state.extra), nextCursor: '' }
       : { tools: [tool('run'), tool('echo'), tool('look', state.lookIsReadOnly), tool('fib', true)] },
   'tasks/get': ({ taskId }) => ({ taskId, status: state.tasks[taskId] }),
+  'tasks/result': ({ taskId }) => (delete state.tasks[taskId], text('done')),
   'tasks/cancel': ({ taskId }) => ({ taskId, status: (state.tasks[taskId] = 'cancelled') }),
   async 'tools/call'({ name, arguments: args }) {
     if (name !== 'run') return text(args);
