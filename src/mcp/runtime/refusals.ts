@@ -11,11 +11,17 @@ const READ_ONLY = /\bEROFS\b|read-only file ?system|readonly database/i;
 const FORBIDDEN = /\bE(ACCES|PERM)\b|permission denied|operation not permitted|unable to (unlink|write)/i;
 const MISSING = /\bENOENT\b|no such file or directory|NoSuchPathError/i;
 
-/** The path that the error quotes or, failing that, one among the call's arguments. */
-function pathIn(failure: string, args: unknown): string | undefined {
-  const quoted = /(?:open|mkdir|stat|scandir|unlink|rmdir|rename|:) ['"]([^'"\n]+)['"]/.exec(failure)?.[1];
-  const absolute = /(?<=['"])\/[^'"\n]+(?=['"])/.exec(failure)?.[0];
-  const path = absolute ?? quoted ?? [...stringsIn(args)].find((text) => /^\/[^\n]{1,1000}$/.test(text));
+/** Where an error names its path: in quotes, bare as a shell's tools have it, or relative. */
+const PATH_PLACES = [
+  /(?<=['"‘`])\/[^'"’`]+(?=['"’`])/,
+  /(?<=(?:open|mkdir|stat|scandir|unlink|rmdir|rename|remove|:) ['"‘])[^'"’]+(?=['"’])/,
+  /(?<=^|\s)\/[^:]+(?=: [^:]+$)/,
+];
+
+/** The path in the error's own line or, failing that, one among the call's arguments. */
+function pathIn(line: string, args: unknown): string | undefined {
+  const named = PATH_PLACES.map((place) => place.exec(line)?.[0]).find(Boolean);
+  const path = named ?? [...stringsIn(args)].find((text) => /^\/[^\n]{1,1000}$/.test(text));
   return path && resolve(path);
 }
 
@@ -25,12 +31,15 @@ export function explainRefusal(
   args: unknown,
   { folders, own }: { folders: readonly FolderGrant[]; own: readonly string[] },
 ): string | undefined {
-  const text = failure.slice(0, 4096);
-  const path = [READ_ONLY, FORBIDDEN, MISSING].some((error) => error.test(text)) && pathIn(text, args);
+  // Other lines, such as a traceback's, name other paths.
+  const lines = failure.slice(0, 4096).split('\n');
+  const text = lines.find((line) => [READ_ONLY, FORBIDDEN, MISSING].some((error) => error.test(line)));
+  if (text === undefined) return undefined;
+  const path = pathIn(text, args);
+  if (READ_ONLY.test(text))
+    return `The sandbox refused to change ${path ?? 'a file'}: that needs a grant, such as --write.`;
   if (!path) return undefined;
   const grant = folders.findLast((each) => isWithin(path, each.path));
-  if (READ_ONLY.test(text))
-    return `The sandbox refused to change ${path}: that needs a grant, such as --write.`;
   if (grant?.level === 'write' && FORBIDDEN.test(text))
     return `The sandbox refused to delete or rename in ${grant.path}: that needs the grant --delete.`;
   const isShown =
