@@ -1,10 +1,11 @@
 // The states of what the JSON APIs hold.
+import { unescape } from 'node:querystring';
 import type { Readable } from 'node:stream';
 import { unlessThrown } from '../base/errors.js';
 import { MIB } from '../base/host/files.js';
 import { type JsonObject, isObject } from '../base/json.js';
 import { FORMS, type FormName } from '../catalog/undo/forms.js';
-import { type Remote, UnexpectedStatus } from './model.js';
+import { Lasting, type Remote, UnexpectedStatus } from './model.js';
 
 const MAX_BYTES = 16 * MIB;
 
@@ -30,6 +31,16 @@ export function readValue(remote: Remote, url: string, form: FormName): Promise<
     if (status !== 200) throw new UnexpectedStatus('GET', status);
     return FORMS[form].stateOf(await readJson(body), new URL(url));
   });
+}
+
+/** Whether the code version at this address exists. The list is asked, as API clients are often allowed no other read. */
+export async function versionExists(remote: Remote, address: string): Promise<boolean> {
+  const [, list = '', id = ''] = /^([^?]*)\/([^/?]+)/.exec(address) ?? [];
+  const { data, next } = (await readValue(remote, list, 'document')) ?? {};
+  const versions = Array.isArray(data) ? data.filter(isObject) : [];
+  if (versions.some((version) => version.id === unescape(id))) return true;
+  if (versions.length === 0 || next) throw new Lasting('the list of code versions is not whole');
+  return false;
 }
 
 /** The same bytes for the same value, in whatever order the server gave its fields. */

@@ -258,3 +258,11 @@ test('a second deploy waits for two more round trips than it has itself', async 
     'PROPFIND PUT PROPFIND PROPFIND POST PROPFIND DELETE'.split(' '),
   );
 });
+
+test.each([403, 404])('code versions are undone where the read of a single one gives %i', async (status) => {
+  const { instance, before, run, undo } = setUp();
+  instance.intercept = ({ method, url }, serve) =>
+    method === 'GET' && url.includes('/code_versions/') ? { status } : serve();
+  const made = await run([api('PUT', 'code_versions/version3'), api('DELETE', 'code_versions/version2')]);
+  expect([(await undo(made)).left, instance.snapshot()]).toEqual([[], before]);
+});

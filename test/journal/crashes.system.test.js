@@ -1,10 +1,11 @@
 // SIGKILL and a full disk. The stand-in kills the process at a chosen request, before or after it has served that.
+import { fileURLToPath } from 'node:url';
 import { execaSync } from 'execa';
 import { expect } from 'vitest';
 import { WEBDAV } from '../support/b2c-server.js';
 import { zipOf } from '../support/instance/zip.js';
 import { at, sandboxTest } from '../support/sandbox.js';
-import { CODE, journaled, patchProduct } from './sandbox.js';
+import { CODE, journaled, patchProduct, putFile } from './sandbox.js';
 
 const many = (folder, text) =>
   Object.fromEntries(
@@ -64,6 +65,38 @@ for (const isServed of [false, true]) {
     expect(count).toBeGreaterThan(6);
   });
 }
+
+const KILLER = fileURLToPath(new URL('kill-after-writes.cjs', import.meta.url));
+
+for (const victim of ['a run', 'an undo']) {
+  sandboxTest(`${victim} that is killed after any write to the journal loses nothing`, async () => {
+    const { instance, before, server, sh, b2c, changes } = await journaled();
+    let count = 0;
+    for (let wasKilled = true; wasKilled;) {
+      const env = { NODE_OPTIONS: `--require "${KILLER}"`, KILL_AFTER: String((count += 1)) };
+      let ending = await sh(putFile('a.js', `text ${count}`), at('NONE'), victim === 'a run' ? { env } : {});
+      if (victim === 'an undo')
+        ending = await b2c(['changes', 'undo', '--yes'], { env: { ...env, NODE_EXTRA_CA_CERTS: server.ca } });
+      wasKilled = ending.signal === 'SIGKILL';
+      const { exitCode } = await changes('undo', '--yes');
+      expect([count, exitCode, instance.snapshot()]).toEqual([count, 0, before]);
+    }
+    expect(count).toBeGreaterThan(5);
+    expect((await b2c(['audit', 'verify'])).exitCode).toBe(0);
+  });
+}
+
+sandboxTest(
+  'an undo that was cut off leaves no archive, also with its temporary folder on another disk',
+  async () => {
+    const { instance, before, server, sh, b2c, changes } = await setUp();
+    await sh(WORK, at('NONE'));
+    instance.intercept = (request, serve) => (request.method === 'POST' ? undefined : serve());
+    await b2c(['changes', 'undo', '--yes'], { env: { TMPDIR: '/dev/shm', NODE_EXTRA_CA_CERTS: server.ca } });
+    instance.intercept = (_, serve) => serve();
+    expect([(await changes('undo', '--yes')).exitCode, instance.snapshot()]).toEqual([0, before]);
+  },
+);
 
 sandboxTest(
   'on a full disk a write is listed or not sent',

@@ -5,7 +5,7 @@ import { FORMS, changedFields } from '../../catalog/undo/forms.js';
 import { treeStates } from '../dav/reader.js';
 import { versionUrl } from '../dav/urls.js';
 import { describeDocument } from '../describe.js';
-import { bytesOf, readJson, readValue } from '../documents.js';
+import { bytesOf, readJson, readValue, versionExists } from '../documents.js';
 import { FOLDER, type Facts, type Item, type State, keyOf } from '../model.js';
 import type { Capture, CaptureParts, Captured, WriteRequest } from './capture.js';
 import { gone, itemsOf } from './states.js';
@@ -138,7 +138,7 @@ async function readVersion(
   parts: CaptureParts,
 ): Promise<Captured> {
   const api = readUrl(url);
-  const exists = (await readValue(parts.remote, api, 'code-version')) !== null;
+  const exists = await versionExists(parts.remote, api);
   if (method === 'PUT') return { items: exists ? [] : [{ url: folder, api, before: null, after: FOLDER }] };
   const files = await treeStates(parts, folder);
   files.delete(folder);

@@ -1,6 +1,6 @@
 // What a PUT replaces, and what it writes.
 import { createHash } from 'node:crypto';
-import { appendFileSync, createReadStream, linkSync, rmSync } from 'node:fs';
+import { appendFileSync, copyFileSync, createReadStream, linkSync, rmSync } from 'node:fs';
 import { attempt } from '../../base/errors.js';
 import { MIB } from '../../base/host/files.js';
 import { list } from '../dav/listing.js';
@@ -21,7 +21,8 @@ async function spooled(
   parts: CaptureParts,
 ): Promise<Written> {
   const { file, size } = await request.body();
-  if (copy) linkSync(file, copy);
+  // An undo's body may lie on another disk. Without a copy, an UNZIP fetches the archive.
+  if (copy && attempt(() => linkSync(file, copy))) attempt(() => copyFileSync(file, copy));
   // What was written is kept only for its diff.
   const keep = size < SMALL_BYTES && !copy ? parts.keep : hashOf;
   const hash = await keep(createReadStream(file, { highWaterMark: MIB }));

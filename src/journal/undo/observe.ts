@@ -8,7 +8,7 @@ import { fetchState, listAround } from '../dav/reader.js';
 import { archiveOutline, fileOutline, isArchiveOutline } from '../dav/outline.js';
 import { download } from '../dav/snapshot.js';
 import { childUrl, foldersAbove, namesOf, parentOf } from '../dav/urls.js';
-import { bytesOf, readValue } from '../documents.js';
+import { bytesOf, readValue, versionExists } from '../documents.js';
 import { FOLDER, type Remote, type State, isLasting } from '../model.js';
 import { hashOf } from '../store/contents.js';
 import type { Chain, Observed } from './plan.js';
@@ -63,8 +63,8 @@ export async function observe(
       const value = await readValue(remote, url, document.form);
       return value && hashOf(bytesOf(value));
     }
+    if (api) return (await versionExists(remote, api)) ? FOLDER : null;
     if (listing instanceof Error) throw listing;
-    if (api) return (await readValue(remote, api, 'code-version')) && FOLDER;
     const listed = listing.get(url);
     if (!listed || listed.isFolder) return listed ? FOLDER : null;
     const state = await fetchState({ remote, keep: hashOf }, url);
