@@ -155,6 +155,45 @@ test('what would run here unasked, redirect a secret or leave the project is hel
   expect(existsSync(join(p.home, '.bashrc'))).toBe(false);
 });
 
+test('a file that the project reaches by a protected name, or that limits the sandbox, is held back', async () => {
+  const expected = {
+    ...{ 'tools/env.sh': 'runs', 'tools/editor/tasks.json': 'runs', 'tools/zed.json': 'runs' },
+    ...{ 'tools/not-yet.json': 'runs', 'team/limits.yaml': 'redirects' },
+  };
+  const files = { 'tools/env.sh': '', 'tools/editor/settings.json': '', 'tools/zed.json': '', 'tools/a.js': '' };
+  const p = await uploaded({ ...files, 'team/limits.yaml': 'version: 1\n', '.gitignore': '.zed\n' }, (made) => {
+    const links = {
+      ...{ '.mise.toml': 'tools/env.sh', '.vscode': 'tools/editor', '.zed/tasks.json': '../tools/zed.json' },
+      ...{ '.mcp.json': 'tools/not-yet.json', '.openshell/guardrails.yaml': '../team/limits.yaml', b: 'tools/a.js' },
+    };
+    for (const folder of ['.zed', '.openshell']) mkdirSync(join(made.project, folder), { recursive: true });
+    for (const [path, target] of Object.entries(links)) symlinkSync(target, join(made.project, path));
+  });
+  writeFiles(p.inside, Object.fromEntries([...Object.keys(expected), 'tools/a.js'].map((path) => [path, 'changed'])));
+  expect(await p.leftOver()).toEqual(expected);
+  expect(p.here('b')).toBe('changed');
+});
+
+test("the hooks of a worktree, of a repository further down and of the user's own settings are held back", async () => {
+  const p = await uploaded({ 'a.js': 'a', 'inner/a.js': 'a' }, ({ project: cwd, root, home }) => {
+    const script = `git init -q --separate-git-dir "$0/git" && git config core.hooksPath one
+      git -C inner init -q && git -C inner config core.hooksPath two`;
+    execaSync('sh', ['-ec', script, root], { cwd });
+    writeFiles(home, { '.gitconfig': '[core]\nhooksPath = three\n' });
+  });
+  const hooks = ['inner/two/pre-commit', 'one/pre-commit', 'three/pre-commit'];
+  writeFiles(p.inside, Object.fromEntries(hooks.map((path) => [path, 'x'])));
+  expect(await p.leftOver()).toEqual(Object.fromEntries(hooks.map((path) => [path, 'runs'])));
+});
+
+test("the sandbox's copy of a binary file replaces no other file", async () => {
+  const p = await uploaded({ image: '\0a' });
+  writeFiles(p.project, { image: '\0b', 'image~sandbox': 'mine' });
+  writeFiles(p.inside, { image: '\0c', 'image~sandbox-2/a': 'a' });
+  expect(await p.leftOver()).toEqual({ image: 'conflict' });
+  expect(['image~sandbox', 'image~sandbox-2/a', 'image~sandbox-3'].map(p.here)).toEqual(['mine', 'a', '\0c']);
+});
+
 test('a forged answer writes nothing outside the project or into .git', async () => {
   const p = await uploaded({ 'a.js': 'a' });
   const paths = [

@@ -27,11 +27,24 @@ export interface Surroundings {
   isLeftOut(path: string): boolean;
   /** Whether it is in a hook folder, or is a file that git's settings include. */
   isReadByGit(path: string): boolean;
+  isGuardrails(path: string): boolean;
+  /** The paths that lead to it through a link of the project, as `.envrc` may lead to `tools/env.sh`. */
+  otherNames(path: string): string[];
 }
 
-/** These make a package manager, git or a CI service run something, or choose where they connect. */
-const TOOL_SETTINGS =
-  /^\.(npmrc|yarn(rc(\.yml)?)?|pnpmfile\.[cm]?js|pnp\.[cm]?js|git(attributes|modules|hub|lab-ci\.yml)|circleci|mise\.toml|lefthook\.ya?ml)$|^(pnpm-workspace\.yaml|mise\.toml|binding\.gyp|bitbucket-pipelines\.yml|jenkinsfile)$/;
+const TOOL_SETTINGS = [
+  // Package and version managers
+  /^\.(npmrc|yarn(rc(\.yml)?)?|pnpmfile\.[cm]?js|pnp\.[cm]?js|mise|direnv|venv)$/,
+  /^(pnpm-workspace\.yaml|bunfig\.toml|binding\.gyp)$/,
+  // Git, and what its hooks read
+  /^\.git(attributes|modules)$/,
+  /^\.?(lefthook(-local)?|husky(rc|\.config)|simple-git-hooks|lintstagedrc|lint-staged\.config)(\.\w+)?$/,
+  // CI services
+  /^\.(github|gitlab-ci\.yml|circleci|buildkite|travis\.yml)$|^((bitbucket|azure)-pipelines\.yml|jenkinsfile)$/,
+  // Code that an editor, an agent or a commit loads as a tool's settings
+  /^(\.(eslint|prettier|stylelint|commitlint)rc|(eslint|prettier|stylelint|commitlint)\.config)\.[cm]?[jt]s$/,
+  /^(\.opencode|opencode\.jsonc|\.nvim\.lua|\.exrc|\.dir-locals\.el)$/,
+];
 const INSTALL_SCRIPT = /^((pre|post)?(install|prepare|dependencies)|prepublish)$/;
 /** With these, a folder can pass for a repository, whose settings git then follows. */
 const REPOSITORY_FILES = ['head', 'commondir'];
@@ -51,6 +64,21 @@ export function belowAnyOf(paths: readonly string[]): (path: string) => boolean 
   return (path) => {
     const names = path.split('/').map(folded);
     return names.some((_, index) => known.has(names.slice(0, index + 1).join('/')));
+  };
+}
+
+export function namesThrough(links: readonly { path: string; target: string }[]): Surroundings['otherNames'] {
+  const byTarget = new Map<string, string[]>();
+  for (const { path, target } of links) {
+    const key = target.split('/').map(folded).join('/');
+    byTarget.set(key, [...(byTarget.get(key) ?? []), path]);
+  }
+  return (path) => {
+    const names = path.split('/').map(folded);
+    return names.flatMap((_, index) => {
+      const leading = byTarget.get(names.slice(0, index + 1).join('/')) ?? [];
+      return leading.map((link) => [link, ...names.slice(index + 1)].join('/'));
+    });
   };
 }
 
@@ -90,7 +118,8 @@ function ignoresLess({ uploaded, inside }: Change): boolean {
   );
 }
 
-function placeHold({ path, uploaded, inside }: Change, here: Surroundings): Hold | undefined {
+/** Why a change cannot be written at all. No flag overrules these. */
+export function placeHold({ path, uploaded, inside }: Change, here: Surroundings): Hold | undefined {
   if (!isPlainPath(path)) return 'path';
   const names = path.split('/');
   const kinds = names.map((_, index) => here.kindAt(names.slice(0, index + 1).join('/')));
@@ -100,17 +129,21 @@ function placeHold({ path, uploaded, inside }: Change, here: Surroundings): Hold
   return here.isLeftOut(path) ? 'private' : undefined;
 }
 
-/** Why a change is not applied, if it is not. */
-export function holdBack(change: Change, here: Surroundings): Hold | undefined {
-  const hold = placeHold(change, here);
-  if (hold) return hold;
-  const names = change.path.split('/').map(folded);
+function nameHold(path: string, change: Change, here: Surroundings): Hold | undefined {
+  const names = path.split('/').map(folded);
   const name = names.at(-1) ?? '';
-  if (names.includes('.openshell') || names.some(kindByName)) return 'redirects';
+  if (names.includes('.openshell') || names.some(kindByName) || here.isGuardrails(path)) return 'redirects';
   const isForTools = (each: string): boolean =>
-    runsOnHost(each) || TOOL_SETTINGS.test(each) || NOT_SEARCHED.includes(each);
-  if (names.some(isForTools) || REPOSITORY_FILES.includes(name) || here.isReadByGit(change.path))
-    return 'runs';
+    runsOnHost(each) || TOOL_SETTINGS.some((pattern) => pattern.test(each)) || NOT_SEARCHED.includes(each);
+  if (names.some(isForTools) || REPOSITORY_FILES.includes(name) || here.isReadByGit(path)) return 'runs';
   if (name === 'package.json') return packageHold(change);
   return name === '.gitignore' && ignoresLess(change) ? 'unignores' : undefined;
+}
+
+/** Why a change is not applied, if it is not. */
+export function holdBack(change: Change, here: Surroundings): Hold | undefined {
+  return (
+    placeHold(change, here) ??
+    [change.path, ...here.otherNames(change.path)].map((path) => nameHold(path, change, here)).find(Boolean)
+  );
 }

@@ -28,10 +28,10 @@ function mergeText(
   });
 }
 
-export async function merge(change: Change, here: Version): Promise<Merged> {
+/** `isTaken` keeps a copy of the sandbox's file from replacing another, such as the copy of an earlier pull. */
+export async function merge(change: Change, here: Version, isTaken: (path: string) => boolean): Promise<Merged> {
   const { path, uploaded, inside } = change;
-  if (isSame(here, inside)) return { writes: [] };
-  if (isSame(here, uploaded)) return { writes: [[path, inside]] };
+  if (isSame(here, inside) || isSame(here, uploaded)) return { writes: [[path, inside]] };
   if (inside.kind === 'deleted')
     return { writes: [], conflict: 'deleted in the sandbox and changed here; yours stays' };
   if (here.kind === 'deleted')
@@ -42,7 +42,8 @@ export async function merge(change: Change, here: Version): Promise<Merged> {
   const isText = here.kind !== 'large' && ![here, uploaded, inside].some(isBinary);
   const merged = isText ? await mergeText(here, change) : undefined;
   if (!merged) {
-    const beside = `${path}~sandbox`;
+    let beside = `${path}~sandbox`;
+    for (let number = 2; isTaken(beside); number++) beside = `${path}~sandbox-${number}`;
     return {
       writes: [[beside, inside]],
       conflict: `cannot be merged; yours stays, and the sandbox's is ${beside}`,

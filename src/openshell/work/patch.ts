@@ -6,10 +6,20 @@ import { type Version, isBinary } from './version.js';
 const PATIENCE_MS = 2000;
 const MODES: Partial<Record<Version['kind'], string>> = { file: '100644', program: '100755', link: '120000' };
 
+const range = (start: number, length: number): string => `${length === 0 ? start - 1 : start},${length}`;
+
+function wholeHunk(before: string, after: string): string[] {
+  const [removed, added] = [before, after].map((text) => (text === '' ? [] : text.replace(/\n$/, '').split('\n'))) as [string[], string[]];
+  return [
+    `@@ -${range(1, removed.length)} +${range(1, added.length)} @@`,
+    ...removed.map((line) => `-${line}`),
+    ...added.map((line) => `+${line}`),
+  ];
+}
+
 function hunks(before: string, after: string): string[] {
   const patch = structuredPatch('', '', before, after, '', '', { context: 3, timeout: PATIENCE_MS });
-  if (!patch) return [...hunks(before, ''), ...hunks('', after)];
-  const range = (start: number, length: number): string => `${length === 0 ? start - 1 : start},${length}`;
+  if (!patch) return wholeHunk(before, after);
   return patch.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
     `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`,
     ...lines,

@@ -1,21 +1,22 @@
 // `agent pull`: brings what was done to a sandbox's project into the project here.
 import { existsSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { Failure, UsageError } from '../../base/errors.js';
-import { entryAt, isWithin } from '../../base/host/paths.js';
+import { isWithin } from '../../base/host/paths.js';
 import { count } from '../../base/text.js';
 import { type Ui, requireConsent } from '../../base/ui.js';
-import { gitSettings, hookFolders } from '../../sandbox/folders/git.js';
 import type { Choices } from '../../sandbox/model.js';
 import { agentKeys } from '../agent.js';
 import { recordWork } from '../apply/apply-log.js';
 import { withSandboxLock } from '../apply/sandbox-lock.js';
 import { type Session, openSession } from '../run/session.js';
-import { type UploadSelection, selectUpload } from '../upload/selection.js';
+import { withParents } from '../upload/ignored.js';
+import { selectUpload } from '../upload/selection.js';
 import { baselineFolder } from './baseline.js';
 import { type Change, fetchChanges } from './fetch.js';
-import { type Hold, OVERRULABLE, type Surroundings, belowAnyOf, holdBack } from './hold-back.js';
+import { type Hold, OVERRULABLE, type Surroundings, holdBack, placeHold } from './hold-back.js';
 import { type Merged, merge } from './merge.js';
+import { surroundingsOf } from './surroundings.js';
 import { type Version, isSame, readVersion, writeVersion } from './version.js';
 
 export interface PullChoices extends Choices {
@@ -37,30 +38,14 @@ export interface Pull {
   applied: boolean;
 }
 
-function surroundingsOf({ root, leftOut }: UploadSelection): Surroundings {
-  // The project may be one folder of a larger repository.
-  let top = root;
-  while (!existsSync(join(top, '.git')) && top !== dirname(top)) top = dirname(top);
-  const gitFolder = join(top, '.git');
-  return {
-    kindAt(path) {
-      const entry = entryAt(join(root, path));
-      return entry && (entry.isSymbolicLink() ? 'link' : entry.isDirectory() ? 'folder' : 'file');
-    },
-    isLeftOut: belowAnyOf(leftOut.map(({ path }) => path)),
-    isReadByGit: belowAnyOf(
-      [...hookFolders(gitFolder), ...gitSettings(gitFolder)].map((path) => relative(root, path)),
-    ),
-  };
-}
-
 async function planChanges(
   changes: Change[],
-  selection: UploadSelection,
+  root: string,
+  surroundings: Surroundings,
   include: string[],
 ): Promise<PlannedChange[]> {
-  const { root } = selection;
-  const surroundings = surroundingsOf(selection);
+  const paths = withParents(changes.map(({ path }) => path));
+  const isTaken = (path: string): boolean => paths.has(path) || surroundings.kindAt(path) !== undefined;
   const isIncluded = (path: string): boolean =>
     include.some((given) => isWithin(join(root, path), resolve(root, given)));
   const planned: PlannedChange[] = [];
@@ -71,20 +56,21 @@ async function planChanges(
       continue;
     }
     const here = readVersion(root, change.path);
-    planned.push({ ...change, here, ...(await merge(change, here)) });
+    planned.push({ ...change, here, ...(await merge(change, here, isTaken)) });
   }
   return planned;
 }
 
 /** The baseline follows each file, so that the next pull shows only newer work. */
-function applyChanges(changes: PlannedChange[], root: string, baseline: string): void {
-  const touched = changes.find(({ path, here }) => here && !isSame(here, readVersion(root, path)));
+function applyChanges(changes: PlannedChange[], root: string, surroundings: Surroundings, baseline: string): void {
+  // While the question waited, a folder may even have become a link.
+  const touched = changes.find((change) => placeHold(change, surroundings) || (change.here && !isSame(change.here, readVersion(root, change.path))));
   if (touched)
     throw new Failure(`${touched.path} was changed meanwhile. Nothing was applied.`, 'Run this again.');
-  // A deletion can make room for another change.
+  // Deletions come first: where case makes no difference, one may remove the file that a renamed one is written to.
   const isDeletion = ({ inside }: Change): number => Number(inside.kind === 'deleted');
   for (const { path, inside, writes } of changes.toSorted((a, b) => isDeletion(b) - isDeletion(a))) {
-    for (const [target, version] of writes) writeVersion(root, target, version);
+    for (const [target, version] of writes) if (!isSame(version, readVersion(root, target))) writeVersion(root, target, version);
     writeVersion(baseline, path, inside);
   }
 }
@@ -110,7 +96,8 @@ export async function pullWork(choices: PullChoices, ui: Ui, review: (pull: Pull
       instance,
       agentKeys().map(({ value }) => value),
     );
-    const changes = await planChanges(fetched, selection, choices.include ?? []);
+    const surroundings = await surroundingsOf(selection, instance.guardrails.files.map(({ path }) => path));
+    const changes = await planChanges(fetched, selection.root, surroundings, choices.include ?? []);
     review({ name, changes, applied: false });
     const taken = changes.filter(({ heldBack }) => !heldBack);
     if (choices.dryRun || taken.length === 0) return { name, changes, applied: false };
@@ -122,7 +109,7 @@ export async function pullWork(choices: PullChoices, ui: Ui, review: (pull: Pull
       included: choices.include,
     };
     await recordWork(log, 'agent pull', params, () =>
-      Promise.resolve(applyChanges(taken, selection.root, baseline)),
+      Promise.resolve(applyChanges(taken, selection.root, surroundings, baseline)),
     );
     return { name, changes, applied: true };
   });
