@@ -5,7 +5,13 @@ import { belowAnyOf, holdBack } from '../../src/openshell/work/hold-back.ts';
 import { patchOf } from '../../src/openshell/work/patch.ts';
 
 const version = (text) => ({ kind: text === undefined ? 'deleted' : 'file', bytes: Buffer.from(text ?? '') });
-const EMPTY_PROJECT = { kindAt: () => undefined, isLeftOut: belowAnyOf(['local']), isReadByGit: () => false, isGuardrails: () => false, otherNames: () => [] };
+const EMPTY_PROJECT = {
+  kindAt: () => undefined,
+  isLeftOut: belowAnyOf(['local']),
+  isReadByGit: () => false,
+  isGuardrails: () => false,
+  otherNames: () => [],
+};
 const holdOf = (path, before, after = 'x') =>
   holdBack({ path, uploaded: version(before), inside: version(after) }, EMPTY_PROJECT);
 

@@ -160,16 +160,35 @@ test('a file that the project reaches by a protected name, or that limits the sa
     ...{ 'tools/env.sh': 'runs', 'tools/editor/tasks.json': 'runs', 'tools/zed.json': 'runs' },
     ...{ 'tools/not-yet.json': 'runs', 'team/limits.yaml': 'redirects' },
   };
-  const files = { 'tools/env.sh': '', 'tools/editor/settings.json': '', 'tools/zed.json': '', 'tools/a.js': '' };
-  const p = await uploaded({ ...files, 'team/limits.yaml': 'version: 1\n', '.gitignore': '.zed\n' }, (made) => {
-    const links = {
-      ...{ '.mise.toml': 'tools/env.sh', '.vscode': 'tools/editor', '.zed/tasks.json': '../tools/zed.json' },
-      ...{ '.mcp.json': 'tools/not-yet.json', '.openshell/guardrails.yaml': '../team/limits.yaml', b: 'tools/a.js' },
-    };
-    for (const folder of ['.zed', '.openshell']) mkdirSync(join(made.project, folder), { recursive: true });
-    for (const [path, target] of Object.entries(links)) symlinkSync(target, join(made.project, path));
-  });
-  writeFiles(p.inside, Object.fromEntries([...Object.keys(expected), 'tools/a.js'].map((path) => [path, 'changed'])));
+  const files = {
+    'tools/env.sh': '',
+    'tools/editor/settings.json': '',
+    'tools/zed.json': '',
+    'tools/a.js': '',
+  };
+  const p = await uploaded(
+    { ...files, 'team/limits.yaml': 'version: 1\n', '.gitignore': '.zed\n' },
+    (made) => {
+      const links = {
+        ...{
+          '.mise.toml': 'tools/env.sh',
+          '.vscode': 'tools/editor',
+          '.zed/tasks.json': '../tools/zed.json',
+        },
+        ...{
+          '.mcp.json': 'tools/not-yet.json',
+          '.openshell/guardrails.yaml': '../team/limits.yaml',
+          b: 'tools/a.js',
+        },
+      };
+      for (const folder of ['.zed', '.openshell']) mkdirSync(join(made.project, folder), { recursive: true });
+      for (const [path, target] of Object.entries(links)) symlinkSync(target, join(made.project, path));
+    },
+  );
+  writeFiles(
+    p.inside,
+    Object.fromEntries([...Object.keys(expected), 'tools/a.js'].map((path) => [path, 'changed'])),
+  );
   expect(await p.leftOver()).toEqual(expected);
   expect(p.here('b')).toBe('changed');
 });

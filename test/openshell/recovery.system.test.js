@@ -92,6 +92,7 @@ test('after Ctrl-C the next run finishes the job', async () => {
 test.each([
   ['SIGTERM', ['setup openshell: Interrupted']],
   ['SIGHUP', ['setup openshell: Interrupted']],
+  ['SIGQUIT', ['setup openshell: Interrupted']],
   ['SIGKILL', ['setup openshell: Killed before it had finished']],
 ])('%s during an upload is in the audit log', async (signal, expected) => {
   const p = project(WEBDAV_ONLY);
@@ -107,6 +108,20 @@ test.each([
   const entries = stdout.split('\n').map((line) => JSON.parse(line));
   expect(entries.map((entry) => `${entry.action}: ${entry.outcome_detail}`)).toEqual(expected);
   if (signal !== 'SIGKILL') expect(readdirSync(TMPDIR)).toEqual([]);
+});
+
+test('a signal while a broken sandbox is being started is in the audit log', async () => {
+  const p = project(WEBDAV_ONLY);
+  await p.succeed();
+  p.change({ phase: 'Error' });
+  p.gateway.failOnce('sandbox stop', 'hang');
+  const run = p.setup([], { detached: true });
+  await vi.waitFor(() => expect(p.gateway.store.get('control', 'fault')).toBeUndefined(), 60_000);
+  process.kill(-run.pid, 'SIGTERM');
+  await run;
+  expect(p.gateway.changes().join()).not.toContain('sandbox start');
+  const { stdout } = await p.b2c(['audit', 'list', '--no-sync', '--json']);
+  expect(stdout.split('\n').map((line) => JSON.parse(line).outcome_detail)).toEqual([null, 'Interrupted']);
 });
 
 test.each(['MainProcessFailed', 'ContainerExited'])(

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { NAME, WEBDAV_ONLY, applied, project } from './project.js';
 
 const run = (p, args, options) =>
@@ -28,6 +28,19 @@ test('it starts the only sandbox, runs at the level applied last, and stores the
       .join(' '),
   ).not.toContain('private');
   expect((await actions(p)).slice(2)).toEqual(['GET https://api.example.com/a']);
+});
+
+test('a signal before the command has started runs nothing, and the log is stored all the same', async () => {
+  const p = await applied(WEBDAV_ONLY);
+  p.gateway.log(NAME, [
+    '[1793005201.745] [sandbox] [OCSF ] [ocsf] HTTP:GET [INFO] ALLOWED GET http://api.example.com:443/a [policy:k engine:l7]',
+  ]);
+  p.gateway.failOnce('umask', 'hang');
+  const running = run(p, ['--', 'echo', 'ran']);
+  await vi.waitFor(() => expect(p.gateway.store.get('control', 'fault')).toBeUndefined(), 60_000);
+  process.kill(running.pid, 'SIGTERM');
+  expect(await running).toMatchObject({ exitCode: 143, stdout: '' });
+  expect(await actions(p)).toContain('GET https://api.example.com/a');
 });
 
 test('nothing runs in a sandbox that is not what the configuration and the flags ask for', async () => {

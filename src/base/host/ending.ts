@@ -3,10 +3,15 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
+type Signal = (typeof SIGNALS)[number];
 
 const exitTasks = new Set<() => unknown>();
 const signalTasks = new Set<() => unknown>();
+/** While a command has the foreground, the signals are meant for it. */
+let passOn: ((signal: Signal) => void) | undefined;
+
+let isStopping = false;
 
 /** The newest first: a program is ended before the folder that it works in is removed. */
 function runExitTasks(): void {
@@ -20,12 +25,13 @@ export function atExit(task: () => unknown): () => void {
   return () => void exitTasks.delete(task);
 }
 
-async function stop(signal: (typeof SIGNALS)[number]): Promise<void> {
+async function stop(signal: Signal): Promise<void> {
+  isStopping = true;
   await Promise.allSettled([...signalTasks].map((task) => task()));
   process.exit(128 + constants.signals[signal]);
 }
 
-const onSignal = (signal: (typeof SIGNALS)[number]): void => void stop(signal);
+const onSignal = (signal: Signal): void => (passOn ? passOn(signal) : void stop(signal));
 
 /** At Ctrl-C, SIGTERM or a closed terminal, waits for the task and then exits. Gives the function that calls it off. */
 export function whenStopped(task: () => unknown): () => void {
@@ -34,6 +40,21 @@ export function whenStopped(task: () => unknown): () => void {
   return () => {
     signalTasks.delete(task);
     if (signalTasks.size === 0) for (const signal of SIGNALS) process.off(signal, onSignal);
+  };
+}
+
+/** Never resolves once a signal has come, so that no new work starts while the last tasks are being done. */
+export async function haltIfStopping(): Promise<void> {
+  if (isStopping) await new Promise(() => undefined);
+}
+
+/** Until the function that this gives is called, a signal goes to `forward`, and does not end this process. */
+export function forwardSignals(forward: (signal: Signal) => void): () => void {
+  const callOff = whenStopped(() => undefined);
+  passOn = forward;
+  return () => {
+    passOn = undefined;
+    callOff();
   };
 }
 

@@ -24,12 +24,12 @@ export function recordApply(
 }
 
 /** The same for any command that changes a sandbox. */
-export async function recordWork(
+export async function recordWork<T>(
   logName: string,
   action: string,
   params: object,
-  work: () => Promise<void>,
-): Promise<void> {
+  work: () => Promise<T>,
+): Promise<T> {
   await recordKilledWork(logName);
   const log = await openLog(logName);
   const [user, started] = [userName(), Date.now()];
@@ -50,8 +50,9 @@ export async function recordWork(
 
   const callOff = whenStopped(() => recordEnd('Interrupted'));
   try {
-    await work();
+    const result = await work();
     await recordEnd();
+    return result;
   } catch (error) {
     await recordEnd(messageOf(error).split('\n')[0]);
     throw error;

@@ -6,7 +6,7 @@ import { type Ui, requireConsent } from '../../base/ui.js';
 import { secretsOf } from '../agent.js';
 import { claimLog } from '../../sandbox/logs.js';
 import { requireLocalGateway } from '../broker/checks.js';
-import { recordApply } from './apply-log.js';
+import { recordApply, recordWork } from './apply-log.js';
 import { OpenShell } from '../gateway/client.js';
 import { type Change, liveDifference, needsConsent } from '../plan/consent.js';
 import { needsRebuild } from '../plan/drift.js';
@@ -122,7 +122,11 @@ export async function apply(
   const found = observed.live?.sandbox;
   const isWorthReviving =
     found && !isUsable(found) && !isLeftover(found, applied) && (!flags.recreate || flags.save);
-  const revival = isWorthReviving ? await revive(found, runner) : [];
+  const revival = isWorthReviving
+    ? await recordWork(log, 'setup openshell', { phase: found.phase, steps: [`start-sandbox ${name}`] }, () =>
+        revive(found, runner),
+      )
+    : [];
   if (isWorthReviving) observed = await look();
   const { live } = observed;
   requireImageInReach(wanted, observed, gateway, flags, ui);

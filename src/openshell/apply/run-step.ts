@@ -11,7 +11,7 @@ import { describeUnloaded, storedPolicy } from '../gateway/read-policy.js';
 import { DRAFT, PROJECT_COPY, type Step } from '../plan/steps.js';
 import { syncLog } from '../logs/sync.js';
 import type { Upload } from '../upload/upload.js';
-import { withTemporaryFolder } from '../../base/host/ending.js';
+import { haltIfStopping, withTemporaryFolder } from '../../base/host/ending.js';
 import { commitUpload } from '../upload/repository.js';
 
 export interface Runner {
@@ -58,6 +58,7 @@ async function runCommand(
   files = new Map<string, string>(),
 ): Promise<void> {
   if (!step.argv) return;
+  await haltIfStopping();
   const [program, ...args] = step.argv;
   try {
     const options = { secrets, reveal: step.secret, timeoutSeconds: DEADLINE_SECONDS[step.kind] ?? 120 };

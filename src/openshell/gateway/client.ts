@@ -5,7 +5,7 @@ import { Failure } from '../../base/errors.js';
 import { isObject } from '../../base/json.js';
 import { shellCommand } from '../../base/text.js';
 import { type Output, outputOf } from '../../base/host/programs.js';
-import { ProgramFailure, type RunOptions, type Secret, runTool, startTool } from './programs.js';
+import { ProgramFailure, type ToolOptions, type Secret, runTool, startTool } from './programs.js';
 import { type Place, placeFlags } from './place.js';
 
 /** The part of `sandbox get` that we read. `policy_source` is missing from a list. */
@@ -56,7 +56,7 @@ export class OpenShell {
     return shellCommand(openshellCommand(this.place, ...args));
   }
 
-  run(args: readonly string[], options: RunOptions = {}): Promise<Output> {
+  run(args: readonly string[], options: ToolOptions = {}): Promise<Output> {
     return runTool(openshellCommand(this.place, ...args), { secrets: this.secrets, ...options });
   }
 
@@ -66,7 +66,7 @@ export class OpenShell {
   }
 
   /** Runs a command in a sandbox, and gives what it prints. */
-  async probe(sandbox: string, command: readonly string[], options?: RunOptions): Promise<string> {
+  async probe(sandbox: string, command: readonly string[], options?: ToolOptions): Promise<string> {
     return (await this.run(probeArguments(sandbox, ...command), options)).stdout;
   }
 

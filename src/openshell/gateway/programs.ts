@@ -16,7 +16,7 @@ export interface Secret {
   value: string;
 }
 
-export interface RunOptions {
+export interface ToolOptions {
   /** The deadline. The default suits a question to the gateway. */
   timeoutSeconds?: number;
   /** All secrets that the caller holds. None is inherited, and none appears in an error. */
@@ -82,11 +82,12 @@ function brief(argv: readonly string[]): string {
 /** Starts a program with no colours, and of all secrets only the one that it is meant to store. */
 export function startTool(
   [program, ...args]: readonly [Program, ...string[]],
-  { secrets = [], reveal }: RunOptions,
+  { secrets = [], reveal }: ToolOptions,
   options: SpawnOptions = {},
 ): ChildProcess {
+  const withheld = [...AGENT_VARIABLES, ...secrets.map(({ variable }) => variable)];
   const inherited = Object.entries(process.env).filter(
-    ([name]) => !CONFIGURATION_VARIABLE.test(name) && !AGENT_VARIABLES.includes(name),
+    ([name]) => !CONFIGURATION_VARIABLE.test(name) && !withheld.includes(name),
   );
   const revealed = secrets.filter(({ variable }) => variable === reveal);
   const env = {
@@ -109,7 +110,7 @@ function redact(text: string, secrets: readonly Secret[]): string {
 /** Runs a program to its end. Any exit code but 0 is a `ProgramFailure`. */
 export async function runTool(
   argv: readonly [Program, ...string[]],
-  options: RunOptions = {},
+  options: ToolOptions = {},
 ): Promise<Output> {
   const { timeoutSeconds = 60, maxOutput = 64 * MIB, secrets = [], input, onLine } = options;
   const child = startTool(argv, options, { timeout: timeoutSeconds * 1000, stdio: 'pipe' });

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openLog } from '../../audit/log.js';
 import { messageOf } from '../../base/errors.js';
+import { whenStopped } from '../../base/host/ending.js';
 import type { Ui } from '../../base/ui.js';
 import { OpenShell } from '../gateway/client.js';
 import { type SyncResult, emptyResult, importStretch } from './import.js';
@@ -83,9 +84,7 @@ export async function whileFollowing<T>(
   const state: Following = { total: emptyResult(options.log) };
   const [done, broken] = [new AbortController(), new AbortController()];
   const following = follow(options, state, done.signal, ui).catch((error: unknown) => broken.abort(error));
-  try {
-    return await work(broken.signal);
-  } finally {
+  const storeLastLines = async (): Promise<void> => {
     const deadline = performance.now() + SETTLE_MS.longest;
     do await pause(SETTLE_MS.quiet, broken.signal);
     while (performance.now() < Math.min((state.heardAt ?? 0) + SETTLE_MS.quiet, deadline));
@@ -98,5 +97,14 @@ export async function whileFollowing<T>(
         ui.warn(`The last entries may be missing from the audit log.\n${messageOf(error)}`),
       );
     }
+  };
+  let finishing: Promise<void> | undefined;
+  const finish = (): Promise<void> => (finishing ??= storeLastLines());
+  // A second Ctrl-C often comes just after the command has ended.
+  const callOff = whenStopped(finish);
+  try {
+    return await work(broken.signal);
+  } finally {
+    await finish().finally(callOff);
   }
 }

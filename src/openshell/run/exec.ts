@@ -1,11 +1,10 @@
 // Runs one command in a sandbox, as a shell would run it here: with its terminal, its signals and its exit code.
 import { randomBytes } from 'node:crypto';
 import { exitCodeOf, saveTerminal } from '../../base/host/child.js';
+import { forwardSignals, haltIfStopping } from '../../base/host/ending.js';
 import { shellQuote } from '../../base/text.js';
 import { PROJECT_INSIDE } from '../wanted.js';
 import type { Session } from './session.js';
-
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
 // In these scripts, $0 is a file in the sandbox. It holds the variables at first, and then the command's process group.
 const PREPARE = `. "$0" && : >"$0" || exit 125; cd ${PROJECT_INSIDE} 2>/dev/null`;
@@ -30,6 +29,8 @@ export async function execute(
   const file = `/tmp/.b2c-run-${randomBytes(8).toString('hex')}`;
   const exports = Object.entries(env).map(([name, value]) => `export ${name}=${shellQuote(value)}\n`);
   await client.probe(sandbox.name, ['bash', '-c', 'umask 077; cat >"$0"', file], { input: exports.join('') });
+  await haltIfStopping();
+  signal?.throwIfAborted();
 
   const hasTerminal = Boolean(process.stdin.isTTY && process.stdout.isTTY);
   const restoreTerminal = hasTerminal ? saveTerminal() : undefined;
@@ -51,12 +52,12 @@ export async function execute(
   };
   const kill = (): void => send('SIGKILL');
 
-  for (const name of SIGNALS) process.on(name, forward);
+  const stopForwarding = forwardSignals(forward);
   signal?.addEventListener('abort', kill);
   try {
     return await exitCodeOf(child);
   } finally {
-    for (const name of SIGNALS) process.off(name, forward);
+    stopForwarding();
     signal?.removeEventListener('abort', kill);
     restoreTerminal?.();
   }

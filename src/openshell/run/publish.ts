@@ -2,6 +2,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { connect } from 'node:net';
 import { Failure } from '../../base/errors.js';
+import { atExit } from '../../base/host/ending.js';
 import { publishPorts } from '../../base/host/publish.js';
 import type { Session } from './session.js';
 
@@ -38,6 +39,8 @@ export async function whilePublishing<T>(
     forwarders.push(forwarder);
     return [port, await localPortOf(forwarder, port)];
   };
+  const endForwarders = (): void => forwarders.forEach((forwarder) => forwarder.kill());
+  const callOff = atExit(endForwarders);
   try {
     const local = new Map(await Promise.all([...new Set(ports)].map(forward)));
     const unpublish = await publishPorts(ports, (port) =>
@@ -45,6 +48,7 @@ export async function whilePublishing<T>(
     );
     return await work().finally(unpublish);
   } finally {
-    for (const forwarder of forwarders) forwarder.kill();
+    endForwarders();
+    callOff();
   }
 }

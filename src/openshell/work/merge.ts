@@ -29,7 +29,11 @@ function mergeText(
 }
 
 /** `isTaken` keeps a copy of the sandbox's file from replacing another, such as the copy of an earlier pull. */
-export async function merge(change: Change, here: Version, isTaken: (path: string) => boolean): Promise<Merged> {
+export async function merge(
+  change: Change,
+  here: Version,
+  isTaken: (path: string) => boolean,
+): Promise<Merged> {
   const { path, uploaded, inside } = change;
   if (isSame(here, inside) || isSame(here, uploaded)) return { writes: [[path, inside]] };
   if (inside.kind === 'deleted')

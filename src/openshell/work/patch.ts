@@ -9,7 +9,9 @@ const MODES: Partial<Record<Version['kind'], string>> = { file: '100644', progra
 const range = (start: number, length: number): string => `${length === 0 ? start - 1 : start},${length}`;
 
 function wholeHunk(before: string, after: string): string[] {
-  const [removed, added] = [before, after].map((text) => (text === '' ? [] : text.replace(/\n$/, '').split('\n'))) as [string[], string[]];
+  const [removed, added] = [before, after].map((text) =>
+    text === '' ? [] : text.replace(/\n$/, '').split('\n'),
+  ) as [string[], string[]];
   return [
     `@@ -${range(1, removed.length)} +${range(1, added.length)} @@`,
     ...removed.map((line) => `-${line}`),

@@ -62,15 +62,25 @@ async function planChanges(
 }
 
 /** The baseline follows each file, so that the next pull shows only newer work. */
-function applyChanges(changes: PlannedChange[], root: string, surroundings: Surroundings, baseline: string): void {
+function applyChanges(
+  changes: PlannedChange[],
+  root: string,
+  surroundings: Surroundings,
+  baseline: string,
+): void {
   // While the question waited, a folder may even have become a link.
-  const touched = changes.find((change) => placeHold(change, surroundings) || (change.here && !isSame(change.here, readVersion(root, change.path))));
+  const touched = changes.find(
+    (change) =>
+      placeHold(change, surroundings) ||
+      (change.here && !isSame(change.here, readVersion(root, change.path))),
+  );
   if (touched)
     throw new Failure(`${touched.path} was changed meanwhile. Nothing was applied.`, 'Run this again.');
   // Deletions come first: where case makes no difference, one may remove the file that a renamed one is written to.
   const isDeletion = ({ inside }: Change): number => Number(inside.kind === 'deleted');
   for (const { path, inside, writes } of changes.toSorted((a, b) => isDeletion(b) - isDeletion(a))) {
-    for (const [target, version] of writes) if (!isSame(version, readVersion(root, target))) writeVersion(root, target, version);
+    for (const [target, version] of writes)
+      if (!isSame(version, readVersion(root, target))) writeVersion(root, target, version);
     writeVersion(baseline, path, inside);
   }
 }
@@ -96,7 +106,10 @@ export async function pullWork(choices: PullChoices, ui: Ui, review: (pull: Pull
       instance,
       agentKeys().map(({ value }) => value),
     );
-    const surroundings = await surroundingsOf(selection, instance.guardrails.files.map(({ path }) => path));
+    const surroundings = await surroundingsOf(
+      selection,
+      instance.guardrails.files.map(({ path }) => path),
+    );
     const changes = await planChanges(fetched, selection.root, surroundings, choices.include ?? []);
     review({ name, changes, applied: false });
     const taken = changes.filter(({ heldBack }) => !heldBack);

@@ -38,13 +38,18 @@ async function readByGit(top: string): Promise<string[]> {
 }
 
 /** `guardrails` are the files that limit the sandbox, of which any may lie in the project. */
-export async function surroundingsOf(selection: UploadSelection, guardrails: string[]): Promise<Surroundings> {
+export async function surroundingsOf(
+  selection: UploadSelection,
+  guardrails: string[],
+): Promise<Surroundings> {
   const { root, leftOut } = selection;
   const below = (paths: string[]): ((path: string) => boolean) =>
     belowAnyOf(paths.map((path) => relative(root, path)));
   // The project may be one folder of a larger repository, and may hold further ones.
   const top = [root, ...foldersAbove(root)].find((folder) => existsSync(join(folder, '.git')));
-  const nested = leftOut.flatMap(({ path, reason }) => (reason === 'history' ? join(root, dirname(path)) : []));
+  const nested = leftOut.flatMap(({ path, reason }) =>
+    reason === 'history' ? join(root, dirname(path)) : [],
+  );
   const gitPaths: string[] = [];
   for (const folder of new Set([top ?? root, ...nested])) gitPaths.push(...(await readByGit(folder)));
   return {
