@@ -39,7 +39,9 @@ export async function confine(spec: Confinement): Promise<Confined> {
       staging,
       listener,
     );
-    if (isLinux) removeStaging();
+    // A cover that lies on a mask would go with the mask's file.
+    const masked = new Set(spec.hidden?.map(({ path }) => path));
+    if (isLinux && !spec.covers?.some(({ path }) => masked.has(path))) removeStaging();
     return { ...confined, exited: confined.exited.finally(cleanUp) };
   } catch (error) {
     cleanUp();

@@ -82,6 +82,9 @@ export const NAME_RULES = [CONFIGURATION, KEYS, MAY_MATCH, COPY_MARKS, RUNS_ON_H
 /** A git or npm configuration without its logins. One that only names a variable, as `${NPM_TOKEN}`, stays. */
 export function withoutLogins(text: string): string {
   return text
-    .replace(/(https?:\/\/)[^\s/]+@/gi, '$1')
-    .replace(/^.*(\bextraheader|_authToken|_auth|_password)\s*=(?!\s*"?\$\{\w+\}"?\s*$).*$/gim, '');
+    .replace(/(https?:\/\/|socks\w*:\/\/|proxy\s*=\s*"?)[^\s/]+@/gi, '$1')
+    .replace(
+      /^.*(\bextraheader|token|_auth|password|\b(smtp)?pass|secret)\s*=(?!\s*"?\$\{\w+\}"?\s*$).*$/gim,
+      '',
+    );
 }

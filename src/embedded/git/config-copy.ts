@@ -51,7 +51,7 @@ export class ConfigCopy {
     // A file that was overwritten by mistake must not take the user's remotes with it.
     if (!old || !settings?.has('core.repositoryformatversion')) return sorted;
     const { gitFolder, gitFolders } = this.places;
-    const surroundings = { settings, gitFolder, gitFolders };
+    const surroundings = { settings, old, gitFolder, gitFolders };
     for (const [key, values] of changesBetween(old, settings)) {
       const judged = values.length > 0 ? values : [undefined];
       const isSafe = judged.every((value) => isHarmless(key, value, surroundings));

@@ -80,7 +80,8 @@ export async function prepareGit({ area, protection, scratch, holdsSecret, ui }:
     });
   const folders = copyFolders(checkouts, protection, shared);
   const files = protection.secretFiles.filter((file) => isWithin(file, root) && !samples.has(file));
-  const endHistory = memory && warnOfHistory({ root, tips, files }, memory, ui);
+  const endHistory =
+    memory && warnOfHistory({ root, tips, files, tracked: files.filter(entryOf) }, memory, ui);
 
   async function vouchesFor(path: string): Promise<boolean> {
     for (const file of filesAt(path)) {

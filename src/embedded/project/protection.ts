@@ -4,7 +4,7 @@ import { UsageError } from '../../base/errors.js';
 import { entriesOf, entryAt, foldersAbove, isWithin, realHome, realPath } from '../../base/host/paths.js';
 import { statePath } from '../../base/host/state.js';
 import type { Hidden } from '../../confine/confinement.js';
-import { REDIRECTIONS, gitSettings, hookFolders, workTreeOf } from '../../sandbox/folders/git.js';
+import { gitSettings, hookFolders, workTreeOf } from '../../sandbox/folders/git.js';
 import { secretsIn } from '../../sandbox/folders/hiding.js';
 import { type Scan, scanProject } from '../../sandbox/folders/scan.js';
 import { existing, userPlaces } from '../../sandbox/folders/user-places.js';
@@ -14,6 +14,7 @@ import {
   RESERVED_IN_HOME,
   START_UP_FILES,
 } from '../../sandbox/secret-files.js';
+import { pendingSteps } from '../git/pending-steps.js';
 import type { WorkArea } from './work-area.js';
 import { guardrailsFolders, guardrailsPaths } from '../../sandbox/folders/guardrails.js';
 
@@ -33,6 +34,8 @@ export interface Protection {
   links: string[];
   /** What was found in each writable folder, to compare with after the run. */
   scans: Scan[];
+  /** The commands that the user's own unfinished rebases have yet to run. */
+  pendingCommands: string[];
 }
 
 export interface Survey {
@@ -108,16 +111,20 @@ export function protectionOf(area: WorkArea, survey: Survey): Protection {
   const otherWorktrees = gitFolders.filter(
     (folder) => entryAt(join(folder, 'commondir')) && !isWithin(workTreeOf(folder), area.root),
   );
+  const readByGit = [...new Set(gitFolders.flatMap(gitSettings))];
   const guarded = [
     ...guardrailsPaths(area.project),
     ...scans.flatMap(({ settings, gitPointers }) => [...settings, ...gitPointers]),
-    ...[...hooks, ...gitFolders.flatMap(gitSettings), ...otherWorktrees],
+    ...[...hooks, ...readByGit, ...otherWorktrees],
     ...tops.flatMap(ownCode),
   ];
   const startUpFiles = inEach([realHome()], START_UP_FILES);
+  const absentParents = readByGit
+    .map((path) => dirname(path))
+    .filter((folder) => !entryAt(folder) || isEmptyFolder(folder));
   const reserved = [
     ...inEach(tops, RESERVED_FOLDERS),
-    ...new Set([...hooks, ...guardrailsFolders(area.project)].map(outermostAbsent)),
+    ...new Set([...hooks, ...absentParents, ...guardrailsFolders(area.project)].map(outermostAbsent)),
     ...inEach([realHome()], RESERVED_IN_HOME),
   ].filter((path) => isAbsent(path) || (inArea(path) && isEmptyFolder(path)));
   return {
@@ -126,11 +133,12 @@ export function protectionOf(area: WorkArea, survey: Survey): Protection {
     readOnly: existing(guarded).filter((path) => inArea(path) && !isHidden(path) && !reserved.includes(path)),
     reserved,
     reservedFiles: inEach(tops, RESERVED_FILES).filter(isAbsent),
-    forbidden: [...inEach(gitFolders, [...REDIRECTIONS, 'config']), ...startUpFiles].filter(isAbsent),
+    forbidden: [...readByGit, ...startUpFiles].filter(isAbsent),
     links: [
       ...[...survey.privateFiles, ...scans.flatMap((scan) => scan.secrets)],
       ...[...guarded, ...startUpFiles],
     ].filter((path) => inArea(path) && entryAt(path)?.isSymbolicLink()),
     scans,
+    pendingCommands: gitFolders.flatMap(pendingSteps).flatMap(({ commands }) => commands),
   };
 }

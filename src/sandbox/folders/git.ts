@@ -1,14 +1,15 @@
-import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, readFileSync, readlinkSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { unlessThrown } from '../../base/errors.js';
 import { MIB } from '../../base/host/files.js';
 import { entriesOf, entryAt, realPath } from '../../base/host/paths.js';
 import { findProgram } from '../../base/host/programs.js';
-import { isSample } from '../secret-files.js';
+import { NOT_SEARCHED, isSample } from '../secret-files.js';
 import { runGit } from '../../base/host/git.js';
 
 /** Files that make git read its settings from elsewhere. Unlike a folder, they have no harmless stand-in. */
-export const REDIRECTIONS = ['commondir', 'config.worktree'];
+const REDIRECTIONS = ['commondir', 'config.worktree'];
 
 /** A small file that a sandbox may be writing to. Anything else, such as a link or a pipe, reads as empty. */
 export function readSettings(file: string, limit = MIB): string {
@@ -44,23 +45,61 @@ export function workTreeOf(gitFolder: string): string {
   return resolve(gitFolder, named);
 }
 
-/** The folders whose hooks git runs for this repository, whether they exist or not. */
-export function hookFolders(gitFolder: string): string[] {
-  const common = targetOf(join(gitFolder, 'commondir')) ?? gitFolder;
-  const configs = [join(common, 'config'), join(gitFolder, 'config.worktree')];
-  const configured = configs.flatMap((file) => valuesOf(readSettings(file), 'hooksPath'));
-  return [join(common, 'hooks'), ...configured.map((path) => resolve(workTreeOf(gitFolder), path))];
+const MOST_CONFIG_FILES = 100;
+/** A setting whose value is a command that git runs unasked. */
+const COMMAND =
+  /^\s*(fsmonitor|clean|smudge|process|textconv|driver|external|cmd|\w*command|helper|askpass|editor|pager|program)\s*=.*/gim;
+
+const pathFrom = (folder: string, value: string): string =>
+  resolve(folder, value.replace(/^~(?=\/)/, homedir()));
+const commonOf = (gitFolder: string): string => targetOf(join(gitFolder, 'commondir')) ?? gitFolder;
+const textAt = (file: string): string => readSettings(realPath(file) ?? file);
+
+/** The files that a repository's settings come from, with all that they include, whether they exist or not. */
+export function configFiles(gitFolder: string): string[] {
+  const files = new Set([join(commonOf(gitFolder), 'config'), join(gitFolder, 'config.worktree')]);
+  for (const file of files) {
+    if (files.size > MOST_CONFIG_FILES) break;
+    for (const path of valuesOf(textAt(file), 'path')) files.add(pathFrom(dirname(file), path));
+  }
+  return [...files];
 }
 
-/** The other paths that decide what git runs: settings, what they include, and hooks that are links. */
+/** The folders whose hooks git runs for this repository, whether they exist or not. */
+export function hookFolders(gitFolder: string): string[] {
+  const configured = configFiles(gitFolder).flatMap((file) => valuesOf(textAt(file), 'hooksPath'));
+  const folders = configured.map((path) => pathFrom(workTreeOf(gitFolder), path));
+  return [join(commonOf(gitFolder), 'hooks'), ...folders];
+}
+
+/** The checkout's own files that settings name in a command. Packages are left out, as an install replaces them. */
+function scriptsNamedIn(config: string, gitFolder: string): string[] {
+  const words = (config.match(COMMAND) ?? []).flatMap((line) =>
+    line
+      .trim()
+      .split(/[\s"'\\;!=|&()]+/)
+      .slice(1),
+  );
+  return words
+    .filter((word) => !word.split('/').some((name) => NOT_SEARCHED.includes(name)))
+    .map((word) => pathFrom(workTreeOf(gitFolder), word))
+    .filter((path) => entryAt(realPath(path) ?? path)?.isFile());
+}
+
+/** The other paths that decide what git runs, whether they exist or not: settings, their scripts, and linked hooks. */
 export function gitSettings(gitFolder: string): string[] {
-  const config = join(gitFolder, 'config');
-  const links = hookFolders(gitFolder).flatMap((folder) =>
+  const configs = configFiles(gitFolder);
+  const hooks = hookFolders(gitFolder).flatMap((folder) =>
     entriesOf(folder).flatMap((entry) => (entry.isSymbolicLink() ? [join(folder, entry.name)] : [])),
   );
-  const included = valuesOf(readSettings(config), 'path').map((path) => resolve(gitFolder, path));
+  const targets = [...configs, ...hooks]
+    .filter((path) => entryAt(path)?.isSymbolicLink())
+    .map((link) => resolve(realPath(dirname(link)) ?? '/', readlinkSync(link)));
+  const scripts = configs.flatMap((file) => scriptsNamedIn(textAt(file), gitFolder));
   // A worktree's `gitdir` says where its own hooks are.
-  return [config, ...[...REDIRECTIONS, 'gitdir'].map((name) => join(gitFolder, name)), ...included, ...links];
+  const names = ['config', ...REDIRECTIONS, ...(entryAt(join(gitFolder, 'gitdir')) ? ['gitdir'] : [])];
+  const own = names.map((name) => join(gitFolder, name));
+  return [...own, ...configs, ...hooks, ...targets, ...scripts];
 }
 
 const HARMLESS: Record<string, RegExp> = {
@@ -98,7 +137,17 @@ export async function secretsInHistory(
     ...['dw.json', '.env*', '*.p12', '*.pfx'].map((name) => `:(glob)**/${name}`),
     ...files.map((file) => `:(literal)${relative(project, file)}`),
   ];
-  const log = ['log', '--all', '--format=', '--name-only', '-z', '--no-renames'];
+  // Git would otherwise pass over a stash's untracked files, and a merged branch that added and removed one.
+  const log = [
+    'log',
+    '--all',
+    '--reflog',
+    '--full-history',
+    '--format=',
+    '--name-only',
+    '-z',
+    '--no-renames',
+  ];
   const inert = ['--no-show-signature', '--no-ext-diff'];
   const args = ['-c', `safe.directory=${project}`, ...log, ...inert, '--', ...paths];
   const { stdout } = await runGit(project, args, { signal });

@@ -1,9 +1,9 @@
 // What a sandbox must not read in the folders that it is shown.
-import { join } from 'node:path';
 import { entryAt, realPath } from '../../base/host/paths.js';
 import { withoutLogins } from '../secret-files.js';
-import { readSettings } from './git.js';
+import { configFiles, readSettings } from './git.js';
 import { type Scan, scanProject } from './scan.js';
+import { existing } from './user-places.js';
 
 export interface Secrets {
   /** The real paths of the files that hold configuration or keys. */
@@ -45,7 +45,7 @@ export function secretsIn(scans: readonly Scan[], alsoFiles: readonly string[] =
   const contents = new Map<string, string | undefined>();
   for (const { gitFolders, npmConfigs, unknown } of scans) {
     for (const path of unknown) contents.set(path, undefined);
-    for (const path of [...npmConfigs, ...gitFolders.map((folder) => join(folder, 'config'))]) {
+    for (const path of [...npmConfigs, ...existing(gitFolders.flatMap(configFiles))]) {
       const text = readSettings(path);
       if (withoutLogins(text) !== text) contents.set(path, withoutLogins(text));
     }

@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync } from 'node:fs';
+import { type Dirent, lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { NOT_SEARCHED, kindByName, runsOnHost } from '../secret-files.js';
 import { type Listing, reliableDevice, storeListing, storedListing } from './listings.js';
@@ -11,7 +11,7 @@ export interface Findings {
   npmConfigs: string[];
   /** Repositories, bare or not, with their submodules and worktrees. */
   gitFolders: string[];
-  /** A `.git` that is a file or a link. */
+  /** A `.git` that is a file or a link, and the links among the data of submodules and worktrees. */
   gitPointers: string[];
   /** Sockets, pipes, `.ssh`, and folders that cannot be searched now but could be opened up from inside. */
   unknown: string[];
@@ -31,9 +31,19 @@ const SETTLED_MS = 2000;
 /** Fewer folders than this are read sooner than their listings are stored. */
 const WORTH_STORING = 100;
 
-type OnFile = (path: string) => void;
+interface Options {
+  /** Sees every plain file that is not among the findings. */
+  onFile?: (path: string) => void;
+  searchesPackages?: boolean;
+}
 
-function kindOf(name: string, isFolder: boolean): keyof Findings | undefined {
+/** Of all in a `.git`, only these can hold further repositories. */
+const NESTED_DATA = ['modules', 'worktrees'];
+
+function kindOf(entry: Dirent): keyof Findings | undefined {
+  const { name } = entry;
+  if (!entry.isFile() && (entry.isSocket() || entry.isFIFO())) return 'unknown';
+  const isFolder = entry.isDirectory();
   if (!isFolder && kindByName(name)) return 'secrets';
   if (runsOnHost(name)) return 'settings';
   if (isFolder) return name === '.ssh' ? 'unknown' : undefined;
@@ -43,30 +53,31 @@ function kindOf(name: string, isFolder: boolean): keyof Findings | undefined {
 const unread = (name: string): Listing => ({ name, stamp: '', found: [], subfolders: [] });
 
 /** Reads a folder into its listing. The listings of its subfolders are kept. */
-function readInto(listing: Listing, folder: string, onFile?: OnFile): void {
+function readInto(listing: Listing, folder: string, { onFile, searchesPackages }: Options): void {
   const entries = readdirSync(folder, { withFileTypes: true });
   const has = (name: string): boolean => entries.some((entry) => entry.name === name);
-  const isGit =
-    folder.endsWith('/.git') || (has('HEAD') && (has('commondir') || (has('objects') && has('refs'))));
-  const holdsOnlyData = isGit && `${folder}/`.includes('/.git/');
+  const isDotGit = folder.endsWith('/.git');
+  const isGit = isDotGit || (has('HEAD') && (has('commondir') || (has('objects') && has('refs'))));
+  // There a name is that of a branch or a submodule, and says nothing.
+  const isGitData = isDotGit || folder.includes('/.git/');
   const known = new Map(listing.subfolders.map((subfolder) => [subfolder.name, subfolder]));
   listing.found = isGit ? [['gitFolders', '']] : [];
   listing.subfolders = [];
   for (const entry of entries) {
     const { name } = entry;
-    if (holdsOnlyData && name !== 'modules' && name !== 'worktrees') continue;
-    const isFile = entry.isFile();
-    const isFolder = !isFile && entry.isDirectory();
-    const isSpecial = !isFile && (entry.isSocket() || entry.isFIFO());
-    const kind = isSpecial ? 'unknown' : kindOf(name, isFolder);
-    if (kind) listing.found.push([kind, name]);
-    else if (isFile) onFile?.(`${folder}/${name}`);
-    if (isFolder && !NOT_SEARCHED.includes(name)) listing.subfolders.push(known.get(name) ?? unread(name));
+    const kind = kindOf(entry);
+    const isSearched = isGitData
+      ? !isDotGit || NESTED_DATA.includes(name)
+      : searchesPackages || !NOT_SEARCHED.includes(name);
+    if (isGitData && isSearched && entry.isSymbolicLink()) listing.found.push(['gitPointers', name]);
+    else if (kind && (!isGitData || (isGit && kind === 'secrets'))) listing.found.push([kind, name]);
+    else if (onFile && entry.isFile()) onFile(`${folder}/${name}`);
+    if (isSearched && entry.isDirectory()) listing.subfolders.push(known.get(name) ?? unread(name));
   }
 }
 
 /** Brings `top` up to date, and collects what it then says. */
-function walk(root: string, skipped: readonly string[], top: Listing, onFile?: OnFile): Scan {
+function walk(root: string, skipped: readonly string[], top: Listing, options: Options = {}): Scan {
   const scan: Scan = {
     ...{ folder: root, skipped, top, read: 0 },
     ...{ secrets: [], settings: [], npmConfigs: [], gitFolders: [], gitPointers: [], unknown: [] },
@@ -80,7 +91,7 @@ function walk(root: string, skipped: readonly string[], top: Listing, onFile?: O
     const { dev, ino, ctimeMs } = lstatSync(`${folder}/.`);
     const stamp = dev === device && ctimeMs < settled ? `${ino} ${ctimeMs}` : '';
     if (stamp !== '' && stamp === listing.stamp) return;
-    readInto(listing, folder, onFile);
+    readInto(listing, folder, options);
     listing.stamp = stamp;
     scan.read += 1;
   }
@@ -101,10 +112,10 @@ function walk(root: string, skipped: readonly string[], top: Listing, onFile?: O
   return scan;
 }
 
-/** Walks a folder, apart from `skip`. `onFile` sees every plain file that is not among the findings. */
-export function scanProject(folder: string, skip: readonly string[], onFile?: OnFile): Scan {
+/** Walks a folder, apart from `skip`. */
+export function scanProject(folder: string, skip: readonly string[], onFile?: Options['onFile']): Scan {
   const stored = onFile ? undefined : storedListing(folder);
-  const scan = walk(folder, skip, stored ?? unread(''), onFile);
+  const scan = walk(folder, skip, stored ?? unread(''), { onFile });
   if (scan.read >= WORTH_STORING) storeListing(folder, scan.top);
   return scan;
 }
@@ -112,4 +123,9 @@ export function scanProject(folder: string, skip: readonly string[], onFile?: On
 /** The same folder as it is now. */
 export function scanAgain({ folder, skipped, top }: Scan): Scan {
   return walk(folder, skipped, top);
+}
+
+/** The same folder with its packages, which takes much longer. */
+export function scanWithPackages({ folder, skipped }: Scan): Scan {
+  return walk(folder, skipped, unread(''), { searchesPackages: true });
 }

@@ -19,11 +19,13 @@ const PREFERENCE = new RegExp(
     'init\\.defaultbranch|tag\\.sort|commit\\.(verbose|cleanup)|pull\\.(rebase|ff)|fetch\\.prune(tags)?',
     'push\\.(default|autosetupremote|followtags)|merge\\.(conflictstyle|ff|autostash|log)',
     'diff\\.(algorithm|renames|colormoved|context|mnemonicprefix|noprefix)',
-    '(color|advice|rebase|rerere|status|stash|column)\\..+|log\\.(date|decorate|follow)',
+    // The format of a rebase's steps can add one that runs a command.
+    'rebase\\.(?!instructionformat$).+',
+    '(color|advice|rerere|status|stash|column)\\..+|log\\.(date|decorate|follow)',
   ].join('|')})$`,
 );
 const NAMES_A_REMOTE = /^(branch\..+\.(push)?remote|remote\.pushdefault)$/;
-const NETWORK_URL = /^((https?|ssh|git):\/\/\w|([\w.-]+@)?\w[\w.-]*:[^:])\S*$/;
+const NETWORK_URL = /^((https?|ssh|git):\/\/\w|([\w.-]+@)?\w[\w.-]*:(?!:|\/\/)\S)\S*$/;
 
 export const isPreference = (key: string): boolean => PREFERENCE.test(key);
 export const isRemoteUrl = (key: string): boolean => /^remote\..+\.(push)?url$/.test(key);
@@ -31,6 +33,8 @@ export const isRemoteUrl = (key: string): boolean => /^remote\..+\.(push)?url$/.
 /** What tells a harmless remote from one that is not. */
 export interface Surroundings {
   settings: Settings;
+  /** The settings before the change. */
+  old: Settings;
   gitFolder: string;
   /** Repositories whose hooks are out of the command's reach. A push to any other folder could run its hooks. */
   gitFolders: readonly string[];
@@ -44,7 +48,7 @@ function isSafeUrl(value: string, { gitFolder, gitFolders }: Surroundings): bool
 
 /** Whether git on the host would start no program for this setting. Without a value, whether it may be removed. */
 export function isHarmless(key: string, value: string | undefined, surroundings: Surroundings): boolean {
-  const { settings, gitFolder } = surroundings;
+  const { settings, old, gitFolder } = surroundings;
   if (key === 'core.worktree') {
     // A submodule names its folder, which names the submodule in return.
     const pointsBack = value === undefined || targetOf(`${gitFolder}/${value}/.git`) === gitFolder;
@@ -55,7 +59,9 @@ export function isHarmless(key: string, value: string | undefined, surroundings:
   if (!NAMES_A_REMOTE.test(key) && !isRemoteUrl(key)) return isPreference(key);
   if (value === undefined) return true;
   // Git takes the name of a remote that it does not know for a folder.
-  const isKnownRemote = !isRemoteUrl(key) && (value === '.' || settings.has(`remote.${value}.url`));
+  const urlKey = `remote.${value}.url`;
+  const keepsUrl = settings.get(urlKey)?.every((url) => old.has(urlKey) || isSafeUrl(url, surroundings));
+  const isKnownRemote = !isRemoteUrl(key) && (value === '.' || Boolean(keepsUrl));
   return isKnownRemote || isSafeUrl(value, surroundings);
 }
 
