@@ -32,6 +32,26 @@ test('a gateway on another machine is refused before anything is built', async (
   const p = project(WEBDAV_ONLY);
   p.gateway.configure({ remote: true });
   expect(await p.refuse(2, '--broker', ...LEVEL)).toContain('--no-broker');
+
+  await p.succeed('--broker', '--dry-run', ...LEVEL);
+  expect(await p.script({})).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('on this machine') });
+  expect(p.gateway.changes()).toEqual([]);
+});
+
+test('setup.sh needs no secret, removes those of an earlier sandbox, and says what is left to do', async () => {
+  const p = await applied(WEBDAV_ONLY, ...LEVEL);
+  const { name } = p.sandbox();
+  await execa('openshell', ['sandbox', 'delete', name], { env: p.env, extendEnv: false });
+  await p.succeed('--broker', '--dry-run');
+  expect(p.read('setup.sh').match(/sandbox upload \S+ \S*instance\.json/g)).toHaveLength(1);
+
+  const { exitCode, stdout, stderr } = await p.script({});
+  expect(exitCode, stderr).toBe(0);
+  expect(stdout).toContain(`b2c setup openshell --name ${name}`);
+  expect(p.snapshot().providers).toEqual([]);
+  const { id } = p.sandbox();
+  await p.succeed('--name', name);
+  expect(p.sandbox().id).toBe(id);
 });
 
 test('an edited policy may not open a B2C host past the broker', async () => {

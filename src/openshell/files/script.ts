@@ -1,5 +1,7 @@
 import renderScript from '../../../templates/setup.sh.hbs';
 import { AGENT_VARIABLES } from '../../catalog/agents/built-in.js';
+import { providerKindOf } from '../../catalog/providers.js';
+import { credentialsOf } from '../../config/sandbox-env.js';
 import type { Instance } from '../../config/types.js';
 import { shellCommand, shellQuote } from '../../base/text.js';
 import { openshellCommand, probeArguments } from '../gateway/client.js';
@@ -8,6 +10,7 @@ import { EMPTY_GATEWAY, plan } from '../plan/plan.js';
 import type { Step } from '../plan/steps.js';
 import type { Wanted } from '../wanted.js';
 import { checkedDigests } from './checked-digests.js';
+import { providerOf } from './providers.js';
 
 /** The script learns its user when it runs, so that everyone generates the same bytes. */
 const OWNER = '$owner';
@@ -60,10 +63,16 @@ export function setupScript(wanted: Wanted, instance: Instance): string {
   const steps = plan(wanted, EMPTY_GATEWAY, { folder: '.', owner });
   const lines = (from: number, to?: number): string[] =>
     steps.slice(from, to).flatMap((step) => guarded(step, openshell, wanted.name));
-  const firstProvider = steps.findIndex(({ kind }) => kind === 'create-provider');
+  const firstCreate = steps.findIndex(({ kind }) => kind === 'create-provider' || kind === 'create-sandbox');
   const afterCreate = steps.findIndex(({ kind }) => kind === 'create-sandbox') + 1;
+  const { broker } = wanted.options;
+  // With the broker, the gateway must not keep the B2C secrets of an earlier sandbox of this name.
+  const withheld = (broker ? credentialsOf(instance) : []).map(({ variable }) =>
+    providerOf(wanted.name, providerKindOf(variable)),
+  );
   return renderScript({
     name: wanted.name,
+    broker,
     checked: checkedDigests(instance, wanted.policy.text),
     openshell,
     secrets: wanted.providers.map(({ variable, source = variable }) => ({
@@ -77,13 +86,13 @@ export function setupScript(wanted: Wanted, instance: Instance): string {
       .map((pair) => pair.join('='))
       .join(',')}"`,
     create: [
-      ...lines(0, firstProvider),
+      ...lines(0, firstCreate),
       '# A provider that an earlier run left is made anew. The gateway refuses if another sandbox uses it.',
-      ...wanted.providers.map(
+      ...[...wanted.providers, ...withheld].map(
         ({ name }) =>
           `if found ${openshell} provider get ${name}; then ${openshell} provider delete ${name}; fi`,
       ),
-      ...lines(firstProvider, afterCreate),
+      ...lines(firstCreate, afterCreate),
     ],
     finish: lines(afterCreate),
   });

@@ -25,8 +25,9 @@ async function dial({ hostname, port }: URL): Promise<Socket> {
     noDelay: true,
     allowHalfOpen: true,
   });
-  await once(socket, 'connect', { signal: AbortSignal.timeout(PATIENCE_MS) });
-  return socket.on('error', () => socket.destroy());
+  const timer = setTimeout(() => socket.destroy(new Error('no connection came about')), PATIENCE_MS);
+  await once(socket.on('error', () => socket.destroy()), 'connect').finally(() => clearTimeout(timer));
+  return socket;
 }
 
 /** Sends a greeting, and gives the answer. Nothing else is under way until it has come. */
@@ -79,6 +80,7 @@ async function forward(incoming: IncomingMessage, response: ServerResponse): Pro
   const { method, url: target = '', headers } = incoming;
   const url = new URL(target);
   const { socket, isProxy } = await nextHop(url);
+  if (response.destroyed) return void socket.destroy();
   response.once('close', () => socket.destroy());
   const path = isProxy ? target : url.pathname + url.search;
   const outgoing = request({ method, path, headers, createConnection: () => socket.resume() });
