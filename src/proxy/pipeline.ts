@@ -22,12 +22,15 @@ import { UpstreamFailure } from './upstream.js';
 
 const OWN_CLIENT: Client = { isWaiting: () => true, askForBody() {}, onLeave() {} };
 
+/** A log that cannot be written refuses the next request, and that is where it is reported. */
+const ignore = (): void => undefined;
+
 export function newCall(outgoing: Outgoing, client: Client): Call {
   const { address, secure, method, path, search } = outgoing;
   // The judge replaces this decision. It stands only for a request that a later stage sends.
   const effect = DAV_READS.some((read) => read === method) ? 'read' : undefined;
   return {
-    request: { ...address, scheme: secure ? 'https' : 'http', method, path, query: parseQuery(search) },
+    request: { host: address.host, port: address.port, scheme: secure ? 'https' : 'http', method, path, query: parseQuery(search) },
     decision: { verdict: 'allow', rule: 'own request', reason: 'the sandbox itself sends it', path, effect },
     outgoing,
     client,
@@ -49,8 +52,10 @@ export class Pipeline {
 
   /** Gives what `deliver` makes of the reply. It rejects with a `Refusal` or an `UpstreamFailure`. */
   run<T>(call: Call, deliver: (reply: Reply) => T | Promise<T>, first = 0): Promise<T> {
-    const work = this.#run(call, deliver, first).finally(() => this.#underWay.delete(work));
+    const work = this.#run(call, deliver, first);
+    const forget = (): boolean => this.#underWay.delete(work);
     this.#underWay.add(work);
+    work.then(forget, forget);
     return work;
   }
 
@@ -75,29 +80,32 @@ export class Pipeline {
     for (const stage of this.stages) await stage.close?.();
   }
 
-  async #through(call: Call, index: number, send: (first: number) => Send): Promise<Reply> {
+  #through(call: Call, index: number): Promise<Reply> {
     const stage = this.stages[index];
-    if (!stage) throw new Error('no stage answered');
-    try {
-      return await stage.handle(call, () => this.#through(call, index + 1, send), send(index + 1));
-    } catch (error) {
+    if (!stage) return Promise.reject(new Error('no stage answered'));
+    const next = (): Promise<Reply> => this.#through(call, index + 1);
+    const deny = (error: unknown): never => {
       const isServers = error instanceof UpstreamFailure && call.isSent;
       if (error instanceof Refusal || isServers || !call.client.isWaiting()) throw error;
       throw refusal(stage.name, `the ${stage.name} stage failed (${this.#describe(error)})`);
+    };
+    try {
+      if (stage.concerns?.(call) === false) return next();
+      return stage.handle(call, next, this.sender(call.outgoing, index + 1)).catch(deny);
+    } catch (error) {
+      return Promise.resolve(error).then(deny);
     }
   }
 
   #describe(error: unknown): string {
-    return this.parts.redactor.header(messageOf(error).trim() || (codeOf(error) ?? ''));
+    return this.parts.redactor.text(messageOf(error).trim() || (codeOf(error) ?? ''));
   }
 
   async #run<T>(call: Call, deliver: (reply: Reply) => T | Promise<T>, first: number): Promise<T> {
     const { recorder, tally } = this.parts;
     const start = performance.now();
-    // A log that cannot be written refuses the next request, and that is where it is reported.
-    const ignore = (): void => undefined;
     try {
-      return await deliver(await this.#through(call, first, (next) => this.sender(call.outgoing, next)));
+      return await deliver(await this.#through(call, first));
     } catch (error) {
       if (error instanceof Refusal) {
         call.decision = { ...call.decision, remedy: undefined, ...error.decision };
@@ -118,7 +126,14 @@ export class Pipeline {
         tally.add(call.request, call.decision);
       if (Object.keys(call.facts).length > 0)
         recorder.ended(call.request, call.facts, performance.now() - start);
-      for (const cleanUp of call.cleanUps) await cleanUp();
+      for (const cleanUp of call.cleanUps) {
+        try {
+          const done = cleanUp();
+          if (done instanceof Promise) await done;
+        } catch (error) {
+          debug('proxy', () => `a clean-up failed: ${this.#describe(error)}`);
+        }
+      }
     }
   }
 }

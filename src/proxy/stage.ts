@@ -70,6 +70,8 @@ export type Send = <T>(
 
 export interface Stage {
   name: string;
+  /** A call for which this is false passes the stage by, and at no cost. */
+  concerns?(call: Call): boolean;
   /**
    * `next` passes the call to the later stages and the server. `send` passes another request to them, by default
    * to the call's host and with its login. A stage that throws denies the call, also after it has seen the reply.

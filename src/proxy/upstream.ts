@@ -117,17 +117,18 @@ export class Upstream implements Stage {
     let timeout = silenceMs ?? headMs;
     return new Promise((resolve, reject) => {
       const request = (secure ? httpsRequest : httpRequest)({
-        ...address,
+        host: address.host,
+        port: address.port,
         method,
         path: path + search,
         headers: framing(outgoing),
         agent,
-        timeout,
       });
       const giveUp = (what: string, ms: number): void =>
         void request.destroy(new UpstreamFailure(`${what} for ${ms / 1000} seconds`, true));
       let answer: IncomingMessage | undefined;
       request.once('socket', (socket) => {
+        socket.setTimeout(timeout);
         if (request.reusedSocket || !secure) return;
         const timer = setTimeout(giveUp, CONNECT_MS, 'no connection', CONNECT_MS);
         socket.once('secureConnect', () => clearTimeout(timer)).once('close', () => clearTimeout(timer));

@@ -7,12 +7,13 @@ import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { requestRecorder } from '../../src/audit/requests.js';
 import { readBody, spoolBody, streamOf, transformed } from '../../src/proxy/bodies.js';
-import { Pipeline } from '../../src/proxy/pipeline.js';
+import { Pipeline, newCall } from '../../src/proxy/pipeline.js';
 import { Redactor } from '../../src/proxy/secrets/redactor.js';
 import { refusal } from '../../src/proxy/stage.js';
 import { recordStage } from '../../src/proxy/stages/record.js';
 import { Tally } from '../../src/proxy/tally.js';
 import { Upstream } from '../../src/proxy/upstream.js';
+import { startB2c } from '../support/b2c-server.js';
 import { workspace } from '../support/cli.js';
 
 /** A pipeline of these stages before a server that repeats each request. `put(body)` gives the reply's text. */
@@ -36,7 +37,7 @@ async function pipelineOf(...handlers) {
   const stages = handlers.map((handle) => ({ name: 'made-up', handle }));
   const pipeline = new Pipeline([...stages, recordStage(recorder), new Upstream({})], {
     recorder,
-    redactor: new Redactor(['a-secret-value']),
+    redactor: new Redactor(['a-secret-value', 'geheim-€']),
     tally: new Tally(),
   });
   onTestFinished(() => pipeline.close().then(() => void server.close()));
@@ -96,6 +97,37 @@ test('a stage that fails denies the call, and its error holds no secret', async 
   await expect(put('x')).rejects.toThrow('the made-up stage failed (no **************)');
   expect([seen, outcomes()]).toEqual([[], ['denied']]);
 });
+
+test('so does one that fails before it has a promise, and its words stay whole', async () => {
+  const { put, seen } = await pipelineOf(() => {
+    throw new Error('“geheim-€”');
+  });
+  await expect(put('x')).rejects.toThrow('the made-up stage failed (“**********”)');
+  expect(seen).toEqual([]);
+});
+
+test('a clean-up that fails costs neither the reply nor the other clean-ups', async () => {
+  let file;
+  const { put } = await pipelineOf(async (call, next) => {
+    call.cleanUps.push(() => Promise.reject(new Error('busy')));
+    ({ file } = await spoolBody(call));
+    return next();
+  });
+  expect(await put('x')).toBe('PUT /a login x');
+  expect(existsSync(file)).toBe(false);
+});
+
+test("a limit on the server's silence holds on a new TLS connection, even if it equals the pool's own", async () => {
+  const { root } = workspace();
+  const server = await startB2c(root, { routes: { '/hang': () => {} } });
+  vi.stubEnv('SSL_CERT_FILE', server.ca);
+  const upstream = new Upstream({ silenceMs: 4000 });
+  onTestFinished(() => (upstream.close(), server.close()));
+  const address = { host: 'localhost', port: Number(new URL(server.url).port) };
+  const outgoing = { address, secure: true, method: 'GET', path: '/hang', search: '', headers: {} };
+  const client = { isWaiting: () => true, askForBody() {}, onLeave() {} };
+  await expect(upstream.handle(newCall(outgoing, client))).rejects.toThrow('no answer for 4 seconds');
+}, 30_000);
 
 test.each([
   ['on seeing the reply', () => Promise.reject(refusal('rule', 'it is no good'))],

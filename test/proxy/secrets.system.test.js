@@ -100,7 +100,7 @@ sandboxTest('mTLS and JWT client authentication work with their keys on the host
   expect((await sh(`dav "$B2C${WEBDAV}/Logs/"`)).stdout).toBe('502');
 });
 
-sandboxTest('the log socket of Managed Runtime streams both ways, with its token sealed', async () => {
+sandboxTest('the log socket of Managed Runtime streams both ways, with its token sealed and no secret', async () => {
   const { run } = await sandbox();
   const script = `
     const origin = process.env.MRT_CLOUD_ORIGIN;
@@ -108,13 +108,13 @@ sandboxTest('the log socket of Managed Runtime streams both ways, with its token
     fetch(origin + '/api/projects/p/target/t/jwt/', { method: 'POST', headers }).then((r) => r.json()).then(({ token }) => {
       console.log(token);
       const socket = new (require('${join(ROOT, 'node_modules/undici')}').WebSocket)(origin + '/?access_token=' + token);
-      socket.onmessage = ({ data }) => { console.log(data); data === 'ping' ? process.exit() : socket.send('ping'); };
+      socket.onmessage = ({ data }) => { console.log(data); data === 'log line' ? socket.send('ping') : data === 'ping' ? socket.send('password?') : process.exit(); };
     });`;
   const { stdout } = await run(
     ['node', '-e', script],
     [...at('READ_ONLY'), '--read', join(ROOT, 'node_modules/undici')],
   );
-  expect(stdout).toMatch(/^eyJ\S+\.b2c_sealed_\S+\nlog line\nping$/);
+  expect(stdout).toMatch(/^eyJ\S+\.b2c_sealed_\S+\nlog line\nping\n\*+$/);
 });
 
 sandboxTest('the environment is clean, and --env passes one more variable but never a secret', async () => {

@@ -113,12 +113,13 @@ function webSocket(server, { url, headers }, socket) {
     .update(`${headers['sec-websocket-key']}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`)
     .digest('base64');
   socket.write(
-    `HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ${accept}\r\n\r\n`,
+    `HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nContent-Length: 0\r\nSec-WebSocket-Accept: ${accept}\r\n\r\n`,
   );
   socket.write(Buffer.from('\x81\x08log line', 'latin1'));
   socket.on('data', (frame) => {
     const text = frame.subarray(6).map((byte, index) => byte ^ frame[2 + (index % 4)]);
-    socket.write(Buffer.concat([Buffer.from([frame[0], text.length]), text]));
+    const answer = String(text) === 'password?' ? Buffer.from(LOGINS.password) : text;
+    socket.write(Buffer.concat([Buffer.from([frame[0], answer.length]), answer]));
     if (frame[0] === CLOSE_FRAME) socket.end();
   });
 }
@@ -169,6 +170,8 @@ export async function startB2c(folder, { routes = {}, clientCa, jwtCert, instanc
     tokens: [],
     /** A dw.json that sends every service here. */
     config: { ...LOGINS, hostname: host, 'account-manager-host': host, 'mrt-origin': `https://${host}` },
+    /** Serves a connection that has come in at another address. */
+    accept: (socket) => listener.emit('connection', socket),
     close() {
       listener.close();
       listener.closeAllConnections();

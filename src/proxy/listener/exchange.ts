@@ -10,13 +10,17 @@ import { UpstreamFailure } from '../upstream.js';
 import { forwardedHeaders } from './front.js';
 import type { Exchange } from './terminating-proxy.js';
 
+/** Raw headers are names and values in turn. */
+const followsHost = (_: string, index: number, raw: string[]): boolean =>
+  index % 2 === 1 && raw[index - 1]?.toLowerCase() === 'host';
+
 function callOf(exchange: Exchange): Call {
   const { route, request, response, upgrade } = exchange;
   const { address, secure, target } = route;
   const [path = ''] = target.split('?', 1);
   const headers = forwardedHeaders(request);
   // Node keeps only the first of several; the judge is to see them all.
-  if (headers.host) headers.host = request.headersDistinct.host?.join(', ');
+  if (headers.host) headers.host = request.rawHeaders.filter(followsHost).join(', ');
   const hasBody = headers['transfer-encoding'] !== undefined || Number(headers['content-length'] ?? 0) > 0;
   return newCall(
     {

@@ -16,6 +16,9 @@ const IDLE_MS = 4000;
 
 export class ConnectTimeout extends Error {}
 
+/** TLS names no IP address to the server. */
+const serverName = ({ host }: Address): string => (isIP(host) ? '' : host);
+
 /** Nothing of the proxy's answer but its status is passed on: an error page can repeat the login. */
 function tunnel(proxy: CompanyProxy, address: Address, signal: AbortSignal): Promise<Socket> {
   const { host, port, secure, login, variable } = proxy;
@@ -24,7 +27,7 @@ function tunnel(proxy: CompanyProxy, address: Address, signal: AbortSignal): Pro
   const tls = secure && {
     rejectUnauthorized: true,
     ca: trustedAuthorities(),
-    servername: isIP(host) ? '' : host,
+    servername: serverName(proxy),
   };
   return new Promise((resolve, reject) => {
     const fail = (what: string, code?: string): void =>
@@ -84,9 +87,11 @@ type Opener = (options: object, done?: (error: Error | null, socket?: Duplex) =>
 export function outwardAgent(secureContext?: SecureContext): Agent {
   const pool = { keepAlive: true, timeout: IDLE_MS };
   const agent = secureContext
-    ? new SecureAgent({ ...pool, rejectUnauthorized: true, secureContext })
+    ? new SecureAgent({ ...pool, rejectUnauthorized: true, secureContext, servername: '' })
     : new Agent(pool);
-  const opener = agent as unknown as { createConnection: Opener };
+  const opener = agent as unknown as { createConnection: Opener; getName: (address: Address) => string };
+  // An agent's connections differ in their address alone. Node would weigh some twenty options, twice for each request.
+  opener.getName = hostAndPort;
   const startTls = opener.createConnection.bind(agent);
   const destroy = agent.destroy.bind(agent);
   const opening = new Set<AbortController>();
@@ -95,11 +100,12 @@ export function outwardAgent(secureContext?: SecureContext): Agent {
     destroy();
   };
   opener.createConnection = (options, done) => {
+    const address = options as Address;
     const attempt = new AbortController();
     opening.add(attempt);
-    connect(options as Address, secureContext !== undefined, attempt.signal)
+    connect(address, secureContext !== undefined, attempt.signal)
       .finally(() => opening.delete(attempt))
-      .then((socket) => (secureContext ? startTls({ ...options, socket }) : socket))
+      .then((socket) => (secureContext ? startTls({ ...options, socket, servername: serverName(address) }) : socket))
       .then(
         (socket) => done?.(null, socket),
         (error: Error) => done?.(error),

@@ -25,9 +25,9 @@ export function confirmStage({
   let waiting = 0;
   return {
     name: 'confirm',
+    concerns: ({ decision }) => decision.verdict === 'confirm',
     async handle(call, next) {
       const { request, decision, client, details } = call;
-      if (decision.verdict !== 'confirm') return next();
       const needs = `${decision.rule} needs the user's confirmation`;
       const denied = (why: string, text: string): Refusal =>
         new Refusal({ ...decision, reason: `${needs}, and ${why}`, remedy: { text } });

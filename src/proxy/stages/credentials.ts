@@ -1,6 +1,6 @@
 import type { Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
-import { isAmong, sameAddress } from '../../base/address.js';
+import { isAmong } from '../../base/address.js';
 import type { AccessPolicy } from '../../policy/model.js';
 import { readCapped, transformed } from '../bodies.js';
 import type { Credentials } from '../secrets/credentials.js';
@@ -28,12 +28,12 @@ function decoded(reply: Reply): Reply {
 /** Puts the secrets into a request, and takes them out of the reply. A host that gets no secret is left alone. */
 export function credentialsStage(policy: AccessPolicy, credentials: Credentials): Stage {
   const { tokens, redactor } = credentials;
+  const leftAlone = policy.addresses.filter((host) => host.kind === 'extra' && !isAmong(host, policy.secrets));
   return {
     name: 'credentials',
+    concerns: ({ outgoing }) => !isAmong(outgoing.address, leftAlone),
     async handle(call, next) {
       const { address } = call.outgoing;
-      const isExtra = policy.addresses.some((host) => sameAddress(host, address) && host.kind === 'extra');
-      if (isExtra && !isAmong(address, policy.secrets)) return next();
       // The earlier stages keep the request as they know it, with its placeholders.
       const unsigned = call.outgoing;
       const outgoing: Outgoing = {
@@ -43,22 +43,31 @@ export function credentialsStage(policy: AccessPolicy, credentials: Credentials)
       delete outgoing.headers['sec-websocket-extensions'];
       const isSignedIn = credentials.apply(outgoing);
       call.outgoing = outgoing;
-      let reply = await next().finally(() => (call.outgoing = unsigned));
+      let reply: Reply;
+      try {
+        reply = await next();
+      } finally {
+        call.outgoing = unsigned;
+      }
 
       const { status, headers } = reply;
       if (isSignedIn && headers['set-cookie'])
         headers['set-cookie'] = [headers['set-cookie']]
           .flat()
           .map((cookie) => tokens.sealCookie(address, cookie));
-      for (const [name, value] of Object.entries(headers))
+      for (const name in headers) {
+        const value = headers[name];
         headers[name] = Array.isArray(value)
           ? value.map((each) => redactor.header(each))
           : redactor.header(String(value));
+      }
+      // Frames follow a switch of protocols, whatever its headers say of a body.
+      if (reply.socket) return transformed(reply, redactor.stream());
       if (outgoing.method === 'HEAD' || status === 204 || status === 304 || headers['content-length'] === '0')
         return reply;
 
       reply = decoded(reply);
-      if (status >= 200 && status < 300 && tokens.isGrant(outgoing)) {
+      if (status < 300 && tokens.isGrant(outgoing)) {
         const grant = await readCapped(reply.body).catch(() => undefined);
         const sealed = grant && tokens.sealGrant(outgoing, grant);
         if (!sealed) throw new UpstreamFailure('its answer to a token request is not JSON of up to 1 MiB');

@@ -34,7 +34,7 @@ export function stagesFor(
     judgeStage(options.policy, credentials.tokens),
     journal.preview,
     confirmStage(options),
-    scopesStage(options.policy),
+    ...(options.policy.input.ceilings?.length ? [scopesStage(options.policy)] : []),
     ...(mask ? [mask] : []),
     journal.keep,
     recordStage(recorder),

@@ -10,12 +10,13 @@ export function recordStage(recorder: RequestRecorder): Stage {
     name: 'record',
     async handle(call, next) {
       debug('proxy', () => `${formatTarget(call.request)} is allowed by ${call.decision.rule}`);
-      const noteStatus = await recorder
-        .decided(call.request, call.decision, call.purpose)
-        .catch((error: unknown) => {
-          const reason = `it could not be recorded (${messageOf(error)})`;
-          throw refusal('audit log', reason, 'Make the audit log writable again.');
-        });
+      let noteStatus;
+      try {
+        noteStatus = await recorder.decided(call.request, call.decision, call.purpose);
+      } catch (error) {
+        const reason = `it could not be recorded (${messageOf(error)})`;
+        throw refusal('audit log', reason, 'Make the audit log writable again.');
+      }
       call.isSent = true;
       const reply = await next();
       noteStatus?.(reply.status);

@@ -52,16 +52,16 @@ export function journalStages(options: JournalOptions): JournalStages {
     open,
     preview: {
       name: 'preview',
+      concerns: (call) => call.decision.verdict === 'confirm' && isWrite(call),
       async handle(call, next, send) {
-        if (call.decision.verdict === 'confirm' && isWrite(call))
-          call.details.push(...(await (await open()).preview(call, send)));
+        call.details.push(...(await (await open()).preview(call, send)));
         return next();
       },
     },
     keep: {
       name: 'journal',
-      handle: (call, next, send) =>
-        isWrite(call) ? open().then((opened) => opened.keep(call, next, send)) : next(),
+      concerns: isWrite,
+      handle: async (call, next, send) => (await open()).keep(call, next, send),
       close: () =>
         close().catch((error: unknown) =>
           options.ui.warn(`The journal could not be closed: ${messageOf(error)}`),
