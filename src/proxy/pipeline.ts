@@ -30,7 +30,14 @@ export function newCall(outgoing: Outgoing, client: Client): Call {
   // The judge replaces this decision. It stands only for a request that a later stage sends.
   const effect = DAV_READS.some((read) => read === method) ? 'read' : undefined;
   return {
-    request: { host: address.host, port: address.port, scheme: secure ? 'https' : 'http', method, path, query: parseQuery(search) },
+    request: {
+      host: address.host,
+      port: address.port,
+      scheme: secure ? 'https' : 'http',
+      method,
+      path,
+      query: parseQuery(search),
+    },
     decision: { verdict: 'allow', rule: 'own request', reason: 'the sandbox itself sends it', path, effect },
     outgoing,
     client,

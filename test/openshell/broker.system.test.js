@@ -34,7 +34,10 @@ test('a gateway on another machine is refused before anything is built', async (
   expect(await p.refuse(2, '--broker', ...LEVEL)).toContain('--no-broker');
 
   await p.succeed('--broker', '--dry-run', ...LEVEL);
-  expect(await p.script({})).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('on this machine') });
+  expect(await p.script({})).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('on this machine'),
+  });
   expect(p.gateway.changes()).toEqual([]);
 });
 

@@ -100,9 +100,11 @@ sandboxTest('mTLS and JWT client authentication work with their keys on the host
   expect((await sh(`dav "$B2C${WEBDAV}/Logs/"`)).stdout).toBe('502');
 });
 
-sandboxTest('the log socket of Managed Runtime streams both ways, with its token sealed and no secret', async () => {
-  const { run } = await sandbox();
-  const script = `
+sandboxTest(
+  'the log socket of Managed Runtime streams both ways, with its token sealed and no secret',
+  async () => {
+    const { run } = await sandbox();
+    const script = `
     const origin = process.env.MRT_CLOUD_ORIGIN;
     const headers = { authorization: 'Bearer ' + process.env.MRT_API_KEY };
     fetch(origin + '/api/projects/p/target/t/jwt/', { method: 'POST', headers }).then((r) => r.json()).then(({ token }) => {
@@ -110,12 +112,13 @@ sandboxTest('the log socket of Managed Runtime streams both ways, with its token
       const socket = new (require('${join(ROOT, 'node_modules/undici')}').WebSocket)(origin + '/?access_token=' + token);
       socket.onmessage = ({ data }) => { console.log(data); data === 'log line' ? socket.send('ping') : data === 'ping' ? socket.send('password?') : process.exit(); };
     });`;
-  const { stdout } = await run(
-    ['node', '-e', script],
-    [...at('READ_ONLY'), '--read', join(ROOT, 'node_modules/undici')],
-  );
-  expect(stdout).toMatch(/^eyJ\S+\.b2c_sealed_\S+\nlog line\nping\n\*+$/);
-});
+    const { stdout } = await run(
+      ['node', '-e', script],
+      [...at('READ_ONLY'), '--read', join(ROOT, 'node_modules/undici')],
+    );
+    expect(stdout).toMatch(/^eyJ\S+\.b2c_sealed_\S+\nlog line\nping\n\*+$/);
+  },
+);
 
 sandboxTest('the environment is clean, and --env passes one more variable but never a secret', async () => {
   const { run } = await sandbox();

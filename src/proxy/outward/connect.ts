@@ -105,7 +105,9 @@ export function outwardAgent(secureContext?: SecureContext): Agent {
     opening.add(attempt);
     connect(address, secureContext !== undefined, attempt.signal)
       .finally(() => opening.delete(attempt))
-      .then((socket) => (secureContext ? startTls({ ...options, socket, servername: serverName(address) }) : socket))
+      .then((socket) =>
+        secureContext ? startTls({ ...options, socket, servername: serverName(address) }) : socket,
+      )
       .then(
         (socket) => done?.(null, socket),
         (error: Error) => done?.(error),

@@ -68,7 +68,9 @@ export class Redactor {
 
   /** Node gives a header's value with one character for each byte. */
   header(value: string): string {
-    return value.length < this.#shortest ? value : this.bytes(Buffer.from(value, 'latin1')).toString('latin1');
+    return value.length < this.#shortest
+      ? value
+      : this.bytes(Buffer.from(value, 'latin1')).toString('latin1');
   }
 
   text(text: string): string {

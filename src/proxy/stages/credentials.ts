@@ -28,7 +28,9 @@ function decoded(reply: Reply): Reply {
 /** Puts the secrets into a request, and takes them out of the reply. A host that gets no secret is left alone. */
 export function credentialsStage(policy: AccessPolicy, credentials: Credentials): Stage {
   const { tokens, redactor } = credentials;
-  const leftAlone = policy.addresses.filter((host) => host.kind === 'extra' && !isAmong(host, policy.secrets));
+  const leftAlone = policy.addresses.filter(
+    (host) => host.kind === 'extra' && !isAmong(host, policy.secrets),
+  );
   return {
     name: 'credentials',
     concerns: ({ outgoing }) => !isAmong(outgoing.address, leftAlone),

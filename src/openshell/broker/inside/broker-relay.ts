@@ -26,7 +26,10 @@ async function dial({ hostname, port }: URL): Promise<Socket> {
     allowHalfOpen: true,
   });
   const timer = setTimeout(() => socket.destroy(new Error('no connection came about')), PATIENCE_MS);
-  await once(socket.on('error', () => socket.destroy()), 'connect').finally(() => clearTimeout(timer));
+  await once(
+    socket.on('error', () => socket.destroy()),
+    'connect',
+  ).finally(() => clearTimeout(timer));
   return socket;
 }
 
