@@ -39,7 +39,7 @@ export async function runAgent(
     sandbox: { name, project },
     policy,
     secrets: plan.secrets,
-    key: await rememberRun(project, name, instance, policy.input),
+    key: await rememberRun(project, name, instance, policy.input, options),
     log,
     source: 'agent-run',
     upstream: plan.upstream,

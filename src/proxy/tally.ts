@@ -10,6 +10,7 @@ export class Tally {
   #allowed = 0;
   #denied = 0;
   #refusedDeletes = 0;
+  #deniedByLimits = 0;
   readonly #listed = new Map<string, { times: number; why: string }>();
 
   /** `shown` takes out of a URL what the summary must not repeat. */
@@ -25,6 +26,7 @@ export class Tally {
       return;
     }
     this.#denied += 1;
+    if (decision.rule.startsWith('limit in ')) this.#deniedByLimits += 1;
     if (target.method === 'DELETE') this.#refusedDeletes += 1;
     const action = this.shown(formatTarget(target));
     const known = this.#listed.get(action);
@@ -44,7 +46,8 @@ export class Tally {
       lines.push(
         `Refused ${count(this.#refusedDeletes, 'delete')}, which the client may not have reported. Nothing was removed by ${this.#refusedDeletes > 1 ? 'them' : 'it'}.`,
       );
-    if (this.#denied > 0) lines.push(`To see what would allow them: b2c policy suggest --name ${sandbox}`);
+    if (this.#denied > this.#deniedByLimits)
+      lines.push(`To see what would allow them: b2c policy suggest --name ${sandbox}`);
     return {
       heading: `Sandbox ${sandbox} at ${level}: ${count(this.total, 'request')}, ${this.#allowed} allowed, ${this.#denied} denied.`,
       lines,

@@ -9,12 +9,16 @@ import { statePath } from '../base/host/state.js';
 import { realPath } from '../base/host/paths.js';
 import { sandboxName } from '../config/sandbox-name.js';
 import type { Choices, Remembered } from './model.js';
+import { lastTeamLimits, rememberTeamLimits } from './team-limits.js';
 
 export interface ProjectRuns {
   version: 1;
   project: string;
-  /** The sandbox that ran last, and which of dw.json and .env there were. */
-  latest: { name: string; sources: string[] };
+  /**
+   * The last sandbox that ran without a flag choosing it, and which of dw.json and .env there were in the last run.
+   * `isChosen` is set while a flag has chosen every run.
+   */
+  latest: { name: string; sources: string[]; isChosen?: boolean };
   /** `key` seals the sandbox's tokens. A sandbox that was removed has none. */
   sandboxes: { name: string; input: PolicyInput; key?: string }[];
 }
@@ -27,25 +31,27 @@ function sourcesOf({ privateFiles }: Instance): string[] {
   return privateFiles.filter((file) => ['dw.json', '.env'].includes(basename(file)));
 }
 
+function isChosenBy({ name, instance, config, server }: Choices): boolean {
+  return [name, instance, config, server].some((flag) => flag !== undefined);
+}
+
 /**
  * The sandbox's last level, and what this run is to be compared with. A planted .env can rename the sandbox too, so a
- * new name is a first time only if a flag chose it and no such file is new.
+ * new name is a first time only if no such file is new, and a flag chose either it or every run before it.
  */
 export function rememberedRun(instance: Instance, flags: Choices): Remembered {
   const runs = runsOf(realPath(instance.projectDirectory) ?? instance.projectDirectory);
-  if (!runs) return {};
+  const teamLimits = lastTeamLimits(instance);
+  if (!runs) return { teamLimits };
   const inputOf = (wanted: string): PolicyInput | undefined =>
     runs.sandboxes.find((sandbox) => sandbox.name === wanted)?.input;
-  const isChosen = [flags.name, flags.instance, flags.config, flags.server].some(
-    (flag) => flag !== undefined,
-  );
+  const isChosen = isChosenBy(flags) || runs.latest.isChosen;
   const hasNewSource = sourcesOf(instance).some(
     (file) => !runs.latest.sources.includes(file) && !(flags.config && basename(file) === 'dw.json'),
   );
   const own = inputOf(sandboxName(instance, flags.name));
   const latest = isChosen && !hasNewSource ? undefined : inputOf(runs.latest.name);
-  const inProject = inputOf(runs.latest.name);
-  return { level: own?.level, customerData: own?.customerData?.mode, agreed: own ?? latest, inProject };
+  return { level: own?.level, customerData: own?.customerData?.mode, agreed: own ?? latest, teamLimits };
 }
 
 /** Stores what the sandbox is about to run with, and gives its key. */
@@ -54,14 +60,17 @@ export function rememberRun(
   name: string,
   instance: Instance,
   input: PolicyInput,
+  flags: Choices,
 ): Promise<Buffer> {
   return withLock(statePath('embedded', 'lock'), () => {
-    const earlier = runsOf(project)?.sandboxes ?? [];
+    rememberTeamLimits(instance);
+    const { sandboxes: earlier = [], latest } = runsOf(project) ?? {};
+    const baseline = isChosenBy(flags) ? (latest ?? { name, isChosen: true }) : { name };
     const key = earlier.find((sandbox) => sandbox.name === name)?.key ?? randomBytes(32).toString('hex');
     writeRecord<ProjectRuns>(recordPath('embedded', project), {
       version: 1,
       project,
-      latest: { name, sources: sourcesOf(instance) },
+      latest: { ...baseline, sources: sourcesOf(instance) },
       sandboxes: [...earlier.filter((sandbox) => sandbox.name !== name), { name, input, key }],
     });
     return Buffer.from(key, 'hex');

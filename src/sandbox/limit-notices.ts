@@ -4,6 +4,7 @@ import type { Instance } from '../config/types.js';
 import { appliesTo, matchesPattern } from '../policy/limits/ceilings.js';
 import { demandsOf, lostLimits } from '../policy/limits/loosening.js';
 import type { PolicyInput } from '../policy/model.js';
+import type { Remembered } from './model.js';
 
 const LIVE_NAME = /(^|[._-])(production|prod|prd|staging|stg)\d*([._:-]|$)/i;
 
@@ -40,10 +41,8 @@ export function idlePatternWarnings({ knownAs, othersKnownAs, guardrails }: Inst
 }
 
 /** The limits that the team's file had last time, and that no file has now. */
-export function loosenedLimits(last: PolicyInput | undefined, { guardrails }: Instance): string[] {
-  const before = [...(last?.ceilings ?? []), ...(last?.otherCeilings ?? [])];
-  return lostLimits(
-    before.filter(({ owner }) => owner === 'team'),
-    guardrails.ceilings,
-  ).map((limit) => `.openshell/guardrails.yaml no longer has the limit ${limit}`);
+export function loosenedLimits({ teamLimits = [] }: Remembered, { guardrails }: Instance): string[] {
+  return lostLimits(teamLimits, guardrails.ceilings).map(
+    (limit) => `.openshell/guardrails.yaml no longer has the limit ${limit}`,
+  );
 }

@@ -1,5 +1,6 @@
 import type { Address } from '../base/address.js';
 import type { CustomerDataMode, SafetyLevel } from '../base/levels.js';
+import type { Ceiling } from '../config/guardrails/types.js';
 import type { InstanceOptions } from '../config/types.js';
 import type { AccessPolicy, ModelAccess, PolicyInput } from '../policy/model.js';
 
@@ -32,8 +33,8 @@ export interface Remembered {
   extraHosts?: Address[];
   /** What the user last agreed to. Anything beyond it that no flag asks for is a question. */
   agreed?: PolicyInput;
-  /** What another sandbox of the project last had, so that a new one cannot lose the team's limits unseen. */
-  inProject?: PolicyInput;
+  /** What the team's file held when any sandbox of the project last ran. */
+  teamLimits?: Ceiling[];
 }
 
 /** What one sandbox may do. The back ends and the proxy enforce this, and work none of it out again. It holds no secret. */

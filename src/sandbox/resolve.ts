@@ -64,7 +64,7 @@ export function resolveSandbox(config: Instance, remembered: Remembered, choices
     customerData: customerData.mode,
     env: sandboxEnvironment(config, level),
     questions: [
-      ...loosenedLimits(remembered.agreed ?? remembered.inProject, config),
+      ...loosenedLimits(remembered, config),
       ...unrequestedChanges(remembered.agreed, input, choices, config.packageJsonHosts),
     ],
     warnings: [...config.warnings, ...warnings, ...customerData.warnings, ...policy.warnings],

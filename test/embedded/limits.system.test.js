@@ -14,12 +14,13 @@ sandboxTest(
   async () => {
     const safety = { confirm: true, rules: [{ method: 'PUT', action: 'allow' }] };
     const s = await sandbox({ files: { [TEAM_FILE]: READ_ONLY }, config: { safety } });
-    const { stdout } = await s.sh(
+    const { stdout, stderr } = await s.sh(
       `call -u "$SFCC_USERNAME:$SFCC_PASSWORD" -X PUT -d x "$B2C${WEBDAV}/Cartridges/v1/a.js"`,
       ['--yes'],
     );
     expect(stdout).toMatch(/That is a limit, set in \S+guardrails.yaml, line 3[^]*403$/);
     expect(stdout).not.toContain('--safety-level');
+    expect(stderr).not.toContain('policy suggest');
     expect(s.seen()).toEqual([]);
     expect(JSON.parse((await s.b2c(['policy', 'suggest', '--json'])).stdout)).toMatchObject({
       rules: [],
@@ -72,4 +73,20 @@ sandboxTest("a sandbox cannot plant the user's guardrails through a link into th
   symlinkSync(join(s.project, 'dotfiles/b2c'), join(s.home, '.config/b2c-openshell'));
   const { stderr } = await s.sh("echo 'hosts: []' >dotfiles/b2c/guardrails.yaml", at('READ_ONLY'));
   expect(stderr).toContain('Read-only file system');
+});
+
+sandboxTest('a run that a flag chose is no baseline for the default instance', async () => {
+  const s = await sandbox();
+  s.configure({
+    configs: [{ name: 'other', hostname: 'other.example.com', username: 'me', password: 's3cr3t' }],
+  });
+  const flags = at('READ_ONLY');
+  expect((await s.run(['true'], ['--instance', 'other', ...flags])).exitCode).toBe(0);
+  expect((await s.run(['true'], flags)).exitCode).toBe(0);
+  await s.run(['true'], ['--instance', 'other', ...flags]);
+  s.configure({ name: 'renamed', hostname: 'elsewhere.example.com' });
+  expect(await s.run(['true'], flags)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('elsewhere'),
+  });
 });

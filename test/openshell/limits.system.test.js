@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { entry, managed } from '../agent/support.js';
 import { writeFiles } from '../support/cli.js';
 import { TEAM_FILE, limitsFile } from '../support/guardrails.js';
+import { sandboxTest } from '../support/sandbox.js';
 import { WEBDAV_ONLY } from './project.js';
 
 function limited(dwJson = WEBDAV_ONLY) {
@@ -77,4 +78,18 @@ test('--all-instances holds each instance to its own limit', async () => {
     '"safetyLevel":"READ_ONLY"',
   ]);
   expect(await p.refuse(2, '--all-instances', '--safety-level', 'NONE')).toContain('line 5');
+});
+
+sandboxTest("the team's limits are remembered for the project, across names and back ends", async () => {
+  const p = limited();
+  const run = (...flags) =>
+    p.b2c(['agent', 'run', '--name', 'first', ...flags, '--', 'true'], { stdin: 'ignore' });
+  p.limit({ level: 'READ_ONLY' });
+  expect((await run()).exitCode).toBe(0);
+  rmSync(join(p.project, TEAM_FILE));
+  expect(await p.refuse(2)).toContain('no longer has the limit "level READ_ONLY');
+  p.limit({ codeVersions: ['agent-*'] });
+  await p.succeed('--yes');
+  rmSync(join(p.project, TEAM_FILE));
+  expect((await run()).stderr).toContain('no longer has the limit "writes to code versions');
 });

@@ -84,10 +84,11 @@ describe('a limit', () => {
   test("that the team's file has lost is a question, also for a new sandbox", () => {
     const { resolve, write } = project({ [TEAM_FILE]: limitsFile({ level: 'NO_DELETE' }) });
     const { input } = resolve().policy;
+    const teamLimits = input.ceilings;
     write({ [TEAM_FILE]: limitsFile({ level: 'READ_ONLY' }) });
-    expect(resolve({}, { agreed: input }).questions).toEqual([]);
+    expect(resolve({}, { agreed: input, teamLimits }).questions).toEqual([]);
     write({ [TEAM_FILE]: limitsFile() });
-    for (const remembered of [{ agreed: input }, { inProject: input }])
+    for (const remembered of [{ agreed: input, teamLimits }, { teamLimits }])
       expect(resolve({ safetyLevel: 'NONE' }, remembered).questions).toEqual([
         expect.stringContaining('no longer has the limit "level NO_DELETE at most"'),
       ]);

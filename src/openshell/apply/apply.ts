@@ -5,6 +5,7 @@ import { writeRecord } from '../../base/host/records.js';
 import { type Ui, requireConsent } from '../../base/ui.js';
 import { secretsOf } from '../agent.js';
 import { claimLog } from '../../sandbox/logs.js';
+import { rememberTeamLimits } from '../../sandbox/team-limits.js';
 import { requireLocalGateway } from '../broker/checks.js';
 import { recordApply, recordWork } from './apply-log.js';
 import { OpenShell } from '../gateway/client.js';
@@ -82,6 +83,7 @@ async function agree(change: Change, ui: Ui): Promise<Agreed> {
   };
   const replaces = live && last && (last.replaces ?? { level: last.input.level, edited: last.edited });
   writeRecord<Agreed>(agreedPath(projectDirectory, name), { ...agreed, replaces });
+  rememberTeamLimits(instance);
   return agreed;
 }
 

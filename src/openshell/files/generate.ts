@@ -20,7 +20,8 @@ import {
 } from './folder.js';
 import { type SetupFlags, chooseOptions } from '../options.js';
 import { profileFile, profileText } from './providers.js';
-import { type Agreed, listAgreed, readAgreed } from '../records.js';
+import { type Agreed, readAgreed } from '../records.js';
+import { lastTeamLimits } from '../../sandbox/team-limits.js';
 import { setupScript } from './script.js';
 import { INSTANCE_FILE, type Wanted, wantedSandbox } from '../wanted.js';
 import type { Remembered } from '../../sandbox/model.js';
@@ -62,8 +63,7 @@ export function wantedFor(
 ): Wanted {
   const agreed = readAgreed(instance.projectDirectory, name);
   const { options, warnings } = chooseOptions(folder.options ?? agreed?.options, flags, instance);
-  const sibling = agreed ?? listAgreed(instance.projectDirectory).find(({ removed }) => !removed);
-  const remembered = { ...rememberedSetup(agreed, folder), inProject: sibling?.input };
+  const remembered = { ...rememberedSetup(agreed, folder), teamLimits: lastTeamLimits(instance) };
   const generated = wantedSandbox(instance, remembered, { ...flags, name }, options);
   generated.warnings.push(...warnings);
   const kept = keptPolicy(folder, generated);

@@ -38,8 +38,6 @@ export function maskParts(policy: AccessPolicy, key: Buffer): MaskParts | undefi
     words: (text, writes) => maskWords(text, writes, masker),
     content: async (content, url) => (await import('./contents.js')).maskContent(content, url, masker),
     summary: () =>
-      masked > 0 || customerData.mode === 'mask'
-        ? [`Masked ${count(masked, 'personal value')} in ${count(answers, 'answer')}.`]
-        : [],
+      masked > 0 ? [`Masked ${count(masked, 'personal value')} in ${count(answers, 'answer')}.`] : [],
   };
 }
