@@ -25,18 +25,23 @@ export async function readJson(body: Readable): Promise<JsonObject> {
 }
 
 /** `null` if there is no such resource. */
-export function readValue(remote: Remote, url: string, form: FormName): Promise<JsonObject | null> {
+export function readAnswer(remote: Remote, url: string): Promise<JsonObject | null> {
   return remote({ method: 'GET', url }, async ({ status, body }) => {
     if (status === 404) return null;
     if (status !== 200) throw new UnexpectedStatus('GET', status);
-    return FORMS[form].stateOf(await readJson(body), new URL(url));
+    return readJson(body);
   });
+}
+
+export async function readValue(remote: Remote, url: string, form: FormName): Promise<JsonObject | null> {
+  const answer = await readAnswer(remote, url);
+  return answer && FORMS[form].stateOf(answer, new URL(url));
 }
 
 /** Whether the code version at this address exists. The list is asked, as API clients are often allowed no other read. */
 export async function versionExists(remote: Remote, address: string): Promise<boolean> {
   const [, list = '', id = ''] = /^([^?]*)\/([^/?]+)/.exec(address) ?? [];
-  const { data, next } = (await readValue(remote, list, 'document')) ?? {};
+  const { data, next } = (await readAnswer(remote, list)) ?? {};
   const versions = Array.isArray(data) ? data.filter(isObject) : [];
   if (versions.some((version) => version.id === unescape(id))) return true;
   if (versions.length === 0 || next) throw new Lasting('the list of code versions is not whole');

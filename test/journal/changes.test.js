@@ -266,3 +266,15 @@ test.each([403, 404])('code versions are undone where the read of a single one g
   const made = await run([api('PUT', 'code_versions/version3'), api('DELETE', 'code_versions/version2')]);
   expect([(await undo(made)).left, instance.snapshot()]).toEqual([[], before]);
 });
+
+test("an undo leaves a record that a colleague saves between the undo's read and its write", async () => {
+  const { instance, run, undo } = setUp();
+  const made = await run([api('PATCH', 'products/shirt', { online: true })]);
+  instance.intercept = ({ method, headers }, serve) => {
+    if (method !== 'PATCH') return serve();
+    instance.documents.get('products/shirt').online = 'theirs';
+    return 'x-dw-resource-state' in headers ? { status: 409 } : serve();
+  };
+  expect((await undo(made)).left).toEqual([expect.stringContaining('409')]);
+  expect(instance.documents.get('products/shirt').online).toBe('theirs');
+});

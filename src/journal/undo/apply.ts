@@ -11,7 +11,7 @@ import { PARALLEL } from '../dav/listing.js';
 import { FEW } from '../dav/reader.js';
 import { postMethod } from '../dav/snapshot.js';
 import { childUrl, foldersAbove, namesOf } from '../dav/urls.js';
-import { bytesOf, readValue } from '../documents.js';
+import { bytesOf, readAnswer } from '../documents.js';
 import {
   FOLDER,
   Lasting,
@@ -73,7 +73,15 @@ async function restoreDocument(
   const target = to === null ? null : (JSON.parse((await contents.read(to)).toString()) as JsonObject);
   const wasPatched = links.every(({ write }) => write.method === 'PATCH');
   const stateOf = async (value: JsonObject | null): Promise<string | null> => value && hashOf(bytesOf(value));
-  let current = await readValue(remote, item.url, form);
+  let unlessChanged: Record<string, string> = {};
+  async function read(): Promise<JsonObject | null> {
+    const answer = await readAnswer(remote, item.url);
+    // With this header, OCAPI refuses a write if someone else has written since the read.
+    const state = form === 'document' ? answer?._resource_state : undefined;
+    unlessChanged = typeof state === 'string' ? { 'x-dw-resource-state': state } : {};
+    return answer && FORMS[form].stateOf(answer, new URL(item.url));
+  }
+  let current = await read();
   if (![from, to].includes(await stateOf(current))) throw new Lasting('it has been changed just now');
 
   for (let attempt = 0; (await stateOf(current)) !== to; attempt += 1) {
@@ -87,13 +95,11 @@ async function restoreDocument(
       );
     }
     const { method, url, json } = request;
-    const content = json && {
-      headers: { 'content-type': 'application/json' },
-      body: Buffer.from(JSON.stringify(json)),
-    };
-    await send(remote, { method, url: new URL(url, item.url).href, ...content });
+    const headers = { ...unlessChanged, ...(json && { 'content-type': 'application/json' }) };
+    const body = json && Buffer.from(JSON.stringify(json));
+    await send(remote, { method, url: new URL(url, item.url).href, headers, body });
     // A deployment goes on for minutes after it was accepted.
-    current = form === 'deployment' ? target : await readValue(remote, item.url, form);
+    current = form === 'deployment' ? target : await read();
   }
 }
 
