@@ -15,10 +15,12 @@ const pathOf = (index) => `version1/app_${index % 4}/cartridge/folder${index % 2
 /** Text that compresses to a little over half. */
 const newContent = () => randomBytes(FILE_BYTES / 2).toString('hex');
 
-/** A deploy as the official CLI makes it: zip, upload, unzip, delete. It prints its milliseconds. */
-const deploy = (folder) => `(cd ${folder}; start=$(date +%s%N); zip -qr9 ../code.zip version1
+/** A deploy as the official CLI makes it: zip, upload, unzip, delete. It prints its milliseconds, and those of zipping. */
+const deploy = (
+  folder,
+) => `(cd ${folder}; start=$(date +%s%N); zip -qr9 ../code.zip version1; zipped=$(date +%s%N)
   dav() { curl -sS --fail -u "$SFCC_USERNAME:$SFCC_PASSWORD" "$@" "https://$SFCC_SERVER${WEBDAV}/Cartridges/_sync-1.zip"; }
-  dav -T ../code.zip && dav -d method=UNZIP && dav -X DELETE && echo $((($(date +%s%N) - start) / 1000000)); rm ../code.zip)`;
+  dav -T ../code.zip && dav -d method=UNZIP && dav -X DELETE && printf '%s\\n' $((($(date +%s%N) - start) / 1000000)) $(((zipped - start) / 1000000)); rm ../code.zip)`;
 
 export default async function benchmark() {
   const root = scratchFolder();
@@ -86,11 +88,14 @@ export default async function benchmark() {
       for (const index of indexes) instance.files.write(`Cartridges/${pathOf(index)}`, newContent());
     });
     const deployRow = (what, index, limit) => {
-      const [ours, theirs] = [kept, bare].map((rounds) => median(rounds.map(({ times }) => times[index])));
+      const medians = (timeOf) =>
+        [kept, bare].map((rounds) => median(rounds.map(({ times }) => timeOf(times.slice(2 * index)))));
+      const [ours, theirs] = medians(([whole]) => whole);
+      const [oursSent, theirsSent] = medians(([whole, zipping]) => whole - zipping);
       const isKept = kept.every(
         ({ stderr }) => stderr.includes('To undo:') && !stderr.includes('cannot be undone'),
       );
-      const measured = `${(ours / theirs).toFixed(2)} times (${ours} against ${theirs} ms)`;
+      const measured = `${(ours / theirs).toFixed(2)} times (${ours} against ${theirs} ms; without the client's zipping, ${oursSent} against ${theirsSent})`;
       return { what, measured, target: `at most ${limit} times`, ok: isKept && ours <= theirs * limit };
     };
     const peak = Math.max(...kept.map((round) => round.peak));
@@ -102,7 +107,7 @@ export default async function benchmark() {
         ok: keptRead <= bareRead * 1.2 && ownReads === 0,
       },
       deployRow(`a deploy of ${FILES} files and ${(FILES * FILE_BYTES) / 1e6} MB, against --no-undo`, 0, 2.5),
-      deployRow('a second deploy in the same run, against --no-undo', 1, 1.3),
+      deployRow('a second deploy in the same run, with one file in 20 changed, against --no-undo', 1, 1.3),
       {
         what: 'peak memory during both',
         measured: `${peak.toFixed(0)} MB`,
