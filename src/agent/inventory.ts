@@ -7,7 +7,7 @@ import { findSources } from '../config/sources.js';
 import type { Instance } from '../config/types.js';
 import { projectDirectoryOf } from '../config/variables.js';
 import { embedded } from '../embedded/backend.js';
-import { openshell } from '../openshell/status/backend.js';
+import { openshell } from '../openshell/backend.js';
 import type { Backend, Inventory, ManageChoices, Trace } from '../sandbox/backend.js';
 
 export const BACKENDS: Backend[] = [openshell, embedded];

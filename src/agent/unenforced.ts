@@ -4,7 +4,7 @@ import { POLICY_FILE, folderPath, readFolder } from '../openshell/files/folder.j
 import type { Sandbox } from '../sandbox/model.js';
 
 /** Whoever has edited and reviewed a policy.yaml may take it to hold in the embedded sandbox too. */
-export function editedPolicyWarnings({ id }: Sandbox): string[] {
+export function editedPolicyWarnings(id: Sandbox['id']): string[] {
   const folder = folderPath(id.project, id.name);
   if (unlessThrown(() => readFolder(folder).editedPolicy) === undefined) return [];
   return [

@@ -39,7 +39,7 @@ function existing({ traces }: Inventory, names: string[]): Trace[] {
 /** Each run reads the configuration anew, so nothing can be stale. But the next one may have a question. */
 function notesOn({ name, instance }: Trace, { choices }: Inventory): string[] {
   if (!instance) return ['Its instance is not in the configuration.'];
-  const next = attempt(() => planRun({ ...choices, name, instance: instance.name }));
+  const next = attempt(() => planRun({ ...choices, agent: undefined, name, instance: instance.name }));
   if (next instanceof Failure) return [`The next run will fail: ${next.message}`];
   return next.sandbox.questions.map((question) => `The next run will ask: ${question}.`);
 }
@@ -81,4 +81,9 @@ function removal(name: string, inventory: Inventory): RemovalStep[] {
   );
 }
 
-export const embedded: Backend = { traces, status, removal };
+export const embedded: Backend = {
+  start: async (...args) => (await import('./start.js')).start(...args),
+  traces,
+  status,
+  removal,
+};

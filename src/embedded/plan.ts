@@ -6,23 +6,17 @@ import type { Instance } from '../config/types.js';
 import { UsageError } from '../base/errors.js';
 import { realPath } from '../base/host/paths.js';
 import type { AccessPolicy, ModelAccess } from '../policy/model.js';
-import { passedVariables } from './environment.js';
+import { passedVariables } from '../sandbox/passed-variables.js';
 import { rememberedRun } from '../sandbox/last-run.js';
 import type { UpstreamOptions } from '../proxy/upstream.js';
 import type { HostSecrets } from '../proxy/secrets/credentials.js';
 import { clientIdentity, jwtKey } from '../proxy/secrets/keys.js';
-import type { Choices, Sandbox } from '../sandbox/model.js';
+import type { StartChoices } from '../sandbox/backend.js';
+import type { Sandbox } from '../sandbox/model.js';
 import { ownSecretsOf } from '../sandbox/declared.js';
 import { resolveSandbox } from '../sandbox/resolve.js';
 
-export interface RunOptions extends Choices {
-  env?: string[];
-  read?: string[];
-  publish?: number[];
-  yes?: boolean;
-  /** In seconds. */
-  confirmTimeout?: number;
-  upstreamTimeout?: number;
+export interface RunOptions extends StartChoices {
   /** A coding agent's model API, whose key gets a placeholder like any secret, and the agent's settings. */
   model?: {
     access: ModelAccess;
@@ -54,8 +48,7 @@ function existing(path: string, flag: string): string {
   return real;
 }
 
-export function planRun(options: RunOptions): RunPlan {
-  const instance = loadInstance(options);
+export function planRun(options: RunOptions, instance = loadInstance(options)): RunPlan {
   const project = existing(instance.projectDirectory, '--project-directory');
   const { model, upstreamTimeout } = options;
   const choices = { ...options, backend: 'embedded' as const, model: model?.access };

@@ -1,4 +1,4 @@
-// What `agent status`, `agent doctor`, `agent remove` and the policy commands need of each kind of sandbox.
+// What `agent run`, `agent status`, `agent doctor`, `agent remove` and the policy commands need of each kind of sandbox.
 import type { Failure } from '../base/errors.js';
 import type { SafetyLevel } from '../base/levels.js';
 import type { Ui } from '../base/ui.js';
@@ -13,6 +13,19 @@ export interface ManageChoices extends Choices {
   sync?: boolean;
   /** For a removal: only drop this machine's record. */
   forget?: boolean;
+}
+
+export interface StartChoices extends Choices {
+  agent?: string;
+  mcp?: boolean;
+  /** The names of the host's variables to pass in. */
+  env?: string[];
+  read?: string[];
+  publish?: number[];
+  yes?: boolean;
+  /** In seconds. */
+  confirmTimeout?: number;
+  upstreamTimeout?: number;
 }
 
 /** What a back end has on this machine under one name. */
@@ -77,8 +90,10 @@ export interface RemovalStep {
   run(): Promise<unknown> | void;
 }
 
-/** None of these changes anything: a removal is only a list of steps. */
+/** Only `start` changes anything: a removal is a list of steps. */
 export interface Backend {
+  /** Runs a command, or the chosen coding agent, and gives its exit code. Words that start with a flag go to the agent. */
+  start(words: readonly string[], instance: Instance, choices: StartChoices, ui: Ui): Promise<number>;
   traces(project: string, instances: Instance[]): Trace[];
   /** Of those of these sandboxes that it has. */
   status(names: string[], inventory: Inventory, ui: Ui): Promise<SandboxStatus[]> | SandboxStatus[];

@@ -58,6 +58,14 @@ test('nothing runs in a sandbox that is not what the configuration and the flags
   expect(await refusal()).toContain('can do more than the configuration allows at READ_ONLY');
 });
 
+test("--env lets no key of the sandbox's agent in", async () => {
+  const p = project(WEBDAV_ONLY);
+  Object.assign(p.env, { ANTHROPIC_API_KEY: 'model-s3cr3t', COPY: 'Bearer model-s3cr3t' });
+  await p.succeed('--agent', 'claude');
+  for (const name of ['ANTHROPIC_API_KEY', 'COPY'])
+    expect(await run(p, ['--env', name, '--', 'printenv', name])).toMatchObject({ exitCode: 2, stdout: '' });
+});
+
 test('without a sandbox, it names the command that makes one', async () => {
   expect(await run(project(WEBDAV_ONLY), ['true'])).toMatchObject({
     exitCode: 2,

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { DW_JSON } from '../support/cli.js';
+import { DW_JSON, writeFiles } from '../support/cli.js';
 import { NAME, SECRETS, WEBDAV_ONLY, filesIn, project } from './project.js';
 
 test('no planted secret is in any file, argument list or output, and each reaches one child only', async () => {
@@ -23,6 +23,17 @@ test('no planted secret is in any file, argument list or output, and each reache
     const held = Object.keys(env).filter((variable) => env[variable].includes('s3cr3t'));
     expect(held, argv.join(' ')).toEqual(argv.includes('--credential') ? [argv.at(-1)] : []);
   }
+});
+
+test("an own host's secret reaches one child only", async () => {
+  const p = project(WEBDAV_ONLY);
+  const host =
+    '{ host: git.example.com, allow: [{ method: GET, path: /** }], secret: { env: OWN_TOKEN, header: Authorization } }';
+  writeFiles(p.project, { '.openshell/guardrails.yaml': `version: 1\nhosts:\n  - ${host}\n` });
+  p.env.OWN_TOKEN = 'own-s3cr3t';
+  await p.succeed('--yes');
+  const holders = p.gateway.calls().filter(({ env }) => env.OWN_TOKEN);
+  expect(holders.map(({ argv }) => argv.at(-1))).toEqual(['OWN_TOKEN']);
 });
 
 const KEYS = [

@@ -6,7 +6,8 @@ import { Failure, UsageError, messageOf } from '../../base/errors.js';
 import { withLock } from '../../base/host/lock.js';
 import { count } from '../../base/text.js';
 import { type Ui, requireConsent, withProgress } from '../../base/ui.js';
-import { type RunOptions, type RunPlan, planRun } from '../../embedded/plan.js';
+import { type RunPlan, planRun } from '../../embedded/plan.js';
+import type { StartChoices } from '../../sandbox/backend.js';
 import { type Hosts, hostsOf } from '../../journal/hosts.js';
 import type { Change, Run } from '../../journal/model.js';
 import { attemptsAt, leftoversOf } from '../../journal/select.js';
@@ -24,7 +25,7 @@ import type { OpenJournal } from './journal.js';
 import { signedInRemote } from './logins.js';
 import { countSteps, planLines } from './words.js';
 
-export interface UndoOptions extends RunOptions {
+export interface UndoOptions extends StartChoices {
   dryRun?: boolean;
   force?: boolean;
 }

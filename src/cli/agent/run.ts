@@ -1,12 +1,15 @@
 import { Command, Option } from 'commander';
-import type { CodingOptions } from '../../agent/run.js';
 import { CODING_AGENTS } from '../../catalog/agents/built-in.js';
 import { UsageError } from '../../base/errors.js';
 import { CONFIRM_SECONDS } from '../../proxy/approvals.js';
+import type { StartChoices } from '../../sandbox/backend.js';
+import type { BackendName } from '../../sandbox/model.js';
 import { withExamples } from '../help.js';
 import { withInstanceOptions } from '../options/instance.js';
 import { collect } from '../options/repeatable.js';
 import { ui } from '../terminal.js';
+
+type Flags = StartChoices & { backend?: BackendName };
 
 const MAX_SECONDS = 86_400;
 
@@ -76,9 +79,9 @@ export function command(): Command {
       'how long a server may stay silent (default: 60 for reads, else 300)',
       seconds('--upstream-timeout'),
     )
-    .action(async (words: string[], options: CodingOptions) => {
+    .action(async (words: string[], flags: Flags) => {
       const { runCommand } = await import('../../agent/run.js');
-      process.exitCode = await runCommand(words, options, { ...ui, warn });
+      process.exitCode = await runCommand(words, flags, { ...ui, warn });
     });
   return withExamples(
     run,

@@ -9,7 +9,7 @@ import type { Ui } from '../../base/ui.js';
 import { credentialsOf } from '../../config/sandbox-env.js';
 import { createProxy } from '../../proxy/proxy.js';
 import { clientIdentity, jwtKey } from '../../proxy/secrets/keys.js';
-import type { RunChoices } from '../../proxy/stages/journal/stages.js';
+import type { StartChoices } from '../../sandbox/backend.js';
 import { cliFiles, cliVariables } from '../../sandbox/cli-files.js';
 import { readApplied } from '../records.js';
 import type { Command } from '../run/exec.js';
@@ -34,12 +34,6 @@ export interface RelaySettings {
   advice: string;
 }
 
-export interface BrokerChoices extends RunChoices {
-  /** In seconds. */
-  confirmTimeout?: number;
-  upstreamTimeout?: number;
-}
-
 /** The command as a child of the relay. The relay and its token travel in variables, and so in no argument list. */
 function behindRelay({ words, env }: Command, { image }: Wanted, settings: RelaySettings): Command {
   // The policy opens the broker to this program. The user's own image has its Node on the PATH.
@@ -54,7 +48,7 @@ function behindRelay({ words, env }: Command, { image }: Wanted, settings: Relay
 /** Gives `run` the command in the form that reaches the broker, and ends the broker when that has ended. */
 export async function withBroker(
   { instance, sandbox, gatewayId, log: logName }: Session,
-  { wanted, command, choices, ui }: { wanted: Wanted; command: Command; choices: BrokerChoices; ui: Ui },
+  { wanted, command, choices, ui }: { wanted: Wanted; command: Command; choices: StartChoices; ui: Ui },
   run: (command: Command) => Promise<number>,
 ): Promise<number> {
   const policy = {

@@ -3,8 +3,10 @@ import { formatAddress } from '../../base/address.js';
 import { Failure, UsageError } from '../../base/errors.js';
 import { shellCommand } from '../../base/text.js';
 import type { Ui } from '../../base/ui.js';
-import type { Choices } from '../../sandbox/model.js';
-import type { BrokerChoices } from '../broker/broker.js';
+import type { Instance } from '../../config/types.js';
+import type { StartChoices } from '../../sandbox/backend.js';
+import { passedVariables } from '../../sandbox/passed-variables.js';
+import { secretsOf } from '../agent.js';
 import { requireAgreed, requireLocalGateway } from '../broker/checks.js';
 import * as edits from '../files/edited-policy.js';
 import { folderPath, readFolder } from '../files/folder.js';
@@ -20,16 +22,8 @@ import { type Command, execute } from './exec.js';
 import { whilePublishing } from './publish.js';
 import { type Session, openSession } from './session.js';
 
-export interface RunChoices extends Choices, BrokerChoices {
-  mcp?: boolean;
-  /** The variables that `--env` names. */
-  passed: Record<string, string>;
-  read?: string[];
-  publish?: number[];
-}
-
 /** The setup command, with those flags of this run that only setup can grant. */
-function setupWith({ setup }: Session, { safetyLevel, allowHost = [], agent, mcp }: RunChoices): string {
+function setupWith({ setup }: Session, { safetyLevel, allowHost = [], agent, mcp }: StartChoices): string {
   const flags = [
     ...(safetyLevel ? ['--safety-level', safetyLevel] : []),
     ...allowHost.flatMap((host) => ['--allow-host', formatAddress(host)]),
@@ -43,7 +37,7 @@ function setupWith({ setup }: Session, { safetyLevel, allowHost = [], agent, mcp
 async function requireWantedPolicy(
   session: Session,
   wanted: Wanted,
-  choices: RunChoices,
+  choices: StartChoices,
   ui: Ui,
 ): Promise<void> {
   const { client, sandbox } = session;
@@ -64,13 +58,18 @@ async function requireWantedPolicy(
 }
 
 /** Runs a command, or the coding agent, in the sandbox that setup made. Gives its exit code. */
-export async function runInOpenShell(words: readonly string[], choices: RunChoices, ui: Ui): Promise<number> {
+export async function start(
+  words: readonly string[],
+  configured: Instance,
+  choices: StartChoices,
+  ui: Ui,
+): Promise<number> {
   if (choices.read)
     throw new UsageError(
       '--read does not work with --backend openshell, which sees no file of this machine.',
       'Copy the project in with: b2c setup openshell --upload',
     );
-  const session = await openSession(choices, ui);
+  const session = await openSession(choices, ui, configured);
   const { instance, client, sandbox, log } = session;
   const { name } = sandbox;
   const folder = readFolder(folderPath(instance.projectDirectory, name));
@@ -83,6 +82,8 @@ export async function runInOpenShell(words: readonly string[], choices: RunChoic
     );
   }
   const wanted = wantedFor(instance, name, { ...choices, agent: undefined }, folder, edits);
+  const secrets = [...instance.knownSecrets, ...secretsOf(instance, wanted.agent).map(({ value }) => value)];
+  const passed = passedVariables(choices.env ?? [], secrets, (message) => ui.warn(message));
   await requireWantedPolicy(session, wanted, choices, ui);
 
   const { broker } = wanted.options;
@@ -100,7 +101,7 @@ export async function runInOpenShell(words: readonly string[], choices: RunChoic
   const command = {
     words: isForAgent ? [wanted.agent?.program ?? '', ...words] : words,
     // A sandbox's own variables are fixed when it is created, and its level can change later.
-    env: { ...choices.passed, SFCC_SAFETY_LEVEL: agreed?.input.level ?? wanted.level },
+    env: { ...passed, SFCC_SAFETY_LEVEL: agreed?.input.level ?? wanted.level },
   };
   return whileFollowing({ place: client.place, name, log }, ui, (signal) =>
     whilePublishing(session, choices.publish ?? [], async () => {

@@ -29,8 +29,7 @@ export interface Session {
 }
 
 /** `--name`, else the configured name, unless the instance's only sandbox has another. */
-function chooseSandbox(choices: Choices): { instance: Instance; name: string } {
-  const instance = loadInstance(choices);
+function chooseSandbox(choices: Choices, instance: Instance): { instance: Instance; name: string } {
   const name = sandboxName(instance, choices.name);
   const all = listAgreed(instance.projectDirectory).filter(({ removed }) => !removed);
   const named = all.find((agreed) => agreed.name === name);
@@ -46,8 +45,12 @@ function chooseSandbox(choices: Choices): { instance: Instance; name: string } {
 }
 
 /** Gives the sandbox, ready. A stopped one is started. */
-export async function openSession(choices: Choices, ui: Ui): Promise<Session> {
-  const { instance, name } = chooseSandbox(choices);
+export async function openSession(
+  choices: Choices,
+  ui: Ui,
+  configured = loadInstance(choices),
+): Promise<Session> {
+  const { instance, name } = chooseSandbox(choices, configured);
   const project = instance.projectDirectory;
   const entry = instance.name === undefined ? [] : ['--instance', instance.name];
   const setup = shellCommand(['b2c', 'setup', 'openshell', ...entry, '--name', name]);
