@@ -3,7 +3,7 @@ import { createHmac, randomBytes } from 'node:crypto';
 import { dirname } from 'node:path';
 import type { PolicyInput } from '../policy/model.js';
 import { listRecords, readRecord, recordPath } from '../base/host/records.js';
-import type { SandboxOptions } from './options.js';
+import type { SandboxOptions } from './wanted/options.js';
 import type { Secret } from './gateway/programs.js';
 import type { SafetyLevel } from '../base/levels.js';
 

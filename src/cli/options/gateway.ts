@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { parseTextOption } from '../../openshell/options.js';
+import { parseTextOption } from '../../openshell/wanted/options.js';
 
 export function withGateway(command: Command): Command {
   return command

@@ -2,8 +2,8 @@ import { Command, Option } from 'commander';
 import { CODING_AGENTS } from '../../catalog/agents/built-in.js';
 import { loadInstance } from '../../config/load.js';
 import { UsageError } from '../../base/errors.js';
-import { type SetupFlags, type TextOption, parseTextOption } from '../../openshell/options.js';
-import { setUp } from '../../openshell/setup.js';
+import { type SetupFlags, type TextOption, parseTextOption } from '../../openshell/wanted/options.js';
+import { setUp } from '../../openshell/setup/setup.js';
 import { withExamples } from '../help.js';
 import { type InstanceFlags, withInstanceOptions } from '../options/instance.js';
 import { collectAddresses } from '../options/repeatable.js';
@@ -21,7 +21,7 @@ function folderOf(text: string): string {
 
 async function run(flags: Flags): Promise<void> {
   if (!flags.allInstances) return printSetup(await setUp(loadInstance(flags), flags, ui), flags);
-  const { setUpAll } = await import('../../openshell/fleet.js');
+  const { setUpAll } = await import('../../openshell/setup/fleet.js');
   printFleet(await setUpAll(flags, ui), flags);
 }
 

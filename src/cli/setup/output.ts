@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { EXIT } from '../../base/errors.js';
-import type { FleetResult } from '../../openshell/fleet.js';
+import type { FleetResult } from '../../openshell/setup/fleet.js';
 import { POLICY_FILE } from '../../openshell/files/folder.js';
-import type { Setup } from '../../openshell/setup.js';
-import { PROJECT_INSIDE } from '../../openshell/wanted.js';
+import type { Setup } from '../../openshell/setup/setup.js';
+import { PROJECT_INSIDE } from '../../openshell/wanted/wanted.js';
 import { summarize } from '../../policy/explain/summary.js';
 import { count, printable, shellCommand } from '../../base/text.js';
 import { wrappedCommand } from './wrapped-command.js';

@@ -3,7 +3,7 @@ import { messageOf } from '../../base/errors.js';
 import { sha256 } from '../../base/host/records.js';
 import { userName } from '../../base/host/user.js';
 import type { Step } from '../plan/steps.js';
-import type { Wanted } from '../wanted.js';
+import type { Wanted } from '../wanted/wanted.js';
 import { whenStopped } from '../../base/host/ending.js';
 import type { AuditEvent } from '../../audit/entry.js';
 import { putAside, recordKilledWork } from '../../audit/pending.js';

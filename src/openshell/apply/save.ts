@@ -6,7 +6,7 @@ import { isWithin } from '../../base/host/paths.js';
 import { dataPath } from '../../base/host/state.js';
 import type { Ui } from '../../base/ui.js';
 import type { Sandbox } from '../gateway/client.js';
-import type { SetupFlags } from '../options.js';
+import type { SetupFlags } from '../wanted/options.js';
 import { isUsable } from '../gateway/phases.js';
 
 export function requireSaveFolder(folder: string, projectDirectory: string): void {

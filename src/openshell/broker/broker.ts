@@ -14,7 +14,7 @@ import { cliFiles, cliVariables } from '../../sandbox/cli-files.js';
 import { readApplied } from '../records.js';
 import type { Command } from '../run/exec.js';
 import type { Session } from '../run/session.js';
-import type { Wanted } from '../wanted.js';
+import type { Wanted } from '../wanted/wanted.js';
 import { brokerAddress, listenForSandbox } from './listener.js';
 import { BROKER_HOST, brokerPorts } from './route.js';
 

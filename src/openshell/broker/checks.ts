@@ -6,7 +6,7 @@ import { type PolicyDocument, endpointsOf } from '../../policy/openshell/documen
 import { unrequestedChanges } from '../../sandbox/trust.js';
 import type { Gateway } from '../gateway/preflight.js';
 import type { Agreed } from '../records.js';
-import type { Wanted } from '../wanted.js';
+import type { Wanted } from '../wanted/wanted.js';
 import { isBrokered } from './route.js';
 
 export function requireLocalGateway({ options }: Wanted, { remote }: Pick<Gateway, 'remote'>): void {

@@ -6,7 +6,7 @@ import { endpointsOf, portsOf } from '../../policy/openshell/document.js';
 import { parsePolicy } from '../../policy/openshell/parse/parse.js';
 import { reviewPolicy } from '../../policy/openshell/review.js';
 import { requireFittingPolicy } from '../broker/checks.js';
-import type { Wanted } from '../wanted.js';
+import type { Wanted } from '../wanted/wanted.js';
 import { requireWithinLimits } from './limit-excess.js';
 
 /** The sandbox with an edited policy.yaml in place of the generated one, once that has proved valid. */

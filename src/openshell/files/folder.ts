@@ -7,8 +7,8 @@ import { readTextIfExists, writeAtomic, readJsonObject } from '../../base/host/f
 import { type JsonObject, isObject } from '../../base/json.js';
 import { sha256 } from '../../base/host/records.js';
 import { SAFETY_LEVELS, type SafetyLevel, parseSafetyLevel } from '../../base/levels.js';
-import { AGENT_FOLDER } from '../agent.js';
-import { type SandboxOptions, TEXT_OPTIONS, parseTextOption } from '../options.js';
+import { AGENT_FOLDER } from '../wanted/agent.js';
+import { type SandboxOptions, TEXT_OPTIONS, parseTextOption } from '../wanted/options.js';
 import { parseCustomerData } from '../../sandbox/customer-data.js';
 
 export const POLICY_FILE = 'policy.yaml';

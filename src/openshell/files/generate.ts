@@ -6,7 +6,7 @@ import { withLock } from '../../base/host/lock.js';
 import { sha256 } from '../../base/host/records.js';
 import { isLooser, strictest } from '../../base/levels.js';
 import { cachePath } from '../../base/host/state.js';
-import { possibleSettings } from '../agent.js';
+import { possibleSettings } from '../wanted/agent.js';
 import type * as EditedPolicy from './edited-policy.js';
 import {
   type Files,
@@ -18,12 +18,12 @@ import {
   readFolder,
   writeFolder,
 } from './folder.js';
-import { type SetupFlags, chooseOptions } from '../options.js';
+import { type SetupFlags, chooseOptions } from '../wanted/options.js';
 import { profileFile, profileText } from './providers.js';
 import { type Agreed, readAgreed } from '../records.js';
 import { lastTeamLimits } from '../../sandbox/team-limits.js';
 import { setupScript } from './script.js';
-import { INSTANCE_FILE, type Wanted, wantedSandbox } from '../wanted.js';
+import { INSTANCE_FILE, type Wanted, wantedSandbox } from '../wanted/wanted.js';
 import type { Remembered } from '../../sandbox/model.js';
 
 export interface Generated {

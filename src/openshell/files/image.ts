@@ -4,7 +4,7 @@ import { B2C_MCP_SERVER, type CodingAgent } from '../../catalog/agents/coding-ag
 import { installArguments } from '../../config/agent.js';
 import { UsageError } from '../../base/errors.js';
 import { sha256 } from '../../base/host/records.js';
-import type { SandboxOptions } from '../options.js';
+import type { SandboxOptions } from '../wanted/options.js';
 import { shellQuote } from '../../base/text.js';
 
 const PREFIX = '/opt/b2c';

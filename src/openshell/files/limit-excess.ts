@@ -4,7 +4,7 @@ import { excessOver } from '../../policy/limits/excess.js';
 import { type PolicyDocument, endpointsOf } from '../../policy/openshell/document.js';
 import { AboveLimit } from '../../sandbox/limits.js';
 import { BROKER_HOST, brokerPorts } from '../broker/route.js';
-import type { Wanted } from '../wanted.js';
+import type { Wanted } from '../wanted/wanted.js';
 
 const EXAMPLES = 3;
 

@@ -11,7 +11,7 @@ import { providersAmong } from '../files/providers.js';
 import { storedPolicy } from './read-policy.js';
 import { type Applied, fingerprintsOf } from '../records.js';
 import type { SharedWork } from '../apply/shared-work.js';
-import type { Wanted } from '../wanted.js';
+import type { Wanted } from '../wanted/wanted.js';
 import { requireManualApproval, requireOwnPolicy } from './enforcement.js';
 import { placeKey } from './place.js';
 

@@ -7,10 +7,10 @@ import { type PolicyDiff, diffPolicies } from '../../policy/openshell/diff/diff.
 import { parsePolicy } from '../../policy/openshell/parse/parse.js';
 import { secretBindings } from '../../policy/secrets.js';
 import { networkDiff, sameNetwork } from '../gateway/live-policy.js';
-import type { SetupFlags } from '../options.js';
+import type { SetupFlags } from '../wanted/options.js';
 import type { Live } from './plan.js';
 import { type Agreed, type Applied, listAgreed } from '../records.js';
-import { type Wanted, wantedSandbox } from '../wanted.js';
+import { type Wanted, wantedSandbox } from '../wanted/wanted.js';
 
 export interface Change {
   instance: Instance;

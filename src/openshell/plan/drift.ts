@@ -3,7 +3,7 @@ import { firstReleaseLabels } from './first-release.js';
 import type { Live } from './plan.js';
 import { providersAmong } from '../files/providers.js';
 import type { Applied } from '../records.js';
-import type { Wanted } from '../wanted.js';
+import type { Wanted } from '../wanted/wanted.js';
 
 interface RebuildReason {
   kind: 'image' | 'environment' | 'policy' | 'secret';

@@ -2,7 +2,7 @@
 // and a rebuild would cost the work in it.
 import type { Sandbox } from '../gateway/client.js';
 import { LABEL, type Labels, buildLabels } from '../gateway/labels.js';
-import type { Wanted } from '../wanted.js';
+import type { Wanted } from '../wanted/wanted.js';
 
 /** The build labels that release 0.1.0 gave this sandbox. */
 export function firstReleaseLabels({ image, env, policy: { document, edited } }: Wanted): Labels {

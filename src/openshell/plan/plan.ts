@@ -9,7 +9,7 @@ import { type Provider, providersAmong, profileText } from '../files/providers.j
 import type { StoredPolicy } from '../gateway/read-policy.js';
 import type { Applied } from '../records.js';
 import { GatewaySteps, type Step, buildImage, pullImage, pushImage } from './steps.js';
-import type { Wanted } from '../wanted.js';
+import type { Wanted } from '../wanted/wanted.js';
 import type { Engine } from '../gateway/programs.js';
 
 export interface Profile {

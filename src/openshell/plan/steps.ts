@@ -1,13 +1,13 @@
 // Every command that changes something, as data.
 import { join } from 'node:path';
-import type { SandboxAgent } from '../agent.js';
+import type { SandboxAgent } from '../wanted/agent.js';
 import { type Sandbox, openshellCommand } from '../gateway/client.js';
 import { POLICY_FILE } from '../files/folder.js';
 import type { Labels } from '../gateway/labels.js';
 import type { Engine, Program } from '../gateway/programs.js';
 import { type Provider, profileFile } from '../files/providers.js';
 import type { Applied } from '../records.js';
-import { CLI_FILES_INSIDE, HOME_INSIDE, INSTANCE_FILE, PROJECT_INSIDE, type Wanted } from '../wanted.js';
+import { CLI_FILES_INSIDE, HOME_INSIDE, INSTANCE_FILE, PROJECT_INSIDE, type Wanted } from '../wanted/wanted.js';
 import type { Place } from '../gateway/place.js';
 
 export interface Step {

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { exitCodeOf, saveTerminal } from '../../base/host/child.js';
 import { forwardSignals, haltIfStopping } from '../../base/host/ending.js';
 import { shellQuote } from '../../base/text.js';
-import { PROJECT_INSIDE } from '../wanted.js';
+import { PROJECT_INSIDE } from '../wanted/wanted.js';
 import type { Session } from './session.js';
 
 // In these scripts, $0 is a file in the sandbox. It holds the variables at first, and then the command's process group.

@@ -6,7 +6,7 @@ import type { Ui } from '../../base/ui.js';
 import type { Instance } from '../../config/types.js';
 import type { StartChoices } from '../../sandbox/backend.js';
 import { passedVariables } from '../../sandbox/passed-variables.js';
-import { secretsOf } from '../agent.js';
+import { secretsOf } from '../wanted/agent.js';
 import { requireAgreed, requireLocalGateway } from '../broker/checks.js';
 import * as edits from '../files/edited-policy.js';
 import { folderPath, readFolder } from '../files/folder.js';
@@ -17,7 +17,7 @@ import { requireManualApproval, requireOwnPolicy } from '../gateway/enforcement.
 import { describeUnloaded, storedPolicy } from '../gateway/read-policy.js';
 import { whileFollowing } from '../logs/follow.js';
 import { readAgreed } from '../records.js';
-import type { Wanted } from '../wanted.js';
+import type { Wanted } from '../wanted/wanted.js';
 import { type Command, execute } from './exec.js';
 import { whilePublishing } from './publish.js';
 import { type Session, openSession } from './session.js';

@@ -7,7 +7,7 @@ import type { Instance } from '../../config/types.js';
 import { loadInstance } from '../../config/load.js';
 import { claimLog } from '../../sandbox/logs.js';
 import type { Choices } from '../../sandbox/model.js';
-import { secretsOf } from '../agent.js';
+import { secretsOf } from '../wanted/agent.js';
 import { revive } from '../apply/revive.js';
 import { withSandboxLock } from '../apply/sandbox-lock.js';
 import { OpenShell, type Sandbox } from '../gateway/client.js';

@@ -6,7 +6,7 @@ import { isUsable } from '../gateway/phases.js';
 import { EMPTY_GATEWAY, type Live, plan } from '../plan/plan.js';
 import type { Applied } from '../records.js';
 import type { Step } from '../plan/steps.js';
-import type { Wanted } from '../wanted.js';
+import type { Wanted } from '../wanted/wanted.js';
 import { formatDiff } from '../../policy/explain/changes.js';
 import { parsePolicy } from '../../policy/openshell/parse/parse.js';
 import type { Drift, SandboxStatus } from '../../sandbox/backend.js';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { formatAddress } from '../../base/address.js';
 import type { Instance } from '../../config/types.js';
 import { Failure, asFailure, attempt } from '../../base/errors.js';
-import { secretsOf } from '../agent.js';
+import { secretsOf } from '../wanted/agent.js';
 import type { Sandbox } from '../gateway/client.js';
 import * as edits from '../files/edited-policy.js';
 import { folderPath, readFolder } from '../files/folder.js';

@@ -6,7 +6,7 @@ import { checkGateway, checkVersion } from '../gateway/preflight.js';
 import type { Secret } from '../gateway/programs.js';
 import { findProgram } from '../../base/host/programs.js';
 import type { Inventory } from '../../sandbox/backend.js';
-import { agentKeys } from '../agent.js';
+import { agentKeys } from '../wanted/agent.js';
 import { type Known, instanceOf } from './known.js';
 import { type Place, placeKey } from '../gateway/place.js';
 

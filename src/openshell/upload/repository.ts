@@ -3,7 +3,7 @@ import { gzipSync } from 'node:zlib';
 import { messageOf } from '../../base/errors.js';
 import type { Ui } from '../../base/ui.js';
 import type { OpenShell } from '../gateway/client.js';
-import { PROJECT_INSIDE } from '../wanted.js';
+import { PROJECT_INSIDE } from '../wanted/wanted.js';
 import { keepBaseline, pathsIn } from '../work/baseline.js';
 
 const PATHS = 'base64 -d | gzip -d';

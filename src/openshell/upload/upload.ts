@@ -5,11 +5,11 @@ import type { Instance } from '../../config/types.js';
 import { sha256 } from '../../base/host/records.js';
 import { count } from '../../base/text.js';
 import { type Ui, requireConsent } from '../../base/ui.js';
-import { agentKeys } from '../agent.js';
+import { agentKeys } from '../wanted/agent.js';
 import { type OpenShell, type Sandbox } from '../gateway/client.js';
 import { type UploadSelection, describeLeftOut, selectUpload } from './selection.js';
 import { withStagedUpload } from './staging.js';
-import { PROJECT_INSIDE } from '../wanted.js';
+import { PROJECT_INSIDE } from '../wanted/wanted.js';
 import { keepBaseline } from '../work/baseline.js';
 
 export interface Upload {

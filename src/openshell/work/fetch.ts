@@ -7,7 +7,7 @@ import { MIB } from '../../base/host/files.js';
 import { isObject } from '../../base/json.js';
 import type { OpenShell } from '../gateway/client.js';
 import { packed } from '../upload/repository.js';
-import { PROJECT_INSIDE } from '../wanted.js';
+import { PROJECT_INSIDE } from '../wanted/wanted.js';
 import { pathsIn } from './baseline.js';
 import { DELETED, KINDS, LARGEST_FILE, type Version, isSame, readVersion } from './version.js';
 import { withParents } from '../upload/ignored.js';

@@ -6,7 +6,7 @@ import { isWithin } from '../../base/host/paths.js';
 import { count } from '../../base/text.js';
 import { type Ui, requireConsent } from '../../base/ui.js';
 import type { Choices } from '../../sandbox/model.js';
-import { agentKeys } from '../agent.js';
+import { agentKeys } from '../wanted/agent.js';
 import { recordWork } from '../apply/apply-log.js';
 import { withSandboxLock } from '../apply/sandbox-lock.js';
 import { type Session, openSession } from '../run/session.js';

@@ -1,13 +1,13 @@
-import { sandboxName } from '../config/sandbox-name.js';
-import type { Instance } from '../config/types.js';
-import type { Ui } from '../base/ui.js';
-import { type Generated, generate } from './files/generate.js';
-import { ownerLabels } from './gateway/labels.js';
-import type { SetupFlags } from './options.js';
-import { EMPTY_GATEWAY, plan } from './plan/plan.js';
-import { SharedWork } from './apply/shared-work.js';
-import type { Step } from './plan/steps.js';
-import type { Upload } from './upload/upload.js';
+import { sandboxName } from '../../config/sandbox-name.js';
+import type { Instance } from '../../config/types.js';
+import type { Ui } from '../../base/ui.js';
+import { type Generated, generate } from '../files/generate.js';
+import { ownerLabels } from '../gateway/labels.js';
+import type { SetupFlags } from '../wanted/options.js';
+import { EMPTY_GATEWAY, plan } from '../plan/plan.js';
+import { SharedWork } from '../apply/shared-work.js';
+import type { Step } from '../plan/steps.js';
+import type { Upload } from '../upload/upload.js';
 
 export interface Setup extends Generated {
   /** The steps that were taken or, in a dry run, those that an empty gateway needs. */
@@ -38,7 +38,7 @@ export async function setUp(
     const generated = await generate(instance, name, flags);
     for (const warning of generated.wanted.warnings) ui.warn(warning);
     const upload = flags.upload
-      ? await (await import('./upload/upload.js')).prepareUpload(instance, ui)
+      ? await (await import('../upload/upload.js')).prepareUpload(instance, ui)
       : undefined;
     return {
       ...generated,
@@ -48,7 +48,7 @@ export async function setUp(
     };
   };
 
-  if (flags.save) (await import('./apply/save.js')).requireSaveFolder(flags.save, instance.projectDirectory);
+  if (flags.save) (await import('../apply/save.js')).requireSaveFolder(flags.save, instance.projectDirectory);
   if (flags.dryRun) {
     const owner = ownerLabels(instance.settings);
     return run(({ wanted, folder, upload }) =>
@@ -56,8 +56,8 @@ export async function setUp(
     );
   }
   const [{ apply }, { withSandboxLock }] = await Promise.all([
-    import('./apply/apply.js'),
-    import('./apply/sandbox-lock.js'),
+    import('../apply/apply.js'),
+    import('../apply/sandbox-lock.js'),
   ]);
   return withSandboxLock(name, ui, () => run((generated) => apply(instance, generated, flags, shared, ui)));
 }

@@ -1,7 +1,7 @@
-import { CREDENTIALS } from '../catalog/entries.js';
-import { ADD_A_CREDENTIAL, credentialsOf } from '../config/sandbox-env.js';
-import type { Instance } from '../config/types.js';
-import { UsageError } from '../base/errors.js';
+import { CREDENTIALS } from '../../catalog/entries.js';
+import { ADD_A_CREDENTIAL, credentialsOf } from '../../config/sandbox-env.js';
+import type { Instance } from '../../config/types.js';
+import { UsageError } from '../../base/errors.js';
 
 /** The configured logins that need more than a secret which the gateway can put into a request. */
 function unusableLogins({ settings, secrets, keyFiles, preferences }: Instance, broker?: boolean): string[] {

@@ -1,9 +1,9 @@
-import { type Address, formatAddress } from '../base/address.js';
-import { UsageError } from '../base/errors.js';
-import type { CustomerDataMode, SafetyLevel } from '../base/levels.js';
-import type { Instance } from '../config/types.js';
+import { type Address, formatAddress } from '../../base/address.js';
+import { UsageError } from '../../base/errors.js';
+import type { CustomerDataMode, SafetyLevel } from '../../base/levels.js';
+import type { Instance } from '../../config/types.js';
 import { chooseLogin } from './agent.js';
-import type { Choices } from '../sandbox/model.js';
+import type { Choices } from '../../sandbox/model.js';
 
 /** The choices that are remembered for a sandbox. What is unset has its default. */
 export interface SandboxOptions {

@@ -1,19 +1,19 @@
-import { listInstanceNames, loadInstance } from '../config/load.js';
-import { sandboxName } from '../config/sandbox-name.js';
-import type { InstanceOptions } from '../config/types.js';
-import { type Failure, asFailure, attempt } from '../base/errors.js';
-import type { Ui } from '../base/ui.js';
-import { folderPath, readFolder } from './files/folder.js';
-import { rememberedSetup } from './files/generate.js';
-import type { SetupFlags } from './options.js';
+import { listInstanceNames, loadInstance } from '../../config/load.js';
+import { sandboxName } from '../../config/sandbox-name.js';
+import type { InstanceOptions } from '../../config/types.js';
+import { type Failure, asFailure, attempt } from '../../base/errors.js';
+import type { Ui } from '../../base/ui.js';
+import { folderPath, readFolder } from '../files/folder.js';
+import { rememberedSetup } from '../files/generate.js';
+import type { SetupFlags } from '../wanted/options.js';
 import { type Setup, setUp } from './setup.js';
-import { SharedWork, mapSeveral } from './apply/shared-work.js';
-import { readAgreed } from './records.js';
-import { chooseLevel } from '../sandbox/level.js';
-import { loadGuardrails } from '../config/guardrails/load.js';
-import { projectDirectoryOf } from '../config/variables.js';
-import { AboveLimit } from '../sandbox/limits.js';
-import { resolveSandbox } from '../sandbox/resolve.js';
+import { SharedWork, mapSeveral } from '../apply/shared-work.js';
+import { readAgreed } from '../records.js';
+import { chooseLevel } from '../../sandbox/level.js';
+import { loadGuardrails } from '../../config/guardrails/load.js';
+import { projectDirectoryOf } from '../../config/variables.js';
+import { AboveLimit } from '../../sandbox/limits.js';
+import { resolveSandbox } from '../../sandbox/resolve.js';
 
 const UNNAMED = '(default)';
 

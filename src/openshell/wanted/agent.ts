@@ -1,11 +1,11 @@
 // What a coding agent adds to a sandbox.
 import { basename } from 'node:path';
-import { AGENT_VARIABLES, CODING_AGENTS } from '../catalog/agents/built-in.js';
-import { type ChosenAgent, chooseAgent, codingAgent, findLogin } from '../config/agent.js';
-import { credentialsOf } from '../config/sandbox-env.js';
-import type { Instance } from '../config/types.js';
+import { AGENT_VARIABLES, CODING_AGENTS } from '../../catalog/agents/built-in.js';
+import { type ChosenAgent, chooseAgent, codingAgent, findLogin } from '../../config/agent.js';
+import { credentialsOf } from '../../config/sandbox-env.js';
+import type { Instance } from '../../config/types.js';
 import type { SandboxOptions } from './options.js';
-import type { Secret } from './gateway/programs.js';
+import type { Secret } from '../gateway/programs.js';
 
 export const AGENT_FOLDER = 'agent';
 
