@@ -2,7 +2,7 @@ import { Command, Option } from 'commander';
 import { CODING_AGENTS } from '../../catalog/agents/built-in.js';
 import { loadInstance } from '../../config/load.js';
 import { UsageError } from '../../base/errors.js';
-import { type SetupFlags, type TextOption, parseTextOption } from '../../openshell/wanted/options.js';
+import { type SetupChoices, type TextOption, parseTextOption } from '../../openshell/wanted/options.js';
 import { setUp } from '../../openshell/setup/setup.js';
 import { withExamples } from '../help.js';
 import { type InstanceFlags, withInstanceOptions } from '../options/instance.js';
@@ -10,7 +10,7 @@ import { collectAddresses } from '../options/repeatable.js';
 import { printFleet, printSetup } from './output.js';
 import { ui } from '../terminal.js';
 
-type Flags = InstanceFlags & SetupFlags & { json?: boolean };
+type Flags = InstanceFlags & SetupChoices & { json?: boolean };
 
 const textOf = (option: TextOption, flag: string) => (text: string) => parseTextOption(option, text, flag);
 

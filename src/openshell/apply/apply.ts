@@ -15,7 +15,7 @@ import { requireUnchanged } from '../files/folder.js';
 import type { Generated } from '../files/generate.js';
 import { ownerLabels } from '../gateway/labels.js';
 import { observe } from '../gateway/observe.js';
-import type { SetupFlags } from '../wanted/options.js';
+import type { SetupChoices } from '../wanted/options.js';
 import { isUsable } from '../gateway/phases.js';
 import { type Observed, hasWantedImage, isLeftover, plan } from '../plan/plan.js';
 import { type Gateway, checkEngine, checkGateway, checkVersion, engineOf } from '../gateway/preflight.js';
@@ -35,7 +35,7 @@ function requireImageInReach(
   wanted: Wanted,
   { live, applied }: Observed,
   gateway: Gateway,
-  flags: SetupFlags,
+  flags: SetupChoices,
   ui: Ui,
 ): void {
   const { image } = wanted;
@@ -91,7 +91,7 @@ async function agree(change: Change, ui: Ui): Promise<Agreed> {
 export async function apply(
   instance: Instance,
   generated: Generated & { upload?: Upload },
-  flags: SetupFlags,
+  flags: SetupChoices,
   shared: SharedWork,
   ui: Ui,
 ): Promise<Step[]> {

@@ -6,7 +6,7 @@ import { isWithin } from '../../base/host/paths.js';
 import { dataPath } from '../../base/host/state.js';
 import type { Ui } from '../../base/ui.js';
 import type { Sandbox } from '../gateway/client.js';
-import type { SetupFlags } from '../wanted/options.js';
+import type { SetupChoices } from '../wanted/options.js';
 import { isUsable } from '../gateway/phases.js';
 
 export function requireSaveFolder(folder: string, projectDirectory: string): void {
@@ -27,7 +27,7 @@ function newFolder(parent: string, name: string): string {
 /** The new folder to save to, if the flags or the user want one. `sandbox` is unset if no one has worked in one. */
 export async function chooseSaveFolder(
   sandbox: Sandbox | undefined,
-  { save, recreate, yes }: SetupFlags,
+  { save, recreate, yes }: SetupChoices,
   ui: Ui,
 ): Promise<string | undefined> {
   if (!sandbox) {

@@ -18,7 +18,7 @@ import {
   readFolder,
   writeFolder,
 } from './folder.js';
-import { type SetupFlags, chooseOptions } from '../wanted/options.js';
+import { type SetupChoices, chooseOptions } from '../wanted/options.js';
 import { profileFile, profileText } from './providers.js';
 import { type Agreed, readAgreed } from '../records.js';
 import { lastTeamLimits } from '../../sandbox/team-limits.js';
@@ -57,7 +57,7 @@ function keptPolicy({ editedPolicy }: Folder, wanted: Wanted): string | undefine
 export function wantedFor(
   instance: Instance,
   name: string,
-  flags: SetupFlags,
+  flags: SetupChoices,
   folder: Folder,
   edits?: typeof EditedPolicy,
 ): Wanted {
@@ -108,7 +108,7 @@ function write(instance: Instance, wanted: Wanted, folder: Folder): Generated {
 }
 
 /** Writes .openshell/<name>/. It needs neither Docker nor OpenShell. */
-export async function generate(instance: Instance, name: string, flags: SetupFlags): Promise<Generated> {
+export async function generate(instance: Instance, name: string, flags: SetupChoices): Promise<Generated> {
   const path = folderPath(instance.projectDirectory, name);
   const attempt = (edits?: typeof EditedPolicy): Promise<Generated | undefined> =>
     withLock(cachePath('locks', sha256(path).slice(0, 32)), () => {

@@ -7,14 +7,14 @@ import { type PolicyDiff, diffPolicies } from '../../policy/openshell/diff/diff.
 import { parsePolicy } from '../../policy/openshell/parse/parse.js';
 import { secretBindings } from '../../policy/secrets.js';
 import { networkDiff, sameNetwork } from '../gateway/live-policy.js';
-import type { SetupFlags } from '../wanted/options.js';
+import type { SetupChoices } from '../wanted/options.js';
 import type { Live } from './plan.js';
 import { type Agreed, type Applied, listAgreed } from '../records.js';
 import { type Wanted, wantedSandbox } from '../wanted/wanted.js';
 
 export interface Change {
   instance: Instance;
-  flags: SetupFlags;
+  flags: SetupChoices;
   wanted: Wanted;
   agreed?: Agreed;
   live?: Live;
@@ -29,7 +29,7 @@ const GUARDED_OPTIONS = {
   push: 'The repository',
 } as const;
 
-function widenings(diff: PolicyDiff, { verbose }: SetupFlags): string[] {
+function widenings(diff: PolicyDiff, { verbose }: SetupChoices): string[] {
   return formatDiff({ ...diff, narrowed: [] }, verbose);
 }
 
@@ -45,7 +45,7 @@ function changedInput({ flags, wanted, agreed }: Change): string[] {
   ];
 }
 
-function unaskedHosts({ options }: Wanted, flags: SetupFlags): string[] {
+function unaskedHosts({ options }: Wanted, flags: SetupChoices): string[] {
   const asked = (flags.allowHost ?? []).map(formatAddress);
   return options.allowHosts.filter((host) => !asked.includes(host));
 }

@@ -7,7 +7,13 @@ import type { Labels } from '../gateway/labels.js';
 import type { Engine, Program } from '../gateway/programs.js';
 import { type Provider, profileFile } from '../files/providers.js';
 import type { Applied } from '../records.js';
-import { CLI_FILES_INSIDE, HOME_INSIDE, INSTANCE_FILE, PROJECT_INSIDE, type Wanted } from '../wanted/wanted.js';
+import {
+  CLI_FILES_INSIDE,
+  HOME_INSIDE,
+  INSTANCE_FILE,
+  PROJECT_INSIDE,
+  type Wanted,
+} from '../wanted/wanted.js';
 import type { Place } from '../gateway/place.js';
 
 export interface Step {

@@ -5,7 +5,7 @@ import { type Failure, asFailure, attempt } from '../../base/errors.js';
 import type { Ui } from '../../base/ui.js';
 import { folderPath, readFolder } from '../files/folder.js';
 import { rememberedSetup } from '../files/generate.js';
-import type { SetupFlags } from '../wanted/options.js';
+import type { SetupChoices } from '../wanted/options.js';
 import { type Setup, setUp } from './setup.js';
 import { SharedWork, mapSeveral } from '../apply/shared-work.js';
 import { readAgreed } from '../records.js';
@@ -41,7 +41,7 @@ function namingUis(terminal: Ui): (instance: string) => Ui {
 
 async function setUpOne(
   entry: string | undefined,
-  flags: SetupFlags,
+  flags: SetupChoices,
   ui: Ui,
   shared: SharedWork,
 ): Promise<FleetResult> {
@@ -78,7 +78,7 @@ function entriesOf(flags: InstanceOptions): (string | undefined)[] {
 }
 
 /** Faulty guardrails, or a flag above any instance's limit, stop the whole run before it writes anything. */
-function requireWithinLimits(entries: (string | undefined)[], flags: SetupFlags): void {
+function requireWithinLimits(entries: (string | undefined)[], flags: SetupChoices): void {
   if (loadGuardrails(projectDirectoryOf(flags)).ceilings.length === 0) return;
   for (const instance of entries) {
     const resolved = attempt(() => resolveSandbox(loadInstance({ ...flags, instance }), {}, flags));
@@ -88,7 +88,7 @@ function requireWithinLimits(entries: (string | undefined)[], flags: SetupFlags)
 }
 
 /** Sets up every instance, several at a time. One that fails stops no other. */
-export function setUpAll(flags: SetupFlags, terminal: Ui): Promise<FleetResult[]> {
+export function setUpAll(flags: SetupChoices, terminal: Ui): Promise<FleetResult[]> {
   const [shared, uiFor] = [new SharedWork(), namingUis(terminal)];
   const entries = entriesOf(flags);
   requireWithinLimits(entries, flags);

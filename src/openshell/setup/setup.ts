@@ -3,7 +3,7 @@ import type { Instance } from '../../config/types.js';
 import type { Ui } from '../../base/ui.js';
 import { type Generated, generate } from '../files/generate.js';
 import { ownerLabels } from '../gateway/labels.js';
-import type { SetupFlags } from '../wanted/options.js';
+import type { SetupChoices } from '../wanted/options.js';
 import { EMPTY_GATEWAY, plan } from '../plan/plan.js';
 import { SharedWork } from '../apply/shared-work.js';
 import type { Step } from '../plan/steps.js';
@@ -19,7 +19,7 @@ export interface Setup extends Generated {
 /** Generates a sandbox's folder and, unless it is a dry run, applies it. */
 export async function setUp(
   instance: Instance,
-  flags: SetupFlags,
+  flags: SetupChoices,
   terminal: Ui,
   shared = new SharedWork(),
 ): Promise<Setup> {

@@ -26,7 +26,7 @@ export interface SandboxOptions {
 }
 
 /** What one run asks for. `false` takes an option back. */
-export interface SetupFlags extends Choices {
+export interface SetupChoices extends Choices {
   allInstances?: boolean;
   removeHost?: Address[];
   mcp?: boolean;
@@ -80,7 +80,7 @@ function shellWorkspace({ OPENSHELL_WORKSPACE: name }: NodeJS.ProcessEnv): strin
 /** Lays this run's flags over what was remembered. The level and customer data are left to `resolveSandbox`. */
 export function chooseOptions(
   remembered: SandboxOptions | undefined,
-  flags: SetupFlags,
+  flags: SetupChoices,
   instance: Instance,
 ): { options: SandboxOptions; warnings: string[] } {
   const pick = <K extends TextOption | 'mcp' | 'ocsf' | 'broker' | 'agent'>(key: K): SandboxOptions[K] =>
