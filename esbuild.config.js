@@ -91,7 +91,12 @@ async function bundleProgram() {
       target: SHARED.target,
       supported: { 'dynamic-import': false },
     });
-    await writeFile(path, `((module, require, importModule, bundleUrl) => { 'use strict'; ${code}\n})`);
+    // esbuild escapes all but regular expressions and comments.
+    const ascii = code.replace(
+      /[\u0080-\uffff]/g,
+      (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    );
+    await writeFile(path, `((module, require, importModule, bundleUrl) => { 'use strict'; ${ascii}\n})`);
     await writeFile(`${path}.cache`, '');
   };
   await Promise.all([...outputFiles, ...whole.outputFiles].map(convert));

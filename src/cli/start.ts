@@ -45,7 +45,8 @@ function requireModule(name: string): object {
   let part = parts.get(file);
   if (!part) {
     const cachedData = readFileSync(`${file}.cache`);
-    part = { exports: {}, script: new Script(readFileSync(file, 'utf8'), { filename: file, cachedData }) };
+    // The build writes only ASCII, which needs no decoding.
+    part = { exports: {}, script: new Script(readFileSync(file, 'latin1'), { filename: file, cachedData }) };
     parts.set(file, part);
     (part.script.runInThisContext() as Part)(part, requireModule, (other) => import(other), url);
   }
@@ -53,4 +54,6 @@ function requireModule(name: string): object {
 }
 
 const entry = process.argv.slice(2, 4).join(' ') === 'agent run' ? './agent-run.js' : './main.js';
+// With nothing left to do, this spares Node the work of taking its heap apart.
+process.once('beforeExit', () => process.exit());
 void (requireModule(entry) as typeof import('./main.js')).main();

@@ -49,10 +49,11 @@ export function programAt(path: string): string | undefined {
 /** All trusted programs of this name, in the order of PATH. Links stay links: snaps and shims go by their name. */
 export function programsNamed(name: string, alsoUntrusted: readonly string[] = []): string[] {
   const untrusted = [...untrustedFolders(), ...alsoUntrusted];
-  const candidates = trustedPath(process.env.PATH, untrusted).map((folder) => join(folder, name));
-  return candidates.filter((path) => {
+  return hostPath().flatMap((folder) => {
+    const path = join(folder, name);
     const real = programAt(path);
-    return real !== undefined && !untrusted.some((folder) => isWithin(real, folder));
+    const isOutside = real !== undefined && !untrusted.some((other) => isWithin(real, other));
+    return isOutside && trustedPath(folder, untrusted).length > 0 ? [path] : [];
   });
 }
 

@@ -34,7 +34,7 @@ export async function checkoutsIn(root: string, protection: Protection): Promise
     checkouts.map(async (checkout) => {
       const paths = [...checkout.folders, ...checkout.files];
       if (paths.length > 0 && entryAt(checkout.gitFolder))
-        checkout.tracked = await indexEntries(checkout.workTree, paths);
+        checkout.tracked = await indexEntries(checkout.workTree, paths, checkout.gitFolder);
     }),
   );
   return checkouts;

@@ -33,8 +33,8 @@ export interface GitRun {
   keepOut(file: string): void;
   /** Whether all at this path is as one of the user's own commits has it. */
   vouchesFor(path: string): Promise<boolean>;
-  /** Call it when the sandbox has ended, with the secret files that there are then. */
-  finish(secretFiles: readonly string[]): Promise<void>;
+  /** Call it when the sandbox has ended, with what disarms the work area and gives the secret files that there are then. */
+  finish(sweep: () => readonly string[]): Promise<void>;
 }
 
 interface Context {
@@ -93,10 +93,13 @@ export async function prepareGit({ area, protection, scratch, holdsSecret, ui }:
     return true;
   }
 
-  async function finish(secretFiles: readonly string[]): Promise<void> {
+  async function finish(sweep: () => readonly string[]): Promise<void> {
+    // Git lists the branches while the sweep holds this thread.
+    const listingTips = git.data ? tipsOf(root) : [];
+    const secretFiles = sweep();
     const moved = checkouts.filter((checkout, index) => indexStamp(checkout) !== indexStamps[index]);
     const [endTips, behind] = await Promise.all([
-      git.data ? tipsOf(root) : [],
+      listingTips,
       Promise.all(moved.map((checkout) => catchUp(checkout, trusted))).then((lists) => lists.flat()),
       endHistory?.(),
       ...configs.map((config) => config.keepHarmlessChanges()),

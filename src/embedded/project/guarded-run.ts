@@ -84,9 +84,11 @@ async function runProtected(
     );
   } finally {
     await upkeep.stop();
-    const { warnings, secrets: found } = sweep(protection, project);
-    for (const warning of warnings) ui.warn(warning);
-    await git.finish(found);
+    await git.finish(() => {
+      const { warnings, secrets: found } = sweep(protection, project);
+      for (const warning of warnings) ui.warn(warning);
+      return found;
+    });
   }
 }
 

@@ -7,8 +7,7 @@ import { type Scan, scanAgain, scanWithPackages } from '../../sandbox/folders/sc
 import { NOT_SEARCHED } from '../../sandbox/secret-files.js';
 
 const OWNER_CAN_LIST = 0o500;
-/** The mode of a submodule, as the index stores it. */
-const SUBMODULE_MODE = Buffer.from([0, 0, 0xe0, 0]);
+const SUBMODULE_MODE = 0o160000;
 const PACKAGE_FOLDER = new RegExp(NOT_SEARCHED.join('|'), 'i');
 
 /** Makes a folder searchable that lacks the rights, or whose name is not UTF-8. True if that changed anything. */
@@ -35,6 +34,14 @@ function withoutBlindSpots(before: Scan, search: (scan: Scan) => Scan): Scan {
   }
 }
 
+/** Whether an index has the four bytes of a submodule's mode. Searching for the third is far quicker, as the others are zeros. */
+function mayHaveSubmodule(index: Buffer): boolean {
+  const third = SUBMODULE_MODE >> 8;
+  for (let at = index.indexOf(third, 2); at > 0 && at < index.length - 1; at = index.indexOf(third, at + 1))
+    if (index.readUInt32BE(at - 2) === SUBMODULE_MODE) return true;
+  return false;
+}
+
 /** Whether `git status` may enter a repository among the packages. In doubt, it may. */
 function mayHavePackageAsSubmodule(gitFolder: string): boolean {
   const file = join(gitFolder, 'index');
@@ -43,7 +50,7 @@ function mayHavePackageAsSubmodule(gitFolder: string): boolean {
   const index = entry.isFile() && unlessThrown(() => readFileSync(file));
   if (!index || entriesOf(gitFolder).some(({ name }) => name.startsWith('sharedindex.'))) return true;
   // Version 4 stores only what a path does not share with the one before it.
-  return index.includes(SUBMODULE_MODE) && (index[7] === 4 || PACKAGE_FOLDER.test(index.toString('latin1')));
+  return mayHaveSubmodule(index) && (index[7] === 4 || PACKAGE_FOLDER.test(index.toString('latin1')));
 }
 
 /** The folders as they are now. Of the packages, only repositories count. */

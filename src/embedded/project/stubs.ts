@@ -69,6 +69,7 @@ export async function holdStubs(project: string, paths: readonly string[], scrat
         stdio: ['pipe', 'ignore', 'ignore'],
         detached: true,
       });
+      janitor.unref();
     },
     release: () =>
       withLock(lock, () => {

@@ -23,6 +23,9 @@ interface Stored {
   top: Listing;
 }
 
+/** Times are coarse, so what has just changed could change again and keep its time. */
+export const SETTLED_MS = 2000;
+
 /** The type numbers of ext4, XFS, Btrfs, ZFS, F2FS, tmpfs and overlayfs. A network drive's times can lag. */
 const LOCAL_FILE_SYSTEMS = [0xef53, 0x58465342, 0x9123683e, 0x2fc12fc1, 0xf2f52010, 0x01021994, 0x794c7630];
 

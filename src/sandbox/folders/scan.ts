@@ -1,7 +1,7 @@
 import { type Dirent, lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { NOT_SEARCHED, kindByName, runsOnHost } from '../secret-files.js';
-import { type Listing, reliableDevice, storeListing, storedListing } from './listings.js';
+import { type Listing, SETTLED_MS, reliableDevice, storeListing, storedListing } from './listings.js';
 
 /** The paths that need care. Links are listed, not followed. */
 export interface Findings {
@@ -26,8 +26,6 @@ export interface Scan extends Findings {
   read: number;
 }
 
-/** A folder's time is coarse, so one that has just changed could change again and keep it. */
-const SETTLED_MS = 2000;
 /** Fewer folders than this are read sooner than their listings are stored. */
 const WORTH_STORING = 100;
 
