@@ -10,7 +10,7 @@ export function recordStage(recorder: RequestRecorder): Stage {
     name: 'record',
     async handle(call, next) {
       debug('proxy', () => `${formatTarget(call.request)} is allowed by ${call.decision.rule}`);
-      let noteStatus;
+      let noteStatus: ((status: number) => void) | void;
       try {
         noteStatus = await recorder.decided(call.request, call.decision, call.purpose);
       } catch (error) {
@@ -19,7 +19,10 @@ export function recordStage(recorder: RequestRecorder): Stage {
       }
       call.isSent = true;
       const reply = await next();
-      noteStatus?.(reply.status);
+      const note = (): void => noteStatus?.(reply.status);
+      // A reply that is here whole goes to the client first. A stream may stay open for long.
+      if (Buffer.isBuffer(reply.body)) call.cleanUps.push(note);
+      else note();
       return reply;
     },
   };
