@@ -16,6 +16,8 @@ export interface Verification {
   seq?: number;
   /** `SEQ:MAC` of the last entry of an intact log. */
   head?: string;
+  /** Set if entries have a status and the file of statuses is not there. */
+  lacksStatuses?: true;
   /** The last line is what a killed writer left of an entry that it never acknowledged. */
   torn?: boolean;
 }
@@ -31,6 +33,7 @@ export function parseKeptHead(text: string): Link {
 }
 
 interface Walk {
+  lacksStatuses?: true;
   last: Link;
   problem?: Problem;
   torn?: boolean;
@@ -46,16 +49,17 @@ function* linesAfter(file: string, skip: number): Generator<string> {
 /** Follows the chain as far as it holds, and checks that it passes through both heads. */
 function walk(
   file: string,
-  statuses: StatusReader,
+  statuses: StatusReader | undefined,
   key: Buffer,
   head: Head | undefined,
   kept: Link | undefined,
 ): Walk {
   let last = ORIGIN;
+  let lacksStatuses: true | undefined;
   for (const { lines, unfinished } of readLines(file, 'latin1')) {
     for (const line of lines) {
       const next = follow(key, last, line);
-      if (!next && unfinished && isTorn(line)) return { last, torn: true };
+      if (!next && unfinished && isTorn(line)) return { last, lacksStatuses, torn: true };
       if (!next) {
         const problem = diagnose(key, last, line, linesAfter(file, last.seq + 1));
         if (problem.kind !== 'edited' || !head || last.seq < head.seq) return { last, problem };
@@ -67,14 +71,15 @@ function walk(
         const text = `Entry ${seq} is not the one that the head names: the log was rewritten, or the head is another log's.`;
         return { last, problem: { kind: 'edited', seq, text } };
       }
-      if (hasStatus(line) && !statuses.isIntact(key, next)) {
+      if (hasStatus(line) && !statuses) lacksStatuses = true;
+      else if (hasStatus(line) && !statuses?.isIntact(key, next)) {
         const text = `The server's status for entry ${seq} was edited or removed, in the .statuses file beside the log.`;
         return { last, problem: { kind: 'status', seq, text } };
       }
       last = next;
     }
   }
-  return { last };
+  return { last, lacksStatuses };
 }
 
 function examine(files: LogFiles, headText: string, kept: Link | undefined): Walk {
@@ -88,9 +93,10 @@ function examine(files: LogFiles, headText: string, kept: Link | undefined): Wal
     return failed('deleted', `The log was deleted.${head ? ` Its head names entry ${head.seq}.` : ''}`);
   }
   if (!key) return failed('key', `The key is missing (${files.key}), so no entry can be checked.`);
-  const statuses = new StatusReader(files);
+  // An archive of the log, its head and its key is whole without the statuses.
+  const statuses = existsSync(files.statuses) ? new StatusReader(files) : undefined;
   const result = walk(files.log, statuses, key, head, kept);
-  statuses.close();
+  statuses?.close();
   const { last, problem } = result;
   if (!head && headText && last.seq === 0 && statSync(files.log).size > 0) {
     return failed(
@@ -117,8 +123,8 @@ export function verifyLog(files: LogFiles, kept?: Link): Verification {
   const again = result.problem ? readSmall(files.head) : headText;
   if (again !== headText) result = examine(files, again, kept);
 
-  const { last, problem, torn } = result;
+  const { last, problem, torn, lacksStatuses } = result;
   const common = { ok: !problem, entries: last.seq, file: files.log };
   if (problem) return { ...common, problem: problem.text, kind: problem.kind, seq: problem.seq };
-  return { ...common, head: `${last.seq}:${last.mac}`, torn };
+  return { ...common, head: `${last.seq}:${last.mac}`, torn, lacksStatuses };
 }

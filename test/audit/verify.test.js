@@ -222,20 +222,23 @@ describe("the server's status", () => {
     ['made up', 4, (text) => text.replace('1 000 ', '1 200 ')],
     ["replaced with another's", 3, (text) => text.slice(0, 64) + text.slice(32, 64) + text.slice(96)],
     ['cut off', 4, (text) => text.slice(0, 96)],
-    ['deleted', 2, () => undefined],
   ])('does not verify once it was %s', async (_, seq, change) => {
     const files = await withRequests();
-    const text = change(readFileSync(files.statuses, 'latin1'));
-    if (text) writeFileSync(files.statuses, text, 'latin1');
-    else rmSync(files.statuses);
+    writeFileSync(files.statuses, change(readFileSync(files.statuses, 'latin1')), 'latin1');
     expect(verifyLog(files)).toMatchObject({ ok: false, kind: 'status', seq, entries: seq - 1 });
+  });
+
+  test('is reported as missing from an archive of the log, its head and its key', async () => {
+    const files = await withRequests();
+    rmSync(files.statuses);
+    expect(verifyLog(files)).toMatchObject({ ok: true, entries: 4, lacksStatuses: true });
   });
 
   test('that arrives after its log was archived leaves the new log alone', async () => {
     const files = await auditWorkspace().write('log', []);
     const log = await openLog('log');
     const noteLate = await log.appendRequest(event());
-    for (const file of [files.log, files.head, files.key, files.statuses]) rmSync(file);
+    for (const file of [files.log, files.head, files.key]) rmSync(file);
     (await log.appendRequest(event({ action: 'GET https://api.example.com/b' })))(200);
     noteLate(500);
     expect([verifyLog(files).ok, [...findEntries(files, {}, {})][0][0].status]).toEqual([true, 200]);

@@ -52,4 +52,3 @@ describe('the checks before any change', () => {
     expect([exitCode, stderr]).toEqual([1, expect.stringContaining('Install OpenShell')]);
   });
 });
-

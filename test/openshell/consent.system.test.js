@@ -63,4 +63,3 @@ describe('project files are not trusted:', () => {
     await p.succeed('--safety-level', 'NO_DELETE');
   });
 });
-

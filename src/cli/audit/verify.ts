@@ -57,6 +57,7 @@ export function command(): Command {
     const name = await chooseName(flags, 'read', ui);
     // A kept head shows that the log existed, even where nothing of it is left.
     const result = verifyLog(flags.head ? logFiles(name) : existingLog(name), flags.head);
+    if (result.lacksStatuses) ui.warn("The .statuses file is missing, so the servers' statuses are unknown.");
     if (flags.json) printJson(result);
     else show(name, result);
     if (!result.ok) process.exitCode = EXIT.verdict;
