@@ -16,7 +16,7 @@ import type { Sandbox } from '../sandbox/model.js';
 import { ownSecretsOf } from '../sandbox/declared.js';
 import { resolveSandbox } from '../sandbox/resolve.js';
 
-export interface RunOptions extends StartChoices {
+export interface EmbeddedChoices extends StartChoices {
   /** A coding agent's model API, whose key gets a placeholder like any secret, and the agent's settings. */
   model?: {
     access: ModelAccess;
@@ -48,7 +48,7 @@ function existing(path: string, flag: string): string {
   return real;
 }
 
-export function planRun(options: RunOptions, instance = loadInstance(options)): RunPlan {
+export function planRun(options: EmbeddedChoices, instance = loadInstance(options)): RunPlan {
   const project = existing(instance.projectDirectory, '--project-directory');
   const { model, upstreamTimeout } = options;
   const choices = { ...options, backend: 'embedded' as const, model: model?.access };

@@ -10,7 +10,7 @@ import { commandEnvironment, trustFiles, withPlaceholders } from './environment.
 import { withHomeFiles } from '../confine/home-files.js';
 import { homesFolder, privateHome } from './home.js';
 import { rememberRun } from '../sandbox/last-run.js';
-import type { RunOptions, RunPlan } from './plan.js';
+import type { EmbeddedChoices, RunPlan } from './plan.js';
 import { MACOS_GAPS } from '../confine/requirements.js';
 import { toolchainsFor } from './toolchains/toolchains.js';
 import { plainDwJson } from './plain-dw-json.js';
@@ -21,7 +21,7 @@ import { workArea } from './project/work-area.js';
 export async function runAgent(
   command: readonly string[],
   plan: RunPlan,
-  options: RunOptions,
+  options: EmbeddedChoices,
   ui: Ui,
 ): Promise<number> {
   const { name, project, instance, policy, readable } = plan;
