@@ -151,3 +151,13 @@ for (const [where, script] of Object.entries({
     expect((await running).exitCode).toBe(0);
   });
 }
+
+gitTest("b2c never runs a git that a subfolder's command has put on the PATH", async () => {
+  const { sh, root, project, host, env } = await repository({ 'shop/app.js': '', 'bin/tool': '' });
+  host('cp dw.json shop');
+  const plant = `printf '#!/bin/sh\\n: > ${root}/ran\\n' > ../bin/git; chmod +x ../bin/git`;
+  const options = { cwd: join(project, 'shop'), env: { PATH: `${project}/bin:${env.PATH}` } };
+  for (const script of [plant, 'test -x ../bin/git'])
+    expect((await sh(script, [], options)).exitCode).toBe(0);
+  expect(existsSync(join(root, 'ran'))).toBe(false);
+});

@@ -118,3 +118,14 @@ sandboxTest(
   },
   ['tar'],
 );
+
+sandboxTest("npm's global logins, and secret files beside the user's scripts, are hidden", async () => {
+  const box = await sandbox();
+  const npmrc = 'fund=false\n//registry.example.com/:_authToken=s3cr3t\n';
+  writePrograms(box.home, { 'tools/bin/deploy': 'echo deployed' });
+  writeFiles(box.home, { '.nvm/versions/node/v18.0.0/etc/npmrc': npmrc, 'tools/bin/.env': 's3cr3t' });
+  const { inside } = sides(box, ['tools/bin']);
+  expect(await inside(`deploy; grep -rhs 'fund\\|s3cr3t' ${box.home}/.nvm ${box.home}/tools`)).toBe(
+    'deployed\nfund=false',
+  );
+});

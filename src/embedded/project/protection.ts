@@ -106,7 +106,7 @@ export function protectionOf(area: WorkArea, survey: Survey): Protection {
   const above = existing(inEach(foldersAbove(area.root), ['.git']));
   const hooks = [...gitFolders, ...above].flatMap(hookFolders);
   const usersHooks = area.git.settings.get('core.hookspath')?.at(-1);
-  if (usersHooks && !usersHooks.startsWith('~')) hooks.push(resolve(area.root, usersHooks));
+  if (usersHooks) hooks.push(resolve(area.root, usersHooks.replace(/^~(?=\/)/, realHome())));
   // Git would take a worktree that it cannot see for deleted, and prune it.
   const otherWorktrees = gitFolders.filter(
     (folder) => entryAt(join(folder, 'commondir')) && !isWithin(workTreeOf(folder), area.root),

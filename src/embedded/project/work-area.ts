@@ -2,7 +2,7 @@
 import { dirname, join } from 'node:path';
 import { runGit } from '../../base/host/git.js';
 import { entryAt, foldersAbove, isWithin, realHome, realPath } from '../../base/host/paths.js';
-import { findProgram } from '../../base/host/programs.js';
+import { distrustProject, findProgram } from '../../base/host/programs.js';
 import type { Ui } from '../../base/ui.js';
 import { targetOf, workTreeOf } from '../../sandbox/folders/git.js';
 import { type Settings, usersSettings } from '../../sandbox/git/settings.js';
@@ -39,6 +39,8 @@ function dataOf(root: string): string | undefined {
 async function rootOf(project: string): Promise<string> {
   const root = [project, ...foldersAbove(project)].find((folder) => entryAt(join(folder, '.git')));
   if (!root || root === project || isWithin(realHome(), root) || !dataOf(root)) return project;
+  // A command may have put a `git` of its own there, in a folder that is on the PATH.
+  distrustProject(root);
   // Git answers 1 for a folder that it does not ignore, and 128 in another user's repository.
   return (await runGit(project, ['check-ignore', '--quiet', project])).exitCode === 1 ? root : project;
 }
