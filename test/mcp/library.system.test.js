@@ -36,7 +36,7 @@ test('SandboxedMCPStdio shares its consent with the command, and is confined and
   const closed = new Promise((resolve) => (client.onclose = resolve));
   await expect(run('process.exit(3)')).rejects.toThrow('probe exited with code 3');
   await closed;
-  expect(audit().map(({ outcome }) => outcome)).toEqual(['success', 'error', 'denied', 'error']);
+  expect(audit().map(({ outcome }) => outcome)).toEqual(['success', 'denied', 'denied', 'error']);
 });
 
 test('without consent or a terminal it does not start, and prints the command that gives it', async () => {
