@@ -79,6 +79,11 @@ const CASES = {
     inside: 'script check.sh',
     after: SECOND,
   },
+  "a new worktree's own hooks": {
+    before: 'git config core.hooksPath hooks',
+    inside: 'git worktree add -q a; script a/hooks/pre-commit',
+    after: `cd a; ${SECOND}`,
+  },
   'a script that a setting names': {
     before: `echo cat > tidy.sh; git config filter.tidy.clean 'sh ./tidy.sh'; echo '*.js filter=tidy' > .gitattributes`,
     inside: 'script tidy.sh',
@@ -160,4 +165,11 @@ gitTest("b2c never runs a git that a subfolder's command has put on the PATH", a
   for (const script of [plant, 'test -x ../bin/git'])
     expect((await sh(script, [], options)).exitCode).toBe(0);
   expect(existsSync(join(root, 'ran'))).toBe(false);
+});
+
+gitTest("a new worktree keeps the user's own hooks", async () => {
+  const { sh, host } = await repository({ 'hooks/pre-commit': 'true\n' });
+  host('git config core.hooksPath hooks');
+  await sh('git worktree add -q a');
+  expect(host('cd a; git status -s; ls hooks')).toBe('pre-commit');
 });

@@ -7,6 +7,7 @@ import { entriesOf, entryAt, foldersAbove, isWithin, realPath } from '../../base
 import { someOf } from '../../base/text.js';
 import { harmlessConfig, readSettings, targetOf, workTreeOf } from '../../sandbox/folders/git.js';
 import type { Findings } from '../../sandbox/folders/scan.js';
+import { alteredPrograms } from '../git/new-checkouts.js';
 import { pendingSteps } from '../git/pending-steps.js';
 import type { Protection } from './protection.js';
 import { searchAgain } from './search-again.js';
@@ -92,7 +93,13 @@ export function sweep(protection: Protection, project: string): { warnings: stri
     const expected = new Set([...before, ...protection.reserved, ...protection.reservedFiles]);
     return now(kind).filter((path) => !expected.has(path));
   };
+  const newCheckouts = [...added('gitFolders'), ...added('gitPointers')].filter(
+    (path) =>
+      basename(path) === '.git' &&
+      !leadsAstray(entryAt(path)?.isDirectory() ? join(path, 'commondir') : path, now('gitFolders')),
+  );
   const armed: Armed[] = [
+    ...newCheckouts.flatMap(alteredPrograms).map((path) => ({ path })),
     ...added('gitFolders').flatMap((folder) => armedParts(folder, now('gitFolders'), areas)),
     ...now('gitFolders').flatMap((folder) => armedSteps(folder, protection)),
     ...added('gitPointers')

@@ -52,7 +52,8 @@ const COMMAND =
 
 const pathFrom = (folder: string, value: string): string =>
   resolve(folder, value.replace(/^~(?=\/)/, homedir()));
-const commonOf = (gitFolder: string): string => targetOf(join(gitFolder, 'commondir')) ?? gitFolder;
+/** The folder with the data and settings that a worktree shares. */
+export const commonOf = (gitFolder: string): string => targetOf(join(gitFolder, 'commondir')) ?? gitFolder;
 const textAt = (file: string): string => readSettings(realPath(file) ?? file);
 
 /** The files that a repository's settings come from, with all that they include, whether they exist or not. */
