@@ -76,15 +76,27 @@ export const START_UP_FILES =
 /** Other people's packages, which are too many to search on every start. */
 export const NOT_SEARCHED = ['node_modules', 'site-packages'];
 
-/** Changes whenever a name above does, so that no search under other rules is used again. */
-export const NAME_RULES = [CONFIGURATION, KEYS, MAY_MATCH, COPY_MARKS, RUNS_ON_HOST, NOT_SEARCHED].join();
+/** Package managers' settings, which are shown without their logins. */
+export const NPM_CONFIGS = ['.npmrc', '.yarnrc.yml'];
 
-/** A git or npm configuration without its logins. One that only names a variable, as `${NPM_TOKEN}`, stays. */
+/** Changes whenever a name above does, so that no search under other rules is used again. */
+export const NAME_RULES = [
+  CONFIGURATION,
+  KEYS,
+  MAY_MATCH,
+  COPY_MARKS,
+  RUNS_ON_HOST,
+  NOT_SEARCHED,
+  NPM_CONFIGS,
+].join();
+
+/** A git, npm or Yarn configuration without its logins. One that only names a variable, as `${NPM_TOKEN}`, stays. */
 export function withoutLogins(text: string): string {
   return text
     .replace(/(https?:\/\/|socks\w*:\/\/|proxy\s*=\s*"?)[^\s/]+@/gi, '$1')
     .replace(
       /^.*(\bextraheader|token|_auth|password|\b(smtp)?pass|secret)\s*=(?!\s*"?\$\{\w+\}"?\s*$).*$/gim,
       '',
-    );
+    )
+    .replace(/^([ \t]*npmAuth(Token|Ident):)(?![ \t]*["']?\$\{[\w:-]+\}["']?\s*$).*$/gm, "$1 ''");
 }

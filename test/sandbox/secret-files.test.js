@@ -37,6 +37,8 @@ test('ordinary files are not taken for secrets', () => {
 test('a login is taken out of .npmrc, but the name of a variable stays', () => {
   const named = '//npm.example.com/:_authToken=${NPM_TOKEN}\n';
   expect(withoutLogins(`${named}//b.example.com/:_authToken=s3cr3t`)).toBe(named);
+  const yarn = 'npmAuthToken: "${NPM_TOKEN:-}"\nnpmScopes:\n  shop:\n    npmAuthToken: ';
+  expect(withoutLogins(`${yarn}s3cr3t\n`)).toBe(`${yarn}''\n`);
 });
 
 test('a folder hides its secret files, their hard links, .ssh and the logins of its settings', () => {

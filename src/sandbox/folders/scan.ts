@@ -1,6 +1,6 @@
 import { type Dirent, lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { NOT_SEARCHED, kindByName, runsOnHost } from '../secret-files.js';
+import { NOT_SEARCHED, NPM_CONFIGS, kindByName, runsOnHost } from '../secret-files.js';
 import { type Listing, SETTLED_MS, reliableDevice, storeListing, storedListing } from './listings.js';
 
 /** The paths that need care. Links are listed, not followed. */
@@ -45,7 +45,7 @@ function kindOf(entry: Dirent): keyof Findings | undefined {
   if (!isFolder && kindByName(name)) return 'secrets';
   if (runsOnHost(name)) return 'settings';
   if (isFolder) return name === '.ssh' ? 'unknown' : undefined;
-  return name === '.git' ? 'gitPointers' : name === '.npmrc' ? 'npmConfigs' : undefined;
+  return name === '.git' ? 'gitPointers' : NPM_CONFIGS.includes(name) ? 'npmConfigs' : undefined;
 }
 
 const unread = (name: string): Listing => ({ name, stamp: '', found: [], subfolders: [] });
