@@ -22,6 +22,16 @@ const templates = {
   },
 };
 
+/** The CLI chooses its colours itself. Chalk's own test for them would load Node's network modules on every start. */
+const noColourTest = {
+  name: 'no-colour-test',
+  setup(bundler) {
+    bundler.onLoad({ filter: /chalk\/source\/vendor\/supports-color/ }, () => ({
+      contents: 'export default {};',
+    }));
+  },
+};
+
 const SRT = '@anthropic-ai/sandbox-runtime';
 const SHARED = {
   bundle: true,
@@ -46,22 +56,39 @@ const lateGuardrails = {
   },
 };
 
-/** Leaves every command but `agent run` out of a bundle. */
-const onlyAgentRun = {
-  name: 'only-agent-run',
+/** These need about a hundred parts, and start sooner from a bundle of their own. src/cli/start.ts names them too. */
+const WHOLE_COMMANDS = ['agent/run', 'setup/openshell'];
+
+/** Large libraries that those commands need only now and then. Each is a part of its own. */
+const LIBRARIES = ['yaml', 'zod'];
+
+const separateLibraries = {
+  name: 'separate-libraries',
+  setup(bundler) {
+    bundler.onResolve({ filter: new RegExp(`^(${LIBRARIES.join('|')})$`) }, ({ path }) => ({
+      path: `./${path}.js`,
+      external: true,
+    }));
+  },
+};
+
+/** Leaves every other command out of a bundle. */
+const onlyCommand = (command) => ({
+  name: 'only-command',
   setup(bundler) {
     bundler.onResolve({ filter: /^\.\// }, ({ path, importer }) =>
-      importer.endsWith('src/cli/commands.ts') && path !== './agent/run.js'
+      importer.endsWith('src/cli/commands.ts') && path !== `./${command}.js`
         ? { path, external: true }
         : undefined,
     );
   },
-};
+});
 
 /** The command line in parts, each as a function in the form that src/cli/start.ts calls. */
 async function bundleProgram() {
   const options = {
     ...SHARED,
+    minifyIdentifiers: true,
     outdir: 'dist/program',
     format: 'esm',
     define: { 'import.meta.url': 'bundleUrl' },
@@ -70,17 +97,21 @@ async function bundleProgram() {
   const { outputFiles } = await build({
     ...options,
     entryPoints: { main: 'src/cli/main.ts', guardrails: 'src/config/guardrails/parse.ts' },
-    plugins: [templates, lateGuardrails],
+    plugins: [templates, noColourTest, lateGuardrails],
     splitting: true,
   });
-  // `agent run` needs about a hundred of those parts, and starts sooner from one.
-  const whole = await build({
-    ...options,
-    entryPoints: { 'agent-run': 'src/cli/main.ts' },
-    // So that each of Node's modules is loaded where it is needed, and not at the top.
-    format: 'cjs',
-    plugins: [templates, onlyAgentRun],
-  });
+  const whole = await Promise.all(
+    WHOLE_COMMANDS.map((command) =>
+      build({
+        ...options,
+        entryPoints: { [command.replace('/', '-')]: 'src/cli/main.ts' },
+        // So that each of Node's modules is loaded where it is needed, and not at the top.
+        format: 'cjs',
+        plugins: [templates, noColourTest, onlyCommand(command), separateLibraries],
+      }),
+    ),
+  );
+  const libraries = await build({ ...options, entryPoints: LIBRARIES, format: 'cjs' });
   await mkdir('dist/program');
   const convert = async ({ path, text }) => {
     // Every `import()` becomes a `require`, but for that of the one package that is not bundled.
@@ -99,7 +130,9 @@ async function bundleProgram() {
     await writeFile(path, `((module, require, importModule, bundleUrl) => { 'use strict'; ${ascii}\n})`);
     await writeFile(`${path}.cache`, '');
   };
-  await Promise.all([...outputFiles, ...whole.outputFiles].map(convert));
+  await Promise.all(
+    [...outputFiles, ...[...whole, libraries].flatMap((each) => each.outputFiles)].map(convert),
+  );
 }
 
 /** What V8 compiles for these commands is kept. They change only a temporary folder. */

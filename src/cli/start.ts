@@ -53,7 +53,8 @@ function requireModule(name: string): object {
   return part.exports;
 }
 
-const entry = process.argv.slice(2, 4).join(' ') === 'agent run' ? './agent-run.js' : './main.js';
+const command = process.argv.slice(2, 4).join('-');
+const entry = ['agent-run', 'setup-openshell'].includes(command) ? `./${command}.js` : './main.js';
 // With nothing left to do, this spares Node the work of taking its heap apart.
 process.once('beforeExit', () => process.exit());
 void (requireModule(entry) as typeof import('./main.js')).main();

@@ -10,7 +10,8 @@ function colours(stream: NodeJS.WriteStream): InstanceType<typeof Chalk> {
 
 /** Colours for stdout. */
 export const paint = colours(process.stdout);
-const paintErr = colours(process.stderr);
+/** Opening stderr takes time, and many commands never write to it. */
+const paintErr = (): InstanceType<typeof Chalk> => colours(process.stderr);
 
 /** Writes lines of a result. Text from outside must have passed `printable`. */
 export function print(...lines: string[]): void {
@@ -42,12 +43,12 @@ function tell(label: string, message: string): void {
 }
 
 export function printError(message: string, hint?: string): void {
-  tell(paintErr.red.bold('Error: '), hint ? `${message}\n${hint}` : message);
+  tell(paintErr().red.bold('Error: '), hint ? `${message}\n${hint}` : message);
 }
 
 export const ui: Ui = {
-  step: (message) => tell(paintErr.dim('· '), message),
-  warn: (message) => tell(paintErr.yellow.bold('Warning: '), message),
+  step: (message) => tell(paintErr().dim('· '), message),
+  warn: (message) => tell(paintErr().yellow.bold('Warning: '), message),
   show: (title, lines) => tell('', [title, ...lines.map(printable)].join('\n')),
   startProgress,
   async ask(question) {
