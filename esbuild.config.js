@@ -127,7 +127,10 @@ async function bundleProgram() {
       /[\u0080-\uffff]/g,
       (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
     );
-    await writeFile(path, `((module, require, importModule, bundleUrl) => { 'use strict'; ${ascii}\n})`);
+    await writeFile(
+      path,
+      `((module, exports, require, importModule, bundleUrl) => { 'use strict'; ${ascii}\n})`,
+    );
     await writeFile(`${path}.cache`, '');
   };
   await Promise.all(

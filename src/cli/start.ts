@@ -11,6 +11,7 @@ interface Module {
 
 type Part = (
   module: Module,
+  exports: object,
   require: (name: string) => object,
   importModule: (name: string) => Promise<unknown>,
   url: string,
@@ -48,7 +49,13 @@ function requireModule(name: string): object {
     // The build writes only ASCII, which needs no decoding.
     part = { exports: {}, script: new Script(readFileSync(file, 'latin1'), { filename: file, cachedData }) };
     parts.set(file, part);
-    (part.script.runInThisContext() as Part)(part, requireModule, (other) => import(other), url);
+    (part.script.runInThisContext() as Part)(
+      part,
+      part.exports,
+      requireModule,
+      (other) => import(other),
+      url,
+    );
   }
   return part.exports;
 }
