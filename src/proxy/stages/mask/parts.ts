@@ -29,18 +29,12 @@ export function maskParts(policy: AccessPolicy, key: Buffer): MaskParts | undefi
     masked += values;
     if (values > 0) answers += 1;
   }
-  // The log and the summary ask for the same text, one after the other.
-  let last = { text: '', shown: '' };
-  function shown(text: string): string {
-    if (text !== last.text) last = { text, shown: maskUrl(text, newJob(masker)) };
-    return last.shown;
-  }
   // Its parsers would cost every other run start-up time.
   const loading = import('./stage.js').then(({ maskStage }) => maskStage(policy, masker, onMasked));
   return {
     stage: { name: 'mask', handle: async (call, next, send) => (await loading).handle(call, next, send) },
     claims: (encoded) => maskClaims(encoded, newJob(masker)),
-    shown,
+    shown: (text) => maskUrl(text, newJob(masker)),
     words: (text, writes) => maskWords(text, writes, masker),
     content: async (content, url) => (await import('./contents.js')).maskContent(content, url, masker),
     summary: () =>
