@@ -3,7 +3,7 @@ import type { Readable } from 'node:stream';
 import type { FormName } from '../catalog/undo/forms.js';
 import type { Hosts } from './hosts.js';
 
-/** The SHA-256 of a file's or a document's content, `FOLDER`, or `null` where nothing exists. */
+/** The hash of a file's or a document's content, `FOLDER`, or `null` where nothing exists. */
 export type State = string | null;
 export const FOLDER = 'folder';
 

@@ -217,6 +217,19 @@ sandboxTest('a large archive streams through, and is still known when it is unzi
   expect([(await changes('undo', '--yes')).exitCode, instance.snapshot()]).toEqual([0, before]);
 });
 
+sandboxTest('large uploads are undone, but not one whose last byte a colleague has changed', async () => {
+  const [first, second] = ['first', 'second'].map((text) => Buffer.alloc(3_000_000, text));
+  const { instance, sh, changes } = await journaled({ files: { first, second } });
+  const put = (file, name) => `dav -T ${file} "$B2C${WEBDAV}/Temp/${name}"`;
+  await sh([put('first', 'twice'), put('second', 'twice'), put('first', 'shared')].join('; '), NONE);
+  instance.files.write('Temp/shared', Buffer.concat([first.subarray(0, -1), Buffer.from('!')]));
+  const { exitCode, stdout } = await changes('undo', '--yes');
+  expect([exitCode, stdout]).toEqual([3, expect.stringContaining('Temp/shared has been changed since')]);
+  expect(Object.keys(instance.snapshot().files).filter((path) => path.startsWith('Temp/'))).toEqual([
+    'Temp/shared',
+  ]);
+});
+
 sandboxTest('a deploy within a scope is one change, and is undone within it', async () => {
   const files = Object.fromEntries(
     Array.from({ length: 20 }, (_, index) => [`agent-1/app/f${index}`, 'new']),

@@ -1,7 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, readFileSync, readdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { Hasher, SMALL_BYTES } from '../../src/journal/store/hasher.js';
 import { prune, pruneAll } from '../../src/journal/store/prune.js';
 import { runFile } from '../../src/journal/store/runs.js';
 import { Instance } from '../support/instance/instance.js';
@@ -34,6 +36,20 @@ test('equal content is kept once, in private files, and not in the clear', async
     expect([statSync(file).mode & 0o077, readFileSync(file).includes(small)]).toEqual([0, false]);
   await undo(made);
   expect(instance.snapshot()).toEqual(before);
+});
+
+test('a hash depends on every byte, and not on how they are cut into chunks', () => {
+  const [key, content] = [Buffer.alloc(32, 'key'), Buffer.alloc(SMALL_BYTES + 50, 'content')];
+  const hashOf = (...chunks) =>
+    chunks.reduce((hasher, chunk) => hasher.update(chunk), new Hasher(() => key)).digest();
+  const whole = hashOf(content);
+  const nearTheEnd = fc.integer({ min: SMALL_BYTES - 50, max: content.length - 1 });
+  const holds = (at) => {
+    expect(hashOf(content.subarray(0, at), content.subarray(at))).toBe(whole);
+    expect(hashOf(content.subarray(0, at))).not.toBe(whole);
+    expect(hashOf(Buffer.from(content).fill(0, at, at + 1))).not.toBe(whole);
+  };
+  fc.assert(fc.property(nearTheEnd, holds), { seed: 1, numRuns: 10, examples: [[SMALL_BYTES], [0]] });
 });
 
 test('the oldest runs go by age and by size, and what the others need stays', async () => {

@@ -2,6 +2,7 @@
 import type { JsonObject } from '../../base/json.js';
 import type { ReaderParts } from '../dav/reader.js';
 import type { Facts, FileBody } from '../model.js';
+import type { Contents } from '../store/contents.js';
 import type { FileMemory } from './memory.js';
 
 /** A request that changes something, as the sandbox sent it. */
@@ -23,6 +24,7 @@ export interface WriteRequest {
 
 export interface CaptureParts extends ReaderParts {
   memory: FileMemory;
+  contents: Contents;
 }
 
 export interface Captured extends Partial<Facts> {

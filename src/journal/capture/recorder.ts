@@ -119,6 +119,7 @@ export class Recorder {
     return {
       remote,
       memory,
+      contents: writer.contents,
       keep: (source) => writer.contents.add(source),
       recall: (url, stamp) => memory.recall(url, stamp),
       snapshots: { temporaryFile: memory.temporaryFile, announce },

@@ -1,5 +1,4 @@
 // What a PUT replaces, and what it writes.
-import { createHash } from 'node:crypto';
 import { appendFileSync, copyFileSync, createReadStream, linkSync, rmSync } from 'node:fs';
 import { attempt } from '../../base/errors.js';
 import { MIB } from '../../base/host/files.js';
@@ -7,7 +6,7 @@ import { list } from '../dav/listing.js';
 import { fileOutline } from '../dav/outline.js';
 import { foldersAbove, isArchive } from '../dav/urls.js';
 import type { Item } from '../model.js';
-import { SMALL_BYTES, hashOf } from '../store/contents.js';
+import { type Hasher, SMALL_BYTES } from '../store/hasher.js';
 import type { CaptureParts, Captured, WriteRequest } from './capture.js';
 import type { Upload } from './memory.js';
 import { itemsOf, statesAt, withFolders } from './states.js';
@@ -24,25 +23,26 @@ async function spooled(
   // An undo's body may lie on another disk. Without a copy, an UNZIP fetches the archive.
   if (copy && attempt(() => linkSync(file, copy))) attempt(() => copyFileSync(file, copy));
   // What was written is kept only for its diff.
-  const keep = size < SMALL_BYTES && !copy ? parts.keep : hashOf;
-  const hash = await keep(createReadStream(file, { highWaterMark: MIB }));
+  const source = createReadStream(file, { highWaterMark: MIB });
+  const hash = await (size < SMALL_BYTES && !copy ? parts.keep(source) : parts.contents.hashOf(source));
   return () => hash;
 }
 
 /** A large body is hashed on its way to the server. To take it in first would double the time of an upload. */
-function streamed({ size, watch }: NonNullable<WriteRequest['stream']>, copy: string | undefined): Written {
-  const hash = createHash('sha256');
-  let passed = 0;
+function streamed(
+  { size, watch }: NonNullable<WriteRequest['stream']>,
+  copy: string | undefined,
+  hasher: Hasher,
+): Written {
   watch((chunk) => {
-    hash.update(chunk);
-    passed += chunk.length;
+    hasher.update(chunk);
     // On a full disk the copy is given up, and an UNZIP fetches the archive.
     if (copy && attempt(() => appendFileSync(copy ?? '', chunk, { mode: 0o600 }))) {
       rmSync(copy, { force: true });
       copy = undefined;
     }
   });
-  return () => (passed === size ? hash.copy().digest('hex') : fileOutline(size));
+  return () => (hasher.size === size ? hasher.digest() : fileOutline(size));
 }
 
 export async function readUpload(url: string, parts: CaptureParts, request: WriteRequest): Promise<Captured> {
@@ -52,7 +52,9 @@ export async function readUpload(url: string, parts: CaptureParts, request: Writ
   const isNew = before.get(url) === null || memory.archive(url)?.isNew === true;
   const copy = isArchive(url) ? memory.temporaryFile() : undefined;
   const written =
-    stream && stream.size >= SMALL_BYTES ? streamed(stream, copy) : await spooled(request, copy, parts);
+    stream && stream.size >= SMALL_BYTES
+      ? streamed(stream, copy, parts.contents.hasher())
+      : await spooled(request, copy, parts);
   const items = (): Item[] => itemsOf(before, withFolders(new Map([[url, written()]])));
   return {
     items: items(),

@@ -1,22 +1,21 @@
-// The contents of files and documents, by their SHA-256, each kept once.
+// The contents of files and documents, by their hash, each kept once.
 //
 // A writer puts small contents one after the other into its own pack, so that a deploy waits for the disk once and
 // not once per file. A large content gets a pack to itself. The writer's index says where each lies.
 // Packs are encrypted with a key from another folder, as a file on the instance can hold a configured secret.
-import { type Cipher, createCipheriv, createHash, randomBytes } from 'node:crypto';
+import { type Cipher, createCipheriv, createHmac, randomBytes } from 'node:crypto';
 import { createReadStream, existsSync, readFileSync, rmSync, writeFileSync, statSync } from 'node:fs';
 import { appendFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { Failure } from '../../base/errors.js';
-import { MIB, writeAtomic } from '../../base/host/files.js';
+import { writeAtomic } from '../../base/host/files.js';
 import { entriesOf } from '../../base/host/paths.js';
 import { sha256 } from '../../base/host/records.js';
 import { privateFolder } from '../../base/host/state.js';
 import { type JournalFiles, appendLines, syncToDisk, wholeLines } from './files.js';
-
-export const SMALL_BYTES = MIB;
+import { Hasher, SMALL_BYTES } from './hasher.js';
 
 export type Source = Buffer | AsyncIterable<Buffer>;
 
@@ -28,13 +27,6 @@ export interface Location {
 }
 
 const newName = (): string => randomBytes(8).toString('hex');
-
-export async function hashOf(source: Source): Promise<string> {
-  if (Buffer.isBuffer(source)) return sha256(source);
-  const hash = createHash('sha256');
-  for await (const chunk of source) hash.update(chunk);
-  return hash.digest('hex');
-}
 
 /** Call it under the journal's lock. */
 export function ensureKey(files: JournalFiles): void {
@@ -70,11 +62,22 @@ export class Contents {
     return this.locations.has(hash);
   }
 
+  hasher(): Hasher {
+    return new Hasher(() => createHmac('sha256', this.#readKey()).update('hash').digest());
+  }
+
+  /** Gives the hash that `add` would give, and keeps nothing. */
+  async hashOf(source: Source): Promise<string> {
+    const hasher = this.hasher();
+    for await (const chunk of Buffer.isBuffer(source) ? [source] : source) hasher.update(chunk);
+    return hasher.digest();
+  }
+
   /** Gives the content's hash. It is safe from a crash only after `save`. */
   async add(source: Source): Promise<string> {
     if (Buffer.isBuffer(source)) return this.#addSmall(source);
     const pack = `${newName()}.pack`;
-    const [hash, cipher] = [createHash('sha256'), this.#cipher(pack, 0)];
+    const [hash, cipher] = [this.hasher(), this.#cipher(pack, 0)];
     const held: Buffer[] = [];
     let size = 0;
     const spill = (): Promise<void> =>
@@ -93,7 +96,7 @@ export class Contents {
       rmSync(this.#path(pack), { force: true });
       throw error;
     }
-    const location = { hash: hash.digest('hex'), pack, offset: 0, size };
+    const location = { hash: hash.digest(), pack, offset: 0, size };
     if (this.has(location.hash)) rmSync(this.#path(pack));
     else this.list(location);
     return location.hash;
@@ -125,7 +128,7 @@ export class Contents {
 
   async *#chunks(wanted: string): AsyncGenerator<Buffer> {
     const { pack = '', offset = 0, size = 0 } = this.locations.get(wanted) ?? {};
-    const hash = createHash('sha256');
+    const hash = this.hasher();
     if (size > 0) {
       const cipher = this.#cipher(pack, offset);
       for await (const encrypted of createReadStream(this.#path(pack), {
@@ -137,11 +140,11 @@ export class Contents {
         yield chunk;
       }
     }
-    if (hash.digest('hex') !== wanted) throw new Failure(`A content in ${this.files.contents} is damaged.`);
+    if (hash.digest() !== wanted) throw new Failure(`A content in ${this.files.contents} is damaged.`);
   }
 
   #addSmall(content: Buffer): string {
-    const hash = sha256(content);
+    const hash = this.hasher().update(content).digest();
     if (this.has(hash)) return hash;
     const pack = `${this.#name}.pack`;
     // The pack's own size counts, since a write that failed may have left a part.
@@ -155,12 +158,19 @@ export class Contents {
     return join(this.files.contents, name);
   }
 
+  /** Where the key is lost, so are the contents. With a made-up key, no large file passes for one of them. */
+  #readKey(): Buffer {
+    const { key } = this.files;
+    return (this.#key ??= existsSync(key)
+      ? Buffer.from(readFileSync(key, 'utf8').trim(), 'hex')
+      : randomBytes(32));
+  }
+
   /** In counter mode, decrypting is the same as encrypting. */
   #cipher(pack: string, offset: number): Cipher {
-    this.#key ??= Buffer.from(readFileSync(this.files.key, 'utf8').trim(), 'hex');
     return createCipheriv(
       'aes-256-ctr',
-      this.#key,
+      this.#readKey(),
       Buffer.from(sha256(`${pack} ${offset}`).slice(0, 32), 'hex'),
     );
   }

@@ -5,7 +5,8 @@ import { MIB } from '../../base/host/files.js';
 import { withLock } from '../../base/host/lock.js';
 import { entriesOf } from '../../base/host/paths.js';
 import { type Run, isContent } from '../model.js';
-import { Contents, SMALL_BYTES } from './contents.js';
+import { Contents } from './contents.js';
+import { SMALL_BYTES } from './hasher.js';
 import { type JournalFiles, journalFiles, journalNames } from './files.js';
 import { isRunning, readRuns, runFile } from './runs.js';
 

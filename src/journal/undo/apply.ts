@@ -22,7 +22,7 @@ import {
   isLasting,
   isSuccess,
 } from '../model.js';
-import { type Contents, hashOf } from '../store/contents.js';
+import type { Contents } from '../store/contents.js';
 import { type Plan, type Step, isActivation, leave, removalOfActive } from './plan.js';
 
 interface ApplyParts {
@@ -72,7 +72,8 @@ async function restoreDocument(
   const { form = 'document', takes = [] } = item.document ?? {};
   const target = to === null ? null : (JSON.parse((await contents.read(to)).toString()) as JsonObject);
   const wasPatched = links.every(({ write }) => write.method === 'PATCH');
-  const stateOf = async (value: JsonObject | null): Promise<string | null> => value && hashOf(bytesOf(value));
+  const stateOf = async (value: JsonObject | null): Promise<string | null> =>
+    value && contents.hashOf(bytesOf(value));
   let unlessChanged: Record<string, string> = {};
   async function read(): Promise<JsonObject | null> {
     const answer = await readAnswer(remote, item.url);

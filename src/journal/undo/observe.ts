@@ -10,7 +10,7 @@ import { download } from '../dav/snapshot.js';
 import { childUrl, foldersAbove, namesOf, parentOf } from '../dav/urls.js';
 import { bytesOf, readValue, versionExists } from '../documents.js';
 import { FOLDER, type Remote, type State, isLasting } from '../model.js';
-import { hashOf } from '../store/contents.js';
+import type { Contents } from '../store/contents.js';
 import type { Chain, Observed } from './plan.js';
 
 /** An archive whose making was cut off is known only by its outline. */
@@ -46,8 +46,7 @@ async function activeFolder(remote: Remote, instance: string, sibling: string): 
 /** `instance` is the origin of OCAPI. */
 export async function observe(
   chains: readonly Chain[],
-  remote: Remote,
-  instance: string | undefined,
+  { remote, contents, instance }: { remote: Remote; contents: Contents; instance?: string },
   onRead: () => void,
 ): Promise<Observed> {
   const files = chains.filter(({ item }) => !item.document);
@@ -61,13 +60,13 @@ export async function observe(
   async function stateOf({ item: { url, document, api }, links }: Chain): Promise<State> {
     if (document) {
       const value = await readValue(remote, url, document.form);
-      return value && hashOf(bytesOf(value));
+      return value && contents.hashOf(bytesOf(value));
     }
     if (api) return (await versionExists(remote, api)) ? FOLDER : null;
     if (listing instanceof Error) throw listing;
     const listed = listing.get(url);
     if (!listed || listed.isFolder) return listed ? FOLDER : null;
-    const state = await fetchState({ remote, keep: hashOf }, url);
+    const state = await fetchState({ remote, keep: (source) => contents.hashOf(source) }, url);
     const { before = null, after = null } = links[0]?.item ?? {};
     if (state === null || state === before || state === links.at(-1)?.item.before) return state;
     if (after === fileOutline(listed.size)) return after;

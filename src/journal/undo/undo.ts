@@ -45,7 +45,7 @@ export async function undoChanges(changes: readonly Change[], parts: UndoParts):
   };
   const makePlan = (): Promise<Plan> =>
     parts.progress('Reading the instance', chains.length, async (advance) =>
-      planUndo(changes, await observe(chains, remote, parts.instance, () => advance(1)), options),
+      planUndo(changes, await observe(chains, parts, () => advance(1)), options),
     );
 
   const tried = new Set<string>();
