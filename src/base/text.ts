@@ -1,9 +1,9 @@
+/** Controls, line separators and direction marks. `\p{Cc}` and its like would make each start load Unicode's tables. */
+const UNPRINTABLE = /[^ -~\u00a0-\uffff]|[\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
+
 /** Makes text from users, agents and files safe for a terminal: control and direction characters become escapes. */
 export function printable(text: string): string {
-  return text.replace(
-    /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return text.replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 /** One word for a POSIX shell. */

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { formatAddress, parseAddress } from '../base/address.js';
 import { UsageError } from '../base/errors.js';
 import { isObject } from '../base/json.js';
+import { printable } from '../base/text.js';
 
 /** A value as its source gave it. No error here shows one, as a secret may stand under the wrong key. */
 export interface Found {
@@ -23,7 +24,7 @@ export function isSet(value: unknown): boolean {
 export function verbatim({ value, where }: Found): string {
   const given = Number.isSafeInteger(value) ? String(value) : value;
   if (typeof given !== 'string') throw new UsageError(`${where} is not text.`, 'Put it in double quotes.');
-  if (/[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029]/u.test(given)) {
+  if (printable(given) !== given || !given.isWellFormed()) {
     throw new UsageError(
       `${where} holds a line break or another control character.`,
       'Remove it. In JSON, write a backslash twice.',
