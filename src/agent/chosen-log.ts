@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { recordKilledWork } from '../audit/pending.js';
-import { type LogFiles, logFiles, logNames } from '../audit/store.js';
+import { type LogFiles, logFiles, logNames } from '../audit/store/files.js';
 import { UsageError } from '../base/errors.js';
 import { findProgram } from '../base/host/programs.js';
 import { didYouMean } from '../base/suggest.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { claimLog, logOf } from '../sandbox/logs.js';
-import { logFiles } from '../audit/store.js';
+import { logFiles } from '../audit/store/files.js';
 import { parseSandboxName, sandboxName } from '../config/sandbox-name.js';
 import { Failure, UsageError, asFailure } from '../base/errors.js';
 import { journalFiles } from '../journal/store/files.js';

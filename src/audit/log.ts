@@ -30,12 +30,12 @@ import {
   isTorn,
   parseHead,
   seal,
-} from './chain.js';
+} from './store/chain.js';
 import type { AuditEvent } from './entry.js';
-import { MAX_LINE, readLines } from './lines.js';
-import { Slot } from './slot.js';
-import { noteStatus, reserveStatus } from './statuses.js';
-import { type LogFiles, logFiles, readKey, readSmall, withFile } from './store.js';
+import { MAX_LINE, readLines } from './store/lines.js';
+import { Slot } from './store/slot.js';
+import { noteStatus, reserveStatus } from './store/statuses.js';
+import { type LogFiles, logFiles, readKey, readSmall, withFile } from './store/files.js';
 
 export interface ChainedLog {
   readonly name: string;

@@ -3,7 +3,7 @@ import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Confined, Confinement } from './confinement.js';
-import { confineOnLinux } from './linux.js';
+import { confineOnLinux } from './linux/linux.js';
 import { proxyFiles } from './proxy-env.js';
 import { unsupportedPlatform } from './requirements.js';
 
@@ -23,7 +23,7 @@ export async function confine(spec: Confinement): Promise<Confined> {
   const { proxy } = spec;
   const isLinux = process.platform === 'linux';
   if (!isLinux && process.platform !== 'darwin') throw unsupportedPlatform();
-  const start = isLinux ? confineOnLinux : (await import('./macos.js')).confineOnMacos;
+  const start = isLinux ? confineOnLinux : (await import('./macos/macos.js')).confineOnMacos;
   const staging = stagingFolder();
   const listener = proxy && createServer({ allowHalfOpen: true, noDelay: true });
   if (listener) listener.maxConnections = MOST_CONNECTIONS;

@@ -2,7 +2,7 @@
 // policy, validation, handler, audit entry.
 import { performance } from 'node:perf_hooks';
 import type { AuditEvent } from '../audit/entry.js';
-import { actionMatcher } from '../audit/glob.js';
+import { actionMatcher } from '../audit/read/glob.js';
 import { messageOf } from '../base/errors.js';
 import { isObject } from '../base/json.js';
 import { truncate } from '../base/text.js';

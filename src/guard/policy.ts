@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { actionMatcher } from '../audit/glob.js';
+import { actionMatcher } from '../audit/read/glob.js';
 import { realLocation } from './paths.js';
 
 /** What a policy says, as data. An absent list or limit restricts nothing. */

@@ -1,7 +1,7 @@
 // What would admit one denied entry, or why nothing is suggested for it.
 import { formatAddress } from '../base/address.js';
 import type { AuditEntry } from '../audit/entry.js';
-import { paramsOf } from '../audit/query.js';
+import { paramsOf } from '../audit/read/query.js';
 import { type Target, parseTarget } from '../audit/target.js';
 import { EFFECTS } from '../catalog/effects.js';
 import { isB2cDomain } from '../catalog/hosts.js';

@@ -1,7 +1,7 @@
 // What the report shows, gathered in one pass. Totals cover every entry; lists are bounded, and say what they omit.
 import type { AuditEntry } from '../audit/entry.js';
 import { weightOf } from '../audit/flood.js';
-import { paramsOf } from '../audit/query.js';
+import { paramsOf } from '../audit/read/query.js';
 import { isJournals, isResult } from '../audit/requests.js';
 import { type Target, parseTarget } from '../audit/target.js';
 import type { Effect } from '../catalog/effects.js';

@@ -1,7 +1,7 @@
 // The advice for all denials of a log, each piece once, with the denials that it answers.
 import type { AuditEntry } from '../audit/entry.js';
 import { weightOf } from '../audit/flood.js';
-import { paramsOf } from '../audit/query.js';
+import { paramsOf } from '../audit/read/query.js';
 import { parseTarget } from '../audit/target.js';
 import { formatAddress } from '../base/address.js';
 import { decide, decideConnection } from '../policy/decide.js';

@@ -1,7 +1,7 @@
 // Which audit log is a sandbox's. Two projects can use one name, so a log belongs to a project and a name.
 // The first project keeps the plain name. Another one's log is called NAME@TAG, with a tag made from its path.
 import { existsSync, statSync } from 'node:fs';
-import { logNames } from '../audit/store.js';
+import { logNames } from '../audit/store/files.js';
 import { UsageError, unlessThrown } from '../base/errors.js';
 import { withLock } from '../base/host/lock.js';
 import { realPath } from '../base/host/paths.js';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { weightOf } from '../../src/audit/flood.js';
-import { actionMatcher } from '../../src/audit/glob.js';
+import { actionMatcher } from '../../src/audit/read/glob.js';
 import { requestRecorder } from '../../src/audit/requests.js';
 import { formatTarget, parseTarget } from '../../src/audit/target.js';
 

@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { openLog } from '../../src/audit/log.ts';
-import { logFiles } from '../../src/audit/store.ts';
-import { verifyLog } from '../../src/audit/verify.ts';
+import { logFiles } from '../../src/audit/store/files.js';
+import { verifyLog } from '../../src/audit/read/verify.js';
 import { auditWorkspace, event } from '../support/audit.js';
 
 test('an expected entry is stored when it is acknowledged, and keeps its order among the others', async () => {

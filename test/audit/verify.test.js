@@ -3,8 +3,8 @@ import { dirname } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { openLog } from '../../src/audit/log.js';
-import { findEntries } from '../../src/audit/query.js';
-import { parseKeptHead, verifyLog } from '../../src/audit/verify.js';
+import { findEntries } from '../../src/audit/read/query.js';
+import { parseKeptHead, verifyLog } from '../../src/audit/read/verify.js';
 import { auditWorkspace, event } from '../support/audit.js';
 
 const some = (amount) => Array.from({ length: amount }, (_, index) => ({ action: `tool_${index}_é` }));

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { requireExactCase } from '../../src/confine/case-check.js';
+import { requireExactCase } from '../../src/confine/linux/case-check.js';
 
 /** A Windows drive opens a file under any spelling. */
 vi.mock('../../src/base/host/paths.js', () => {

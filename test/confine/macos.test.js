@@ -1,8 +1,8 @@
 // The profile that a Mac would get, read by a small model of Seatbelt in which the last matching rule wins.
 import { expect, test } from 'vitest';
 import { isWithin } from '../../src/base/host/paths.js';
-import { macosStart } from '../../src/confine/macos.js';
-import { seatbeltProfile } from '../../src/confine/seatbelt.js';
+import { macosStart } from '../../src/confine/macos/macos.js';
+import { seatbeltProfile } from '../../src/confine/macos/seatbelt.js';
 
 const PROJECT = `/Users/a/shop [old] "it's" *`;
 const SPEC = {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { openLog } from '../../src/audit/log.js';
-import { logFiles } from '../../src/audit/store.js';
+import { logFiles } from '../../src/audit/store/files.js';
 import { workspace } from './cli.js';
 
 /** 2026-10-26 09:00:00 UTC. */

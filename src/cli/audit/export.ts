@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { type LogFlags, chooseLog } from '../../agent/chosen-log.js';
-import { EXPORT_FORMATS } from '../../audit/formats.js';
-import { type Filter, findEntries } from '../../audit/query.js';
+import { EXPORT_FORMATS } from '../../audit/read/formats.js';
+import { type Filter, findEntries } from '../../audit/read/query.js';
 import { UsageError } from '../../base/errors.js';
 import { didYouMean } from '../../base/suggest.js';
 import { withLogChoice } from './choice.js';

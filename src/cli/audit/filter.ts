@@ -1,7 +1,7 @@
 // The flags that narrow a question to some entries. Their values arrive as a `Filter`.
 import type { Command } from 'commander';
 import { OUTCOMES, type Outcome } from '../../audit/entry.js';
-import type { Filter } from '../../audit/query.js';
+import type { Filter } from '../../audit/read/query.js';
 import { parseTime } from '../../audit/time.js';
 import { UsageError } from '../../base/errors.js';
 import { didYouMean } from '../../base/suggest.js';

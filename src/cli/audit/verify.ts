@@ -1,8 +1,8 @@
 import { Command } from 'commander';
 import { type LogFlags, chooseName, existingLog } from '../../agent/chosen-log.js';
-import type { Link } from '../../audit/chain.js';
-import { logFiles } from '../../audit/store.js';
-import { type Verification, parseKeptHead, verifyLog } from '../../audit/verify.js';
+import type { Link } from '../../audit/store/chain.js';
+import { logFiles } from '../../audit/store/files.js';
+import { type Verification, parseKeptHead, verifyLog } from '../../audit/read/verify.js';
 import { EXIT } from '../../base/errors.js';
 import { count, printable } from '../../base/text.js';
 import { withLogChoice } from './choice.js';

@@ -5,7 +5,7 @@ import { unlessThrown } from '../../base/errors.js';
 import { loadGuardrails } from '../../config/guardrails/load.js';
 import { loadInstance } from '../../config/load.js';
 import { projectDirectoryOf } from '../../config/variables.js';
-import { type Filter, findEntries } from '../../audit/query.js';
+import { type Filter, findEntries } from '../../audit/read/query.js';
 import { MAX_SUGGESTIONS, type Suggestion, type Suggestions, suggest } from '../../report/suggestions.js';
 import { formatHostEntry } from '../../policy/host-remedy.js';
 import { count, printable, shellQuote } from '../../base/text.js';

@@ -1,6 +1,6 @@
 import { dirname, isAbsolute, resolve } from 'node:path';
 import type * as z from 'zod';
-import { actionMatcher } from '../../audit/glob.js';
+import { actionMatcher } from '../../audit/read/glob.js';
 import { UsageError, messageOf } from '../../base/errors.js';
 import { readText } from '../../base/host/files.js';
 import type { Action } from '../../guard/pipeline.js';

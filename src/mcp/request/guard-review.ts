@@ -1,5 +1,5 @@
 // Finds the rules of a guard that can never apply. Such a rule is most often a slip, and protects nothing.
-import { actionMatcher } from '../../audit/glob.js';
+import { actionMatcher } from '../../audit/read/glob.js';
 import { isObject } from '../../base/json.js';
 import { shadowedAllows } from '../../guard/policy.js';
 import type { Tool } from '../pins/pins.js';

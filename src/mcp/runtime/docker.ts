@@ -6,7 +6,7 @@ import { isLoopback } from '../../base/address.js';
 import { Failure, UsageError, messageOf } from '../../base/errors.js';
 import { exitCodeOf } from '../../base/host/child.js';
 import type { Confined } from '../../confine/confinement.js';
-import { hostSockets } from '../../confine/linux-system.js';
+import { hostSockets } from '../../confine/linux/system.js';
 import { canWithholdDelete } from '../../confine/requirements.js';
 import { isWithin } from '../../base/host/paths.js';
 import { programsNamed, runProgram, startProgram } from '../../base/host/programs.js';

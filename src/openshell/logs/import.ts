@@ -1,9 +1,9 @@
 // Stores one stretch of OpenShell's log, from wherever it is read.
 import type { AuditEvent } from '../../audit/entry.js';
-import { MAX_LINE } from '../../audit/lines.js';
+import { MAX_LINE } from '../../audit/store/lines.js';
 import { type ChainedLog, openLog } from '../../audit/log.js';
-import { paramsOf } from '../../audit/query.js';
-import { logFiles } from '../../audit/store.js';
+import { paramsOf } from '../../audit/read/query.js';
+import { logFiles } from '../../audit/store/files.js';
 import { formatTime } from '../../audit/time.js';
 import type { Ui } from '../../base/ui.js';
 import { listAgreed } from '../records.js';

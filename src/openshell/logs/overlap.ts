@@ -2,8 +2,8 @@
 // answers for one event like it: two identical requests stay two, and a second sync of them adds none.
 // The audit log itself is the only record of this, so a sync that is killed leaves nothing to disagree with it.
 import type { AuditEvent } from '../../audit/entry.js';
-import { readLines } from '../../audit/lines.js';
-import { paramsOf, parseEntry } from '../../audit/query.js';
+import { readLines } from '../../audit/store/lines.js';
+import { paramsOf, parseEntry } from '../../audit/read/query.js';
 import { SOURCE, identityOf } from './event.js';
 import { Tallies } from './tallies.js';
 

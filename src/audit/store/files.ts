@@ -1,7 +1,7 @@
 // Where logs are kept. Each has a key of its own in another folder, which also shows that the log once existed.
 import { closeSync, existsSync, openSync, readFileSync, readdirSync } from 'node:fs';
-import { UsageError, codeOf } from '../base/errors.js';
-import { statePath } from '../base/host/state.js';
+import { UsageError, codeOf } from '../../base/errors.js';
+import { statePath } from '../../base/host/state.js';
 
 export interface LogFiles {
   name: string;

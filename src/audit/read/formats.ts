@@ -1,11 +1,11 @@
 // Blocks of entries as pieces of text. An agent chooses much of that text, so each format escapes it.
 import { stringify } from 'csv-stringify/sync';
-import { printable, printableJson } from '../base/text.js';
-import type { AuditEntry } from './entry.js';
-import { weightOf } from './flood.js';
-import { isJournals } from './requests.js';
+import { printable, printableJson } from '../../base/text.js';
+import type { AuditEntry } from '../entry.js';
+import { weightOf } from '../flood.js';
+import { isJournals } from '../requests.js';
 import { toOcsf } from './ocsf.js';
-import { formatTime } from './time.js';
+import { formatTime } from '../time.js';
 
 type Blocks = Iterable<AuditEntry[]>;
 

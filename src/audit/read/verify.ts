@@ -1,10 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
-import { UsageError } from '../base/errors.js';
-import { type Head, type Link, ORIGIN, follow, hasStatus, isTorn, parseHead } from './chain.js';
+import { UsageError } from '../../base/errors.js';
+import { type Head, type Link, ORIGIN, follow, hasStatus, isTorn, parseHead } from '../store/chain.js';
 import { type Problem, diagnose, truncated } from './diagnose.js';
-import { readLines } from './lines.js';
-import { StatusReader } from './statuses.js';
-import { type LogFiles, readKey, readSmall } from './store.js';
+import { readLines } from '../store/lines.js';
+import { StatusReader } from '../store/statuses.js';
+import { type LogFiles, readKey, readSmall } from '../store/files.js';
 
 export interface Verification {
   ok: boolean;

@@ -2,15 +2,15 @@
 import { utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isatty } from 'node:tty';
-import doorScript from '../../templates/door.sh.hbs';
-import landlockScript from '../../templates/landlock.pl.hbs';
-import initScript from '../../templates/sandbox-init.sh.hbs';
-import { entryAt, isWithin } from '../base/host/paths.js';
-import { shellCommand, shellQuote } from '../base/text.js';
-import type { Confinement, Hidden, Mount } from './confinement.js';
-import { writeGivenFiles } from './given-files.js';
+import doorScript from '../../../templates/door.sh.hbs';
+import landlockScript from '../../../templates/landlock.pl.hbs';
+import initScript from '../../../templates/sandbox-init.sh.hbs';
+import { entryAt, isWithin } from '../../base/host/paths.js';
+import { shellCommand, shellQuote } from '../../base/text.js';
+import type { Confinement, Hidden, Mount } from '../confinement.js';
+import { writeGivenFiles } from '../given-files.js';
 import { KEEPER_STORE } from './keeper.js';
-import { hostSockets, passwdWithUser, systemLayout } from './linux-system.js';
+import { hostSockets, passwdWithUser, systemLayout } from './system.js';
 import {
   type Mask,
   SCRATCH_FOLDERS,
@@ -18,10 +18,10 @@ import {
   deletableScratch,
   mountArguments,
   passagesThroughScratch,
-} from './mount-plan.js';
+} from '../mount-plan.js';
 import { DOOR_FOLDER, PROXY_PORT } from './own-servers.js';
-import { proxyEnvironment } from './proxy-env.js';
-import type { SystemProgram } from './requirements.js';
+import { proxyEnvironment } from '../proxy-env.js';
+import type { SystemProgram } from '../requirements.js';
 
 export const FILES = '/run/b2c';
 const ISOLATION = ['--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL'];

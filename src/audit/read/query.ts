@@ -1,14 +1,14 @@
 // Reading entries, a block at a time, so that memory does not grow with the log. Nothing here checks the chain.
 import { existsSync } from 'node:fs';
-import { Failure } from '../base/errors.js';
-import { count } from '../base/text.js';
-import type { Ui } from '../base/ui.js';
-import { type AuditEntry, type AuditEvent, OUTCOMES, type Outcome } from './entry.js';
+import { Failure } from '../../base/errors.js';
+import { count } from '../../base/text.js';
+import type { Ui } from '../../base/ui.js';
+import { type AuditEntry, type AuditEvent, OUTCOMES, type Outcome } from '../entry.js';
 import { actionMatcher } from './glob.js';
-import { readLines } from './lines.js';
-import { StatusReader } from './statuses.js';
-import type { LogFiles } from './store.js';
-import { isTime } from './time.js';
+import { readLines } from '../store/lines.js';
+import { StatusReader } from '../store/statuses.js';
+import type { LogFiles } from '../store/files.js';
+import { isTime } from '../time.js';
 
 /** Both times are included. Of several outcomes, actors or actions, any one matches. */
 export interface Filter {

@@ -1,6 +1,6 @@
 // The stored format, as pure functions: how an entry is sealed to the one before, and how the head is signed.
 import { type Hmac, createHmac } from 'node:crypto';
-import type { AuditEvent } from './entry.js';
+import type { AuditEvent } from '../entry.js';
 
 export const FORMAT = 1;
 

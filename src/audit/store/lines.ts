@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { Failure, codeOf } from '../base/errors.js';
-import { MIB } from '../base/host/files.js';
+import { Failure, codeOf } from '../../base/errors.js';
+import { MIB } from '../../base/host/files.js';
 
 /** No entry is longer, so a reader's memory is bounded. */
 export const MAX_LINE = MIB;

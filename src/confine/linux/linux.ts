@@ -3,18 +3,18 @@ import { once } from 'node:events';
 import type { Server } from 'node:net';
 import { join } from 'node:path';
 import { isatty } from 'node:tty';
-import { UsageError } from '../base/errors.js';
-import { exitCodeOf, saveTerminal, signalGroup } from '../base/host/child.js';
-import { entryAt, isWithin } from '../base/host/paths.js';
-import { publishPorts } from '../base/host/publish.js';
+import { UsageError } from '../../base/errors.js';
+import { exitCodeOf, saveTerminal, signalGroup } from '../../base/host/child.js';
+import { entryAt, isWithin } from '../../base/host/paths.js';
+import { publishPorts } from '../../base/host/publish.js';
 import { MOST_MASKS, emptySandbox, standing, startBwrap, tooManyFiles } from './bwrap.js';
 import { requireExactCase } from './case-check.js';
-import type { Confined, Confinement, Cover, Hidden } from './confinement.js';
+import type { Confined, Confinement, Cover, Hidden } from '../confinement.js';
 import { type Keeper, startKeeper } from './keeper.js';
-import type { Programs } from './linux-options.js';
-import { writablePaths } from './mount-plan.js';
+import type { Programs } from './options.js';
+import { writablePaths } from '../mount-plan.js';
 import { PROXY_PORT, acceptOrTurnBack, connectInside } from './own-servers.js';
-import { type SystemProgram, canWithholdDelete, requirePrograms } from './requirements.js';
+import { type SystemProgram, canWithholdDelete, requirePrograms } from '../requirements.js';
 
 /** The hidden and read-only paths that lie in a folder which the command is shown. */
 function coveredPaths({ hidden = [], mounts }: Confinement): string[] {

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, readdirSync, readlinkSync } from 'node:fs';
-import { unlessThrown } from '../base/errors.js';
-import { entriesOf, entryAt, realPath } from '../base/host/paths.js';
-import { userName } from '../base/host/user.js';
-import type { Mount } from './confinement.js';
-import { SYSTEM_FOLDERS } from './programs.js';
+import { unlessThrown } from '../../base/errors.js';
+import { entriesOf, entryAt, realPath } from '../../base/host/paths.js';
+import { userName } from '../../base/host/user.js';
+import type { Mount } from '../confinement.js';
+import { SYSTEM_FOLDERS } from '../programs.js';
 
 /** What programs need of /etc. The rest stays out, as root could read passwords and host keys there. */
 const ETC =

@@ -1,6 +1,6 @@
 // Most of the time that an entry takes goes into the lock, the head and opening the files. A caller that is waiting
 // for something anyway can have all that done before and after, so that storing its entry is one write.
-import type { AuditEvent } from './entry.js';
+import type { AuditEvent } from '../entry.js';
 
 /** How long the lock is kept for an entry that is expected. Beside a longer wait, the saving would not matter. */
 const HOLD_MS = 10;

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
-import { Failure } from '../base/errors.js';
-import { entriesOf, entryAt } from '../base/host/paths.js';
+import { Failure } from '../../base/errors.js';
+import { entriesOf, entryAt } from '../../base/host/paths.js';
 
 const swapCase = (name: string): string =>
   name.replace(/[a-z]/gi, (letter) => (letter < 'a' ? letter.toLowerCase() : letter.toUpperCase()));

@@ -1,5 +1,5 @@
 // Once a chain is known to break at a line, works out what was done there.
-import { FORMAT, HEAD_LOST, type Link, follow, lineStart } from './chain.js';
+import { FORMAT, HEAD_LOST, type Link, follow, lineStart } from '../store/chain.js';
 
 export interface Problem {
   kind: 'edited' | 'removed' | 'inserted' | 'moved' | 'truncated' | 'deleted' | 'head' | 'key' | 'status';

@@ -4,12 +4,12 @@ import { closeSync, openSync, readFileSync } from 'node:fs';
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Failure, unlessThrown } from '../base/errors.js';
-import { startProgram } from '../base/host/programs.js';
-import type { Confinement } from './confinement.js';
-import { FILES, type Programs, bwrapOptions } from './linux-options.js';
-import { strayDescriptors } from './linux-system.js';
-import { NAMESPACE_HINT } from './requirements.js';
+import { Failure, unlessThrown } from '../../base/errors.js';
+import { startProgram } from '../../base/host/programs.js';
+import type { Confinement } from '../confinement.js';
+import { FILES, type Programs, bwrapOptions } from './options.js';
+import { strayDescriptors } from './system.js';
+import { NAMESPACE_HINT } from '../requirements.js';
 
 /** bubblewrap reads the whole mount table for each mount, so the keeper hides the files beyond this number. */
 export const MOST_MASKS = 200;

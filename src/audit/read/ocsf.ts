@@ -1,9 +1,9 @@
 // An entry as an OCSF event: HTTP Activity for a request, Network Activity for a connection, else a Base Event.
 import { isIP } from 'node:net';
-import manifest from '../../package.json' with { type: 'json' };
-import type { AuditEntry } from './entry.js';
-import { weightOf } from './flood.js';
-import { type Target, parseTarget } from './target.js';
+import manifest from '../../../package.json' with { type: 'json' };
+import type { AuditEntry } from '../entry.js';
+import { weightOf } from '../flood.js';
+import { type Target, parseTarget } from '../target.js';
 
 const HTTP_ACTIVITIES = ['Connect', 'Delete', 'Get', 'Head', 'Options', 'Post', 'Put', 'Trace', 'Patch'];
 const NETWORK = { category_uid: 4, category_name: 'Network Activity' };

@@ -2,12 +2,12 @@ import { once } from 'node:events';
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import type { AddressInfo, Server } from 'node:net';
 import { join } from 'node:path';
-import { exitCodeOf, signalGroup } from '../base/host/child.js';
-import { isWithin, realHome } from '../base/host/paths.js';
-import { runProgramSync, startProgram } from '../base/host/programs.js';
-import type { Confined, Confinement, Cover } from './confinement.js';
-import { writeGivenFiles } from './given-files.js';
-import { proxyEnvironment } from './proxy-env.js';
+import { exitCodeOf, signalGroup } from '../../base/host/child.js';
+import { isWithin, realHome } from '../../base/host/paths.js';
+import { runProgramSync, startProgram } from '../../base/host/programs.js';
+import type { Confined, Confinement, Cover } from '../confinement.js';
+import { writeGivenFiles } from '../given-files.js';
+import { proxyEnvironment } from '../proxy-env.js';
 import { seatbeltProfile } from './seatbelt.js';
 
 /** Where the command starts, and with which variables. */

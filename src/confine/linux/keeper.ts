@@ -1,9 +1,9 @@
 // A mount protects a file and not its name: when the host replaces the file, the sandbox sees the new one.
 // The keeper lays mounts into the running sandbox. It needs Perl and Linux 5.12.
-import keeperScript from '../../templates/keeper.pl.hbs';
-import { entryAt } from '../base/host/paths.js';
-import { findProgram, startProgram } from '../base/host/programs.js';
-import type { Cover } from './confinement.js';
+import keeperScript from '../../../templates/keeper.pl.hbs';
+import { entryAt } from '../../base/host/paths.js';
+import { findProgram, startProgram } from '../../base/host/programs.js';
+import type { Cover } from '../confinement.js';
 
 /** An empty, read-only folder of the sandbox, in which the keeper makes what it mounts. */
 export const KEEPER_STORE = '/run/b2c/covers';

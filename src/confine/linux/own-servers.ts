@@ -1,10 +1,10 @@
 // The servers that a command runs on the loopback of its Linux sandbox, and the host's way to them.
 import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
 import { type Socket, connect, isIP } from 'node:net';
-import { type Address, formatHost, isAmong, isLoopback, parseAddress } from '../base/address.js';
-import { unlessThrown } from '../base/errors.js';
-import { splice } from '../base/host/publish.js';
-import type { Proxy } from './confinement.js';
+import { type Address, formatHost, isAmong, isLoopback, parseAddress } from '../../base/address.js';
+import { unlessThrown } from '../../base/errors.js';
+import { splice } from '../../base/host/publish.js';
+import type { Proxy } from '../confinement.js';
 
 export const PROXY_PORT = 3128;
 /** Holds the socket of the relay that leads in. The first line of a connection says where to. */

@@ -1,7 +1,7 @@
 // The Seatbelt profile of a macOS sandbox. Of two rules that match, the later one wins.
-import { foldersAbove, isWithin } from '../base/host/paths.js';
-import type { Confinement } from './confinement.js';
-import { writablePaths } from './mount-plan.js';
+import { foldersAbove, isWithin } from '../../base/host/paths.js';
+import type { Confinement } from '../confinement.js';
+import { writablePaths } from '../mount-plan.js';
 
 /** What the profile needs to know beside the confinement. */
 export interface Circumstances {

@@ -3,10 +3,10 @@
 // before the entry, with status 000, so none can be edited or taken away unnoticed.
 import { createHmac } from 'node:crypto';
 import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
-import { unlessThrown } from '../base/errors.js';
+import { unlessThrown } from '../../base/errors.js';
 import type { Link } from './chain.js';
-import type { AuditEntry } from './entry.js';
-import { type LogFiles, withFile } from './store.js';
+import type { AuditEntry } from '../entry.js';
+import { type LogFiles, withFile } from './files.js';
 
 const FORMAT = 1;
 /** Lines have one length, so that each is found and replaced in place, even on a full disk. */
