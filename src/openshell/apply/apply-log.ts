@@ -2,7 +2,7 @@ import { openLog } from '../../audit/log.js';
 import { messageOf } from '../../base/errors.js';
 import { sha256 } from '../../base/host/records.js';
 import { userName } from '../../base/host/user.js';
-import type { Step } from '../plan/steps.js';
+import type { Step } from '../plan/step.js';
 import type { Wanted } from '../wanted/wanted.js';
 import { whenStopped } from '../../base/host/ending.js';
 import type { AuditEvent } from '../../audit/entry.js';

@@ -23,7 +23,7 @@ import { type Agreed, type Applied, agreedPath, appliedPath, readAgreed, readApp
 import { runStep } from './run-step.js';
 import { chooseSaveFolder } from './save.js';
 import type { SharedWork } from './shared-work.js';
-import type { Step } from '../plan/steps.js';
+import type { Step } from '../plan/step.js';
 import { type Upload, confirmUpload } from '../upload/upload.js';
 import type { Wanted } from '../wanted/wanted.js';
 import { revive } from './revive.js';

@@ -2,7 +2,8 @@
 import { Failure } from '../../base/errors.js';
 import type { Sandbox } from '../gateway/client.js';
 import { describePhase, isStopped } from '../gateway/phases.js';
-import { GatewaySteps, type Step } from '../plan/steps.js';
+import type { Step } from '../plan/step.js';
+import { GatewaySteps } from '../plan/steps.js';
 import { type Runner, runStep } from './run-step.js';
 
 /** Starts a sandbox that is not ready, and gives the steps that it took. */

@@ -8,7 +8,7 @@ import { requireOwnPolicy } from '../gateway/enforcement.js';
 import { describePhase } from '../gateway/phases.js';
 import { ProgramFailure, type Secret, knownFix, runTool } from '../gateway/programs.js';
 import { describeUnloaded, storedPolicy } from '../gateway/read-policy.js';
-import { DRAFT, PROJECT_COPY, type Step } from '../plan/steps.js';
+import { DRAFT, PROJECT_COPY, type Step } from '../plan/step.js';
 import { syncLog } from '../logs/sync.js';
 import type { Upload } from '../upload/upload.js';
 import { haltIfStopping, withTemporaryFolder } from '../../base/host/ending.js';

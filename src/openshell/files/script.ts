@@ -7,7 +7,7 @@ import { shellCommand, shellQuote } from '../../base/text.js';
 import { openshellCommand, probeArguments } from '../gateway/client.js';
 import { LABEL, ownerLabels } from '../gateway/labels.js';
 import { EMPTY_GATEWAY, plan } from '../plan/plan.js';
-import type { Step } from '../plan/steps.js';
+import type { Step } from '../plan/step.js';
 import type { Wanted } from '../wanted/wanted.js';
 import { checkedDigests } from './checked-digests.js';
 import { providerOf } from './providers.js';

@@ -8,7 +8,9 @@ import { isStopped, isUsable } from '../gateway/phases.js';
 import { type Provider, providersAmong, profileText } from '../files/providers.js';
 import type { StoredPolicy } from '../gateway/read-policy.js';
 import type { Applied } from '../records.js';
-import { GatewaySteps, type Step, buildImage, pullImage, pushImage } from './steps.js';
+import { buildImage, pullImage, pushImage } from './image-steps.js';
+import type { Step } from './step.js';
+import { GatewaySteps } from './steps.js';
 import type { Wanted } from '../wanted/wanted.js';
 import type { Engine } from '../gateway/programs.js';
 

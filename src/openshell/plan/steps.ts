@@ -1,12 +1,11 @@
-// Every command that changes something, as data.
+// The steps that `openshell` takes.
 import { join } from 'node:path';
 import type { SandboxAgent } from '../wanted/agent.js';
 import { type Sandbox, openshellCommand } from '../gateway/client.js';
 import { POLICY_FILE } from '../files/folder.js';
 import type { Labels } from '../gateway/labels.js';
-import type { Engine, Program } from '../gateway/programs.js';
+import type { Engine } from '../gateway/programs.js';
 import { type Provider, profileFile } from '../files/providers.js';
-import type { Applied } from '../records.js';
 import {
   CLI_FILES_INSIDE,
   HOME_INSIDE,
@@ -15,72 +14,7 @@ import {
   type Wanted,
 } from '../wanted/wanted.js';
 import type { Place } from '../gateway/place.js';
-
-export interface Step {
-  kind:
-    | 'build-image'
-    | 'tag-image'
-    | 'push-image'
-    | 'pull-image'
-    | 'import-profile'
-    | 'update-profile'
-    | 'create-provider'
-    | 'update-provider'
-    | 'delete-provider'
-    | 'attach-provider'
-    | 'detach-provider'
-    | 'stop-sandbox'
-    | 'start-sandbox'
-    | 'set-policy'
-    | 'sync-log'
-    | 'delete-sandbox'
-    | 'create-sandbox'
-    | 'upload'
-    | 'upload-settings'
-    | 'upload-project'
-    | 'download'
-    | 'set-ocsf';
-  /** The name of the image, profile, provider or sandbox, or the path that files go to. */
-  subject: string;
-  title: string;
-  /** Unset for work that is no single command. */
-  argv?: [Program, ...string[]];
-  /** Set if the step serves all sandboxes on one Docker engine or one gateway, so that a run does it once. */
-  sharedBy?: 'docker' | 'gateway';
-  /** The variable of the secret that the command needs. */
-  secret?: string;
-  /** The content of a temporary file that the command reads in place of `DRAFT`. */
-  draft?: string;
-  /** The id of the one sandbox that the step is meant for. */
-  sandboxId?: string;
-  /** What to note in the record before the step starts, and once it has succeeded. */
-  before?: Partial<Applied>;
-  after?: Partial<Applied>;
-}
-
-export const DRAFT = '<draft>';
-/** Stands for the temporary copy of the files that `--upload` selects. */
-export const PROJECT_COPY = '<filtered copy>/project';
-
-function imageStep(kind: Step['kind'], subject: string, title: string, argv: Step['argv']): Step {
-  return { kind, subject, title, argv, sharedBy: 'docker' };
-}
-
-export function buildImage(engine: Engine, tag: string, folder: string): Step {
-  const title = `Building the image ${tag}, which can take a few minutes`;
-  return imageStep('build-image', tag, title, [engine, 'build', '-t', tag, folder]);
-}
-
-export function pullImage(engine: Engine, image: string): Step {
-  return imageStep('pull-image', image, `Pulling ${image}`, [engine, 'pull', image]);
-}
-
-export function pushImage(tag: string, image: string): Step[] {
-  return [
-    imageStep('tag-image', image, `Tagging ${image}`, ['docker', 'tag', tag, image]),
-    imageStep('push-image', image, `Pushing ${image}`, ['docker', 'push', image]),
-  ];
-}
+import { DRAFT, PROJECT_COPY, type Step } from './step.js';
 
 /** Makes the steps for one sandbox on one gateway. `folder` is where the commands find the generated files. */
 export class GatewaySteps {
@@ -206,75 +140,57 @@ export class GatewaySteps {
     });
   }
 
-  private uploading(local: string, inside: string): string[] {
-    return ['sandbox', 'upload', this.name, local, inside, '--no-git-ignore'];
+  private upload(
+    kind: Step['kind'],
+    what: string,
+    local: string,
+    inside: string,
+    more?: Partial<Step>,
+  ): Step {
+    const args = ['sandbox', 'upload', this.name, local, inside, '--no-git-ignore'];
+    return this.step(kind, inside, `Uploading ${what}`, args, more);
   }
 
   uploadInstance(digest: string): Step {
-    const inside = `${CLI_FILES_INSIDE}/dw.json`;
-    return this.step(
-      'upload',
-      inside,
-      'Uploading a dw.json without secrets',
-      this.uploading(join(this.folder, INSTANCE_FILE), inside),
-      {
-        before: { dwJson: undefined },
-        after: { dwJson: digest },
-      },
-    );
+    const [local, inside] = [join(this.folder, INSTANCE_FILE), `${CLI_FILES_INSIDE}/dw.json`];
+    return this.upload('upload', 'a dw.json without secrets', local, inside, {
+      before: { dwJson: undefined },
+      after: { dwJson: digest },
+    });
   }
 
   uploadNpmrc(): Step {
-    const inside = `${CLI_FILES_INSIDE}/npmrc`;
-    return this.step(
-      'upload',
-      inside,
-      "Uploading npm's settings",
-      this.uploading(join(this.folder, 'npmrc'), inside),
-    );
+    return this.upload('upload', "npm's settings", join(this.folder, 'npmrc'), `${CLI_FILES_INSIDE}/npmrc`);
   }
 
   uploadSafety(digest: string): Step {
-    const inside = `${CLI_FILES_INSIDE}/safety.json`;
-    return this.step(
-      'upload',
-      inside,
-      'Uploading safety.json',
-      this.uploading(join(this.folder, 'safety.json'), inside),
-      {
-        before: { safety: undefined },
-        after: { safety: digest },
-      },
-    );
+    const [local, inside] = [join(this.folder, 'safety.json'), `${CLI_FILES_INSIDE}/safety.json`];
+    return this.upload('upload', 'safety.json', local, inside, {
+      before: { safety: undefined },
+      after: { safety: digest },
+    });
   }
 
   /** A sandbox of release 0.1.0 has no variable that names the dw.json, so it becomes the CLI's default file. */
   uploadDefaultConfig(): Step {
     const inside = `${HOME_INSIDE}/.config/b2c/settings.json`;
-    return this.step(
-      'upload',
-      inside,
-      'Uploading the settings of the B2C CLI',
-      this.uploading(DRAFT, inside),
-      {
-        draft: JSON.stringify({ defaultConfigPath: `${CLI_FILES_INSIDE}/dw.json` }),
-      },
-    );
+    return this.upload('upload', 'the settings of the B2C CLI', DRAFT, inside, {
+      draft: JSON.stringify({ defaultConfigPath: `${CLI_FILES_INSIDE}/dw.json` }),
+    });
   }
 
   uploadSettings({ title, settings }: SandboxAgent, digest: string): Step[] {
     return settings.map(({ file, path }, index) => {
-      const inside = `${HOME_INSIDE}/${path}`;
-      const args = this.uploading(join(this.folder, file), inside);
-      return this.step('upload-settings', inside, `Uploading the settings of ${title}`, args, {
+      const [local, inside] = [join(this.folder, file), `${HOME_INSIDE}/${path}`];
+      return this.upload('upload-settings', `the settings of ${title}`, local, inside, {
         after: { agentSettings: index === settings.length - 1 ? digest : undefined },
       });
     });
   }
 
   uploadProject(stamp: string): Step {
-    const args = this.uploading(PROJECT_COPY, HOME_INSIDE);
-    return this.step('upload-project', PROJECT_INSIDE, `Uploading the project to ${PROJECT_INSIDE}`, args, {
+    return this.upload('upload-project', `the project to ${PROJECT_INSIDE}`, PROJECT_COPY, HOME_INSIDE, {
+      subject: PROJECT_INSIDE,
       before: { project: undefined },
       after: { project: stamp },
     });

@@ -6,7 +6,7 @@ import { ownerLabels } from '../gateway/labels.js';
 import type { SetupChoices } from '../wanted/options.js';
 import { EMPTY_GATEWAY, plan } from '../plan/plan.js';
 import { SharedWork } from '../apply/shared-work.js';
-import type { Step } from '../plan/steps.js';
+import type { Step } from '../plan/step.js';
 import type { Upload } from '../upload/upload.js';
 
 export interface Setup extends Generated {

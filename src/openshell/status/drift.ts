@@ -5,7 +5,7 @@ import { networkDiff, sameNetwork } from '../gateway/live-policy.js';
 import { isUsable } from '../gateway/phases.js';
 import { EMPTY_GATEWAY, type Live, plan } from '../plan/plan.js';
 import type { Applied } from '../records.js';
-import type { Step } from '../plan/steps.js';
+import type { Step } from '../plan/step.js';
 import type { Wanted } from '../wanted/wanted.js';
 import { formatDiff } from '../../policy/explain/changes.js';
 import { parsePolicy } from '../../policy/openshell/parse/parse.js';
