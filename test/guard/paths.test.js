@@ -42,7 +42,7 @@ test.each([
 
 test('relative paths start at the working folder, and what a tool might expand is refused', () => {
   const context = new SandboxContext(new SandboxPolicy().allowPaths(['.']));
-  const paths = ['a/b', '../a', '~/a', '~', 'file:///etc/passwd', '', '~$draft.docx'];
+  const paths = ['a/b', '../beside-the-working-folder', '~/a', '~', 'file:///etc/passwd', '', '~$draft.docx'];
   expect(paths.filter((path) => context.isPathAllowed(path))).toEqual(['a/b', '~$draft.docx']);
 });
 
