@@ -15,7 +15,8 @@ const { B2C_BROKER_SETTINGS = '{}', ...inherited } = process.env;
 const settings = JSON.parse(B2C_BROKER_SETTINGS) as RelaySettings;
 /** Early releases of OpenShell name their proxy here. Later ones catch each connection themselves. */
 const openshell = inherited.HTTPS_PROXY ? new URL(inherited.HTTPS_PROXY) : undefined;
-const PATIENCE_MS = 20_000;
+/** OpenShell hashes a program at its first connection, which for Node can take half a minute on a slow machine. */
+const PATIENCE_MS = 60_000;
 const NO_BROKER = 'The b2c broker does not answer. On the host, run: b2c agent run --backend openshell';
 
 async function dial({ hostname, port }: URL): Promise<Socket> {
@@ -36,8 +37,11 @@ async function dial({ hostname, port }: URL): Promise<Socket> {
 /** Sends a greeting, and gives the answer. Nothing else is under way until it has come. */
 function greet(socket: Socket, greeting: string): Promise<string> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => socket.destroy(), PATIENCE_MS);
-    const fail = (): void => reject(new Error('the connection was closed'));
+    const timer = setTimeout(() => reject(new Error('no answer came within a minute')), PATIENCE_MS);
+    const fail = (): void => {
+      clearTimeout(timer);
+      reject(new Error('the connection was closed'));
+    };
     socket.once('end', fail).once('close', fail);
     socket.once('data', (answer: Buffer) => {
       clearTimeout(timer);
