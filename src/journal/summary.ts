@@ -1,9 +1,19 @@
-import { count, shellQuote, truncate } from '../base/text.js';
+import { count, kebabCase, shellCommand, truncate } from '../base/text.js';
 import { changesOf } from './changes.js';
 import type { Change, Run } from './model.js';
 
 const MAX_LISTED = 8;
 const MAX_WIDTH = 200;
+const SANDBOX_FLAGS = ['name', 'instance', 'config', 'projectDirectory', 'server'] as const;
+
+/** What a later command needs in order to find the same journal and instance. */
+export type SandboxChoice = Partial<Record<(typeof SANDBOX_FLAGS)[number], string>>;
+
+/** A command about one run, for the user to type. */
+export function commandFor(verb: 'list' | 'undo', run: string, choice: SandboxChoice): string {
+  const flags = SANDBOX_FLAGS.flatMap((name) => (choice[name] ? [`--${kebabCase(name)}`, choice[name]] : []));
+  return shellCommand(['b2c', 'changes', verb, '--run', run, ...flags]);
+}
 
 /** What a change's words leave out: whether it can be taken back, or has been. */
 export function remarkOn({
@@ -22,10 +32,10 @@ export function lineOf(change: Change): string {
   return remark ? `${change.what} [${remark}]` : change.what;
 }
 
-/** How a run ends: what it changed, and the command that undoes it. `flags` choose its journal and its instance. */
+/** How a run ends: what it changed, and the command that undoes it. */
 export function summaryOf(
   run: Run,
-  flags: readonly string[],
+  choice: SandboxChoice,
   shown: (line: string, writes: Change['writes']) => string = (line) => line,
 ): [string, string[]] | undefined {
   const changes = changesOf([run]);
@@ -37,17 +47,16 @@ export function summaryOf(
     ({ outcome, status = 404 }) => outcome === 'none' && status !== 404,
   );
   if (changes.length + refused.length === 0) return undefined;
-  const command = (verb: string): string =>
-    ['b2c changes', verb, '--run', run.id, ...flags.map(shellQuote)].join(' ');
   const lines = changes
     .slice(0, MAX_LISTED)
     .map((change) => truncate(shown(lineOf(change), change.writes), MAX_WIDTH));
-  if (changes.length > MAX_LISTED) lines.push(`and ${changes.length - MAX_LISTED} more: ${command('list')}`);
+  if (changes.length > MAX_LISTED)
+    lines.push(`and ${changes.length - MAX_LISTED} more: ${commandFor('list', run.id, choice)}`);
   if (refused.length > 0)
     lines.push(
       `The server refused ${count(refused.length, 'delete')}, which the client may not have reported.`,
     );
   if (changes.some(({ writes }) => writes.some(({ items }) => items.length > 0)))
-    lines.push(`To undo: ${command('undo')}`);
+    lines.push(`To undo: ${commandFor('undo', run.id, choice)}`);
   return [`Run ${run.id} made ${count(changes.length, 'change')}:`, lines];
 }

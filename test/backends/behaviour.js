@@ -102,7 +102,7 @@ export function describeBehaviour(backEnd, start) {
         echo ${(await zipOf(files)).toString('base64')} | base64 -d | dav -T - "$zip" | grep 201 &&
         dav -d method=UNZIP "$zip" >/dev/null && dav -X DELETE "$zip" || echo refused\n`;
       const inScope = { 'agent-1/app/a.js': 'after', 'agent-1/app/b.js': 'new' };
-      const { stdout } = await sh(
+      const { stdout, stderr } = await sh(
         (await deploy({ ...inScope, 'version1/a.js': 'no' })) + (await deploy(inScope)),
       );
       expect(stdout).toBe('refused\n201\n204');
@@ -110,7 +110,7 @@ export function describeBehaviour(backEnd, start) {
 
       const listed = jsonLines((await b2c(['changes', 'list', '--name', name, '--json'])).stdout);
       expect(listed).toMatchObject([{ what: expect.stringContaining('agent-1'), undoable: true }]);
-      const undone = await b2c(['changes', 'undo', '--name', name, '--run', 'last', '--yes']);
+      const undone = await b2c([.../To undo: b2c (.*)/.exec(stderr)[1].split(' '), '--yes']);
       expect(undone.exitCode, undone.stderr).toBe(0);
       expect(instance.snapshot()).toEqual(before);
     });

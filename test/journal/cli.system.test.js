@@ -56,6 +56,21 @@ sandboxTest('a deploy and an activation by sfcc-ci are listed, shown, undone, an
   expect(instance.snapshot()).toEqual(after);
 });
 
+sandboxTest(
+  'the printed commands undo a run on another instance than the default, and then that undo',
+  async () => {
+    const { instance, before, server, configure, sh, changes } = await journaled();
+    configure({ hostname: 'localhost:1', configs: [{ name: 'staging', ...server.config }] });
+    const follow = (text) => changes(.../: b2c changes (.*)/.exec(text)[1].split(' '), '--yes');
+    const { stderr } = await sh(putFile('a.js', 'new'), [...NONE, '--instance', 'staging']);
+    const after = instance.snapshot();
+    const { stdout } = await follow(stderr);
+    expect([after, instance.snapshot()]).toEqual([expect.not.objectContaining(before), before]);
+    await follow(stdout);
+    expect(instance.snapshot()).toEqual(after);
+  },
+);
+
 sandboxTest("dwupload's delete, upload and unzip are one change", async () => {
   const { instance, before, sh, changes, list } = await journaled({
     files: { 'app/cartridge/a.js': 'new\n', 'app/cartridge/c.js': '' },

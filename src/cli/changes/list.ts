@@ -1,8 +1,9 @@
 import { Command } from 'commander';
 import { chooseJournal } from '../../agent/undo/journal.js';
 import { formatTime } from '../../audit/time.js';
+import { printable } from '../../base/text.js';
 import { selectChanges } from '../../journal/select.js';
-import { lineOf } from '../../journal/summary.js';
+import { commandFor, lineOf } from '../../journal/summary.js';
 import { withExamples } from '../help.js';
 import { columns, heading, print, printJson, ui } from '../terminal.js';
 import { type ChangeFlags, noChanges, withRunChoice } from './choice.js';
@@ -26,7 +27,11 @@ async function list(flags: ChangeFlags): Promise<void> {
     print(heading(`${undoes ? 'Undo' : 'Run'} ${id} by ${person}, ${formatTime(started_ms)} UTC`));
     // An undo can take many small writes, which would bury the runs around it.
     const isFolded = undoes && flags.run === undefined && rows.length > MAX_UNDO_ROWS;
-    print(isFolded ? `  ${rows.length} changes: b2c changes list --run ${id}` : columns(rows).join('\n'));
+    print(
+      isFolded
+        ? printable(`  ${rows.length} changes: ${commandFor('list', id, flags)}`)
+        : columns(rows).join('\n'),
+    );
   }
 }
 

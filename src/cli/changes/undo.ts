@@ -5,6 +5,7 @@ import { reasonLines } from '../../agent/undo/words.js';
 import { EXIT } from '../../base/errors.js';
 import { count, printable } from '../../base/text.js';
 import { selectChanges } from '../../journal/select.js';
+import { commandFor } from '../../journal/summary.js';
 import { withExamples } from '../help.js';
 import { heading, print, ui } from '../terminal.js';
 import { type ChangeFlags, choiceOf, withRunChoice } from './choice.js';
@@ -32,7 +33,8 @@ async function undo(ids: string[], flags: ChangeFlags & UndoOptions): Promise<vo
     [...left.values()].flat().some((reason) => /has been changed since$|would go with it$/.test(reason))
   )
     print('To overwrite what has been changed since, add --force.');
-  if (run && left.size < changes.length) print(`To take this undo back: b2c changes undo --run ${run}`);
+  if (run && left.size < changes.length)
+    print(printable(`To take this undo back: ${commandFor('undo', run, flags)}`));
 }
 
 export function command(): Command {

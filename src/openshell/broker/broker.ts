@@ -75,7 +75,8 @@ export async function withBroker(
     source: 'agent-run',
     upstream,
     confirmSeconds: choices.confirmTimeout,
-    choices,
+    // Either flag finds the sandbox here, but the command that undoes the run needs both.
+    choices: { ...choices, name: sandbox.name, instance: instance.name },
     ui,
   });
   const { listener, certificate } = await proxy.listen();

@@ -2,7 +2,7 @@
 import { buffer } from 'node:stream/consumers';
 import { messageOf } from '../../../base/errors.js';
 import { spellingsOf } from '../../../base/redaction.js';
-import { kebabCase, truncate } from '../../../base/text.js';
+import { truncate } from '../../../base/text.js';
 import { WEBDAV } from '../../../catalog/b2c/instance.js';
 import { NotUndoable, Recorder } from '../../../journal/capture/recorder.js';
 import { describe } from '../../../journal/describe.js';
@@ -20,8 +20,6 @@ import { basicLogin, remoteOver } from './remote.js';
 import { writeRequestOf } from './request.js';
 import type { JournalOptions } from './stages.js';
 
-/** What a later command needs in order to find the same sandbox and instance. */
-const SANDBOX_FLAGS = ['name', 'instance', 'config', 'projectDirectory', 'server'] as const;
 const MAX_PREVIEW_LINES = 40;
 const MAX_PREVIEW_WIDTH = 200;
 
@@ -106,11 +104,8 @@ export class Journal {
   /** Ends the run, and gives what there is to say about it. */
   async close(): Promise<[string, string[]] | undefined> {
     const run = (await this.recorder.close()) ? readRun(this.#files, this.options.run) : undefined;
-    const { choices = {} } = this.options;
-    const flags = SANDBOX_FLAGS.flatMap((name) =>
-      choices[name] ? [`--${kebabCase(name)}`, choices[name]] : [],
-    );
-    return run && summaryOf(run, flags, this.options.mask?.words);
+    const { choices = {}, mask } = this.options;
+    return run && summaryOf(run, choices, mask?.words);
   }
 
   async #refusalFor(error: unknown, call: Call, send: Send): Promise<Refusal> {

@@ -1,19 +1,15 @@
 import { isAmong } from '../../../base/address.js';
 import { messageOf } from '../../../base/errors.js';
+import type { SandboxChoice } from '../../../journal/summary.js';
 import type { ProxyOptions } from '../../proxy.js';
 import type { Call, Stage } from '../../stage.js';
 import type { MaskParts } from '../mask/parts.js';
 import type { Journal } from './journal.js';
 
 /** Each key has the name of its flag. */
-export interface RunChoices {
+export interface RunChoices extends SandboxChoice {
   /** False keeps the list alone. */
   undo?: boolean;
-  name?: string;
-  instance?: string;
-  config?: string;
-  projectDirectory?: string;
-  server?: string;
 }
 
 export interface JournalOptions extends ProxyOptions {
