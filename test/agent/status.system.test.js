@@ -84,6 +84,16 @@ test('what happened on the gateway is drift too', async () => {
   ]);
 });
 
+test("a sandbox's name alone makes the policy commands judge its instance", async () => {
+  const space = managed({ configs: [entry('dev', { active: true }), entry('qa')] });
+  await space.succeed('--instance', 'qa', '--name', 'tests');
+  const hostsShown = async (...flags) => {
+    const { stdout } = await space.b2c(['policy', 'show', '--name', 'tests', ...flags]);
+    return ['dev', 'qa'].filter((name) => stdout.includes(entry(name).hostname));
+  };
+  expect([await hostsShown(), await hostsShown('--instance', 'dev')]).toEqual([['qa'], ['dev']]);
+});
+
 test('it covers all instances, each on its gateway, also one that has changed or gone', async () => {
   const space = managed({ configs: [entry('dev'), entry('qa')] });
   space.gateway.configure({ gateways: ['openshell', 'team'] });

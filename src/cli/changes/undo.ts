@@ -6,6 +6,7 @@ import { EXIT } from '../../base/errors.js';
 import { count, printable } from '../../base/text.js';
 import { selectChanges } from '../../journal/select.js';
 import { commandFor } from '../../journal/summary.js';
+import { withNamedInstance } from '../../openshell/named-instance.js';
 import { withExamples } from '../help.js';
 import { heading, print, ui } from '../terminal.js';
 import { type ChangeFlags, choiceOf, withRunChoice } from './choice.js';
@@ -19,7 +20,7 @@ async function undo(ids: string[], flags: ChangeFlags & UndoOptions): Promise<vo
   );
   if (chosen.length === 0) return print('There is nothing to undo.');
   const showPlan = (lines: string[]): void => print(heading('Plan, newest first'), indented(lines));
-  const { run, changes, left } = await runUndo(journal, chosen, flags, ui, showPlan);
+  const { run, changes, left } = await runUndo(journal, chosen, withNamedInstance(flags), ui, showPlan);
   if (left.size > 0) process.exitCode = EXIT.verdict;
   if (flags.dryRun) return print('This was a dry run. Nothing was changed.');
 

@@ -2,6 +2,7 @@
 import { type Command, Option } from 'commander';
 import { loadInstance } from '../../config/load.js';
 import { readText } from '../../base/host/files.js';
+import { withNamedInstance } from '../../openshell/named-instance.js';
 import type { PolicyDocument } from '../../policy/openshell/document.js';
 import type { AccessPolicy } from '../../policy/model.js';
 import { reviewPolicy } from '../../policy/openshell/review.js';
@@ -25,7 +26,7 @@ export function withPolicySource(command: Command): Command {
 }
 
 export function configuredPolicy(flags: InstanceFlags): AccessPolicy {
-  const { id, policy, levelSource, warnings } = previewSandbox(loadInstance(flags), flags);
+  const { id, policy, levelSource, warnings } = previewSandbox(loadInstance(withNamedInstance(flags)), flags);
   for (const warning of warnings) ui.warn(warning);
   if (levelSource === REMEMBERED && policy.input.level !== 'NONE')
     ui.step(`${id.name} keeps ${policy.input.level} from its last run, until --safety-level says otherwise.`);

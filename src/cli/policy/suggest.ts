@@ -6,6 +6,7 @@ import { loadGuardrails } from '../../config/guardrails/load.js';
 import { loadInstance } from '../../config/load.js';
 import { projectDirectoryOf } from '../../config/variables.js';
 import { type Filter, findEntries } from '../../audit/read/query.js';
+import { withNamedInstance } from '../../openshell/named-instance.js';
 import { MAX_SUGGESTIONS, type Suggestion, type Suggestions, suggest } from '../../report/suggestions.js';
 import { formatHostEntry } from '../../policy/host-remedy.js';
 import { count, printable, shellQuote } from '../../base/text.js';
@@ -86,7 +87,9 @@ export function command(): Command {
   ).action(async (flags: Flags) => {
     // A log can be read without a configuration, but faulty guardrails never count as no limit.
     loadGuardrails(projectDirectoryOf(flags));
-    const policy = unlessThrown(() => previewSandbox(loadInstance(flags), { name: flags.name }).policy);
+    const policy = unlessThrown(
+      () => previewSandbox(loadInstance(withNamedInstance(flags)), { name: flags.name }).policy,
+    );
     const found = suggest(findEntries(await chooseLog(flags, ui), flags, ui), policy);
     const { rules, deletes, allowHosts, hosts, others, omitted } = found;
     // Programs know a write to an extra host by this kind.

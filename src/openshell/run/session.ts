@@ -13,6 +13,7 @@ import { withSandboxLock } from '../apply/sandbox-lock.js';
 import { OpenShell, type Sandbox } from '../gateway/client.js';
 import { ownerLabels, requireOwner } from '../gateway/labels.js';
 import { checkGateway } from '../gateway/preflight.js';
+import { withNamedInstance } from '../named-instance.js';
 import { listAgreed } from '../records.js';
 import { knownOf } from '../status/known.js';
 
@@ -31,11 +32,9 @@ export interface Session {
 /** `--name`, else the configured name, unless the instance's only sandbox has another. */
 function chooseSandbox(choices: Choices, instance: Instance): { instance: Instance; name: string } {
   const name = sandboxName(instance, choices.name);
+  if (choices.name) return { instance: loadInstance(withNamedInstance(choices)), name };
   const all = listAgreed(instance.projectDirectory).filter(({ removed }) => !removed);
-  const named = all.find((agreed) => agreed.name === name);
-  if (choices.name && named?.instance && !choices.instance && named.instance !== instance.name)
-    return { instance: loadInstance({ ...choices, instance: named.instance }), name };
-  if (named ?? choices.name) return { instance, name };
+  if (all.some((agreed) => agreed.name === name)) return { instance, name };
   const names = all.filter((agreed) => agreed.instance === instance.name).map((agreed) => agreed.name);
   if (names.length < 2) return { instance, name: names[0] ?? name };
   throw new UsageError(
