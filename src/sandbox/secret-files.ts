@@ -1,18 +1,22 @@
 // Which files a sandbox must not read, and which it must not write. Every sandbox and the upload go by these names.
 
+/** Only these mark a variant of `dw.js` or `x.env`, as source files have such names too: dw-mock.js, webpack.env.js. */
+const STAGE = '(local|dev(elopment)?|sandbox|sbx|qa|uat|stag(e|ing)|stg|prod(uction)?|prd|live)\\d*';
 const CONFIGURATION = [
   /^(.*[\W_])?dw([^a-z].*)?\.json/i,
-  /^\.?dw\.js$/i,
+  new RegExp(`^\\.?dw([._-]${STAGE})?\\.[cm]?js$|\\.env\\.${STAGE}$`, 'i'),
   /^\.+(env|mobify)|\.env$/i,
   /^\.?auth-sessions\.json$/i,
 ];
 const KEYS = [
   /^(?!cacert\.pem$).*\.(p12|pfx|jks|keystore|pem|key|ppk)$/i,
-  /^\.?id_(rsa|dsa|ecdsa|ed25519)(_sk)?$/i,
-  /^\.+(netrc|git-credentials|ssh)$/i,
+  /^\.?id_(rsa|dsa|ecdsa|ed25519)([_-][^.]*)?$/i,
+  /^[._]*(netrc|pypirc)$|^\.+(git-credentials|ssh)$/i,
 ];
+/** Package managers' settings, which are shown without their logins. A copy of one is hidden whole. */
+export const NPM_CONFIGS = ['.npmrc', '.yarnrc.yml'];
 /** Every name above has one of these in it. Most files need no closer look. */
-const MAY_MATCH = /dw|id_|auth-s|\.(env|mobify|netrc|git-c|ssh|p12|pfx|jks|key|pem|ppk)/i;
+const MAY_MATCH = /dw|id_|auth-s|(net|pypi|npm|yarn)rc|\.(env|mobify|git-c|ssh|p12|pfx|jks|key|pem|ppk)/i;
 
 /** What programs add to the name of a copy, a backup or a file that is being edited. */
 const COPY_MARKS = [
@@ -40,6 +44,7 @@ export function kindByName(name: string): 'configuration' | 'key' | undefined {
   for (const original of originals(name)) {
     if (CONFIGURATION.some((pattern) => pattern.test(original))) return 'configuration';
     if (KEYS.some((pattern) => pattern.test(original))) return 'key';
+    if (original !== name && NPM_CONFIGS.includes(original.replace(/^\.+/, '.').toLowerCase())) return 'key';
   }
   return undefined;
 }
@@ -75,9 +80,6 @@ export const START_UP_FILES =
 
 /** Other people's packages, which are too many to search on every start. */
 export const NOT_SEARCHED = ['node_modules', 'site-packages'];
-
-/** Package managers' settings, which are shown without their logins. */
-export const NPM_CONFIGS = ['.npmrc', '.yarnrc.yml'];
 
 /** Changes whenever a name above does, so that no search under other rules is used again. */
 export const NAME_RULES = [

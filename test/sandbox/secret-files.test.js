@@ -7,8 +7,9 @@ import { kindByName, withoutLogins } from '../../src/sandbox/secret-files.js';
 import { workspace } from '../support/cli.js';
 
 const ORIGINALS = {
-  configuration: 'dw.json .dw.json dw_prod.json dw.js .env .env.local prod.env .mobify auth-sessions.json',
-  key: 'id_rsa id_dsa deploy.ppk client.p12 server.key key.pem .netrc .git-credentials',
+  configuration:
+    'dw.json .dw.json dw_prod.json dw.js dw.cjs dw.prod.js dw-staging.js prod.env.local .env .env.local prod.env .mobify auth-sessions.json',
+  key: 'id_rsa id_dsa id_ed25519_github _netrc .pypirc deploy.ppk client.p12 server.key key.pem .netrc .git-credentials',
 };
 /** How programs name a copy. STEM and EXT are the parts of the name, and NAME is all of it. */
 const COPIES = [
@@ -28,8 +29,14 @@ test.each(COPIES)('a secret file is known by the name %s, in any letter case', (
   }
 });
 
+test("npm's settings are shown, and their copies are not", () => {
+  const copies = ['.npmrc.bak', '.npmrc copy', '.npmrc~', '..npmrc.swp', '.yarnrc (1).yml'];
+  expect(['.npmrc', '.yarnrc.yml', '.npmrc.example', ...copies].filter(kindByName)).toEqual(copies);
+});
+
 test('ordinary files are not taken for secrets', () => {
-  const names = `dwell.js dwell.json dw-mock.js dw.d.ts hardware.json env.js next.env.d.ts webpack.env.js
+  const names =
+    `dwell.js dwell.json dw-mock.js dw.test.js dw.system.Site.js id_rsa_work.pub dw.d.ts hardware.json env.js next.env.d.ts webpack.env.js
     id_rsa.pub cacert.pem hot.keys.js key.js package.json`.split(/\s+/);
   expect(names.filter(kindByName)).toEqual([]);
 });
