@@ -130,6 +130,17 @@ test('a level in .env is not lost to a stray line, a colon or a slip in its name
   expect(loadInstance({ dotenvFile: 'slip.env' }).warnings).toEqual([hint, hint]);
 });
 
+test.each([
+  ['# SFCC_SAFETY_LEVEL=NONE\nNOTE=see SFCC_SAFETY_LEVEL\nSFCC_SAFETY_LEVEL=READ_ONLY', []],
+  ['set SFCC_SAFETY_LEVEL=READ_ONLY', [/line 1: SFCC_SAFETY_LEVEL is not read/]],
+  ['A=1\r\n$env:SFCC_SAFETY_LEVEL="READ_ONLY"', [/line 2: SFCC_SAFETY_LEVEL is not read/]],
+  ['A="a\nSFCC_SAFETY_LEVEL=READ_ONLY\nB="b"', [/line 2: SFCC_SAFETY_LEVEL is not read/]],
+  ['SFCC_SAFETY_LEVEL=READ_ONLY\nSFCC_SAFETY_LEVEL=NO_DELETE', [/in lines 1 and 2/]],
+])('with a level in dw.json, a line of the .env %j that has no effect is named', (dotenv, warnings) => {
+  project({ 'dw.json': { hostname: 'example.com', safety: { level: 'NO_DELETE' } }, '.env': dotenv });
+  expect(loadInstance().warnings).toEqual(warnings.map((warning) => expect.stringMatching(warning)));
+});
+
 test('an unknown key is ignored however deep its value', () => {
   project({ 'dw.json': `{"hostname": "example.com", "x": ${'['.repeat(50_000)}${']'.repeat(50_000)}}` });
   expect(loadInstance().warnings).toEqual([]);

@@ -6,7 +6,7 @@ import { parseSafetyLevel, strictest } from '../../base/levels.js';
 import { nearest } from '../../base/suggest.js';
 import type { Entry } from '../dw-json.js';
 import { readRule, refuseUnknownKeys, ruleWarnings } from './rules.js';
-import { misspeltVariables, repeatedKeys } from './slips.js';
+import { lostLevel, misspeltVariables, repeatedKeys } from './slips.js';
 import type { Safety } from '../types.js';
 import { userConfigFile } from '../user-files.js';
 import { type Found, isOn, isSet, text } from '../values.js';
@@ -87,6 +87,7 @@ export function loadSafety(
     ...(entry && 'safety' in entry.json ? repeatedKeys(entry.file, 'safety') : []),
     ...repeatedKeys(file),
     ...misspeltVariables(variables),
+    ...lostLevel(variables),
   );
   const sources = [
     ...(entry ? [fromEntry(entry, warnings)] : []),

@@ -26,6 +26,21 @@ export function repeatedKeys(file: string, within?: string): string[] {
   return warnings.slice(0, 1);
 }
 
+/** A line of .env that sets the level in vain: after `set `, below an unclosed quote, or above another such line. */
+export function lostLevel({ file, dotenv }: Variables): string[] {
+  const lines = file === undefined ? [] : (readTextIfExists(file) ?? '').split(/\r\n?|\n/);
+  const [first, second] = lines.flatMap((line, index) =>
+    /^[^#=]*\bSFCC_SAFETY_LEVEL\b/.test(line) ? index + 1 : [],
+  );
+  if (first !== undefined && dotenv.SFCC_SAFETY_LEVEL === undefined)
+    return [
+      `${file}, line ${first}: SFCC_SAFETY_LEVEL is not read. Write only NAME=value there, and close any quote above.`,
+    ];
+  return second === undefined
+    ? []
+    : [`${file} sets SFCC_SAFETY_LEVEL in lines ${first} and ${second}. Only one counts: remove the other.`];
+}
+
 export function misspeltVariables({ file, dotenv }: Variables): string[] {
   const slips = (names: string[], prefix: string): string[] =>
     names
