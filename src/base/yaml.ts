@@ -4,7 +4,7 @@ import { type CST, Composer, Document, Lexer, type LineCounter, Parser, isScalar
 
 const MAX_DEPTH = 100;
 
-type Fault = (offset: number, message: string) => Error;
+type Fault = (offset: number, message: string, hint?: string) => Error;
 
 function* tokensOf(text: string, lines: LineCounter, fault: Fault): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
@@ -28,7 +28,12 @@ export function readYaml(text: string, lines: LineCounter, fault: Fault): Docume
     Map(_, { items }) {
       const seen = new Set<string>();
       for (const { value, range } of items.map(({ key }) => key).filter(isScalar)) {
-        if (seen.has(String(value))) throw fault(range?.[0] ?? 0, `the key "${String(value)}" is repeated`);
+        if (seen.has(String(value)))
+          throw fault(
+            range?.[0] ?? 0,
+            `the key "${String(value)}" is repeated`,
+            'Put all its values below the first one.',
+          );
         seen.add(String(value));
       }
     },

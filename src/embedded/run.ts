@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { openLog } from '../audit/log.js';
 import { sandboxEnvironment } from '../config/sandbox-env.js';
 import { isWithin } from '../base/host/paths.js';
+import { sandboxFlags } from '../config/repeat-flags.js';
 import { cliFiles, cliVariables } from '../sandbox/cli-files.js';
 import { claimLog } from '../sandbox/logs.js';
 import { type Ui, requireConsent } from '../base/ui.js';
@@ -43,7 +44,7 @@ export async function runAgent(
     log,
     source: 'agent-run',
     upstream: plan.upstream,
-    choices: options,
+    choices: { undo: options.undo, flags: sandboxFlags(options) },
     confirmSeconds: options.confirmTimeout,
     ui,
   });

@@ -1,17 +1,12 @@
-import { count, kebabCase, shellCommand, truncate } from '../base/text.js';
+import { count, shellCommand, truncate } from '../base/text.js';
 import { changesOf } from './changes.js';
 import type { Change, Run } from './model.js';
 
 const MAX_LISTED = 8;
 const MAX_WIDTH = 200;
-const SANDBOX_FLAGS = ['name', 'instance', 'config', 'projectDirectory', 'server'] as const;
 
-/** What a later command needs in order to find the same journal and instance. */
-export type SandboxChoice = Partial<Record<(typeof SANDBOX_FLAGS)[number], string>>;
-
-/** A command about one run, for the user to type. */
-export function commandFor(verb: 'list' | 'undo', run: string, choice: SandboxChoice): string {
-  const flags = SANDBOX_FLAGS.flatMap((name) => (choice[name] ? [`--${kebabCase(name)}`, choice[name]] : []));
+/** A command about one run, for the user to type. `flags` choose its journal and its instance. */
+export function commandFor(verb: 'list' | 'undo', run: string, flags: readonly string[]): string {
   return shellCommand(['b2c', 'changes', verb, '--run', run, ...flags]);
 }
 
@@ -35,7 +30,7 @@ export function lineOf(change: Change): string {
 /** How a run ends: what it changed, and the command that undoes it. */
 export function summaryOf(
   run: Run,
-  choice: SandboxChoice,
+  flags: readonly string[],
   shown: (line: string, writes: Change['writes']) => string = (line) => line,
 ): [string, string[]] | undefined {
   const changes = changesOf([run]);
@@ -51,12 +46,12 @@ export function summaryOf(
     .slice(0, MAX_LISTED)
     .map((change) => truncate(shown(lineOf(change), change.writes), MAX_WIDTH));
   if (changes.length > MAX_LISTED)
-    lines.push(`and ${changes.length - MAX_LISTED} more: ${commandFor('list', run.id, choice)}`);
+    lines.push(`and ${changes.length - MAX_LISTED} more: ${commandFor('list', run.id, flags)}`);
   if (refused.length > 0)
     lines.push(
       `The server refused ${count(refused.length, 'delete')}, which the client may not have reported.`,
     );
   if (changes.some(({ writes }) => writes.some(({ items }) => items.length > 0)))
-    lines.push(`To undo: ${commandFor('undo', run.id, choice)}`);
+    lines.push(`To undo: ${commandFor('undo', run.id, flags)}`);
   return [`Run ${run.id} made ${count(changes.length, 'change')}:`, lines];
 }

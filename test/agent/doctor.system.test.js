@@ -85,7 +85,10 @@ sandboxTest(
       status: 'warning',
       fix: 'Add dw.json to .gitignore.',
     });
-    writeFiles(space.project, { '.gitignore': 'dw.json\n' });
+    writeFiles(space.project, { '.gitignore': 'dw.json\n', 'sub/dw [1].json': SAFE });
+    expect((await doctor(space, 0, '--config', 'sub/dw [1].json')).git.fix).toBe(
+      'Add dw \\[1\\].json to .gitignore.',
+    );
     expect((await doctor(space, 0)).git.status).toBe('ok');
     await git('add', '--force', 'dw.json');
     await git('commit', '-m', 'Add it');

@@ -60,9 +60,18 @@ sandboxTest(
   'the printed commands undo a run on another instance than the default, and then that undo',
   async () => {
     const { instance, before, server, configure, sh, changes } = await journaled();
-    configure({ hostname: 'localhost:1', configs: [{ name: 'staging', ...server.config }] });
+    configure({
+      hostname: 'localhost:1',
+      configs: [{ name: 'staging', ...server.config, 'webdav-hostname': 'localhost:1' }],
+    });
     const follow = (text) => changes(.../: b2c changes (.*)/.exec(text)[1].split(' '), '--yes');
-    const { stderr } = await sh(putFile('a.js', 'new'), [...NONE, '--instance', 'staging']);
+    const { stderr } = await sh(putFile('a.js', 'new'), [
+      ...NONE,
+      '--instance',
+      'staging',
+      '--webdav-server',
+      server.host,
+    ]);
     const after = instance.snapshot();
     const { stdout } = await follow(stderr);
     expect([after, instance.snapshot()]).toEqual([expect.not.objectContaining(before), before]);

@@ -13,8 +13,12 @@ const B2C = shellCommand([process.execPath, BIN]);
 
 test('with no terminal it refuses, and the command that it prints gives the consent', async () => {
   const permissions = ['mcp.ac.filesystem.read', 'mcp.ac.location'];
-  const { mcp, env, project } = mcpWorkspace({ "it's/dw.json": '', 'probe.json': manifest({ permissions }) });
-  const run = () => mcp(['run', 'probe.json', '--read', "it's"], { input: `y\n${PING}` });
+  const { mcp, env, project, root } = mcpWorkspace({
+    "it's/dw.json": '',
+    'probe.json': manifest({ permissions }),
+  });
+  const flags = ['--read', "it's", '--xdg', `XDG_STATE_HOME=${root}/other`];
+  const run = () => mcp(['run', 'probe.json', ...flags], { input: `y\n${PING}` });
   const { exitCode, stdout, stderr } = await run();
   expect([exitCode, stdout]).toEqual([2, '']);
   expect(stderr).toContain(`read ${project}/it's`);

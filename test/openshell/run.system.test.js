@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest';
+import { writeFiles } from '../support/cli.js';
 import { NAME, WEBDAV_ONLY, applied, project } from './project.js';
 
 const run = (p, args, options) =>
@@ -56,6 +57,20 @@ test('nothing runs in a sandbox that is not what the configuration and the flags
   expect(await refusal('--read', '.')).toContain('--upload');
   p.configure({ safety: { level: 'READ_ONLY' } });
   expect(await refusal()).toContain('can do more than the configuration allows at READ_ONLY');
+});
+
+test('the printed commands repeat the flags that they need', async () => {
+  const p = project();
+  writeFiles(p.project, { 'dw.json': {}, 'other.json': { ...WEBDAV_ONLY, name: 'other' } });
+  const follow = (text, pattern, ...more) =>
+    p.b2c([...pattern.exec(text)[1].split(' '), ...more], { input: '' });
+  const { stdout } = await p.b2c(['setup', 'openshell', '--config', 'other.json', '--name', 'box']);
+  const runBlocked = () =>
+    follow(stdout, /Open a shell +b2c (.*) -- bash/, '--customer-data', 'block', '--', 'true');
+  const refused = await runBlocked();
+  expect(refused.exitCode).toBe(1);
+  await follow(refused.stderr, /run: b2c (.*)/);
+  expect((await runBlocked()).exitCode).toBe(0);
 });
 
 test("--env lets no key of the sandbox's agent in", async () => {

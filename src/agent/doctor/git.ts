@@ -89,11 +89,12 @@ export async function checkGit(inventory: Inventory): Promise<Check> {
       `A sandbox can read the history, so ${ROTATE}.`,
     );
   const loose = those('untracked').join(', ');
+  const patterns = those('untracked').map((file) => basename(file).replace(/^[#!]|[[\]*?\\]/g, '\\$&'));
   if (loose)
     return result(
       'warning',
       `git does not ignore ${loose}, so \`git add\` would take it.`,
-      `Add ${loose} to .gitignore.`,
+      `Add ${patterns.join(', ')} to .gitignore.`,
     );
   const ignored = those('ignored').join(', ');
   return result('ok', ignored ? `git ignores ${ignored}.` : 'No file with secrets is in a git repository.');

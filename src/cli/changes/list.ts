@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { chooseJournal } from '../../agent/undo/journal.js';
 import { formatTime } from '../../audit/time.js';
 import { printable } from '../../base/text.js';
+import { sandboxFlags } from '../../config/repeat-flags.js';
 import { selectChanges } from '../../journal/select.js';
 import { commandFor, lineOf } from '../../journal/summary.js';
 import { withExamples } from '../help.js';
@@ -29,7 +30,7 @@ async function list(flags: ChangeFlags): Promise<void> {
     const isFolded = undoes && flags.run === undefined && rows.length > MAX_UNDO_ROWS;
     print(
       isFolded
-        ? printable(`  ${rows.length} changes: ${commandFor('list', id, flags)}`)
+        ? printable(`  ${rows.length} changes: ${commandFor('list', id, sandboxFlags(flags))}`)
         : columns(rows).join('\n'),
     );
   }

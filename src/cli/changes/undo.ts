@@ -4,6 +4,7 @@ import { type UndoOptions, runUndo } from '../../agent/undo/run.js';
 import { reasonLines } from '../../agent/undo/words.js';
 import { EXIT } from '../../base/errors.js';
 import { count, printable } from '../../base/text.js';
+import { sandboxFlags } from '../../config/repeat-flags.js';
 import { selectChanges } from '../../journal/select.js';
 import { commandFor } from '../../journal/summary.js';
 import { withNamedInstance } from '../../openshell/named-instance.js';
@@ -35,7 +36,7 @@ async function undo(ids: string[], flags: ChangeFlags & UndoOptions): Promise<vo
   )
     print('To overwrite what has been changed since, add --force.');
   if (run && left.size < changes.length)
-    print(printable(`To take this undo back: ${commandFor('undo', run, flags)}`));
+    print(printable(`To take this undo back: ${commandFor('undo', run, sandboxFlags(flags))}`));
 }
 
 export function command(): Command {

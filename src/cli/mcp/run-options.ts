@@ -62,7 +62,7 @@ export function requestOf(
   flags: RunFlags,
   grants = resolveGrants(flags),
 ): ServerRequest {
-  const { guard, runtime, image, yes, pinTools, hideSecretFiles } = flags;
+  const { guard, runtime, image, yes, pinTools, hideSecretFiles, xdg } = flags;
   const server = resolveTarget(target, args, flags);
-  return { ...server, grants, guard, runtime, image, yes, pinTools, hideSecretFiles };
+  return { ...server, grants, guard, runtime, image, yes, pinTools, hideSecretFiles, xdg };
 }

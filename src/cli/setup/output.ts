@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import { EXIT } from '../../base/errors.js';
+import { configurationFlags } from '../../config/repeat-flags.js';
+import type { InstanceOptions } from '../../config/types.js';
 import type { FleetResult } from '../../openshell/setup/fleet.js';
 import { POLICY_FILE } from '../../openshell/files/folder.js';
 import type { Setup } from '../../openshell/setup/setup.js';
@@ -9,7 +11,7 @@ import { count, printable, shellCommand } from '../../base/text.js';
 import { wrappedCommand } from './wrapped-command.js';
 import { columns, heading, print, printError, printJson } from '../terminal.js';
 
-interface Flags {
+interface Flags extends InstanceOptions {
   dryRun?: boolean;
   json?: boolean;
 }
@@ -94,10 +96,11 @@ function ocsfCommand(name: string): string {
   return `docker logs --follow "$(${supervisor})" 2>&1 | grep --line-buffered OCSF-JSON | b2c audit sync --name ${name}-ocsf --from -`;
 }
 
-function nextCommands({ upload, wanted }: Setup): string[] {
+function nextCommands({ upload, wanted }: Setup, flags: Flags): string[] {
   const { name, access, agent } = wanted;
   const example = access.input.logins.includes('oauth') ? ['code', 'list'] : ['setup', 'inspect'];
-  const b2c = (...words: string[]): string => shellCommand(['b2c', ...words, '--name', name]);
+  const b2c = (...words: string[]): string =>
+    shellCommand(['b2c', ...words, '--name', name, ...configurationFlags(flags)]);
   const run = (...words: string[]): string =>
     `${b2c('agent', 'run', '--backend', 'openshell')} ${shellCommand(words)}`;
   return columns([
@@ -125,7 +128,7 @@ export function printSetup(setup: Setup, flags: Flags): void {
           `Only the files were written. To go on, leave out --dry-run, or run ${join(setup.folder, 'setup.sh')}${setup.upload ? ', which does not upload the project' : ''}.`,
         ),
       ]
-    : section('Next', nextCommands(setup));
+    : section('Next', nextCommands(setup, flags));
   print(heading(title), '', ...overview(setup), ...rest);
 }
 

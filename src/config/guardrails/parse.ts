@@ -61,10 +61,10 @@ export function parseGuardrails(saved: string, file: string): Parsed {
   const text = saved.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
   const lines = new LineCounter();
   const at = (offset: number): string => `${file}, line ${lines.linePos(offset).line}`;
-  const broken = (offset: number, message: string): UsageError =>
+  const broken = (offset: number, message: string, hint?: string): UsageError =>
     new UsageError(
       `${at(offset)}: ${message}.`,
-      'Check the indentation, and put a value that starts with * in quotes.',
+      hint ?? 'Check the indentation, and put a value that starts with * in quotes.',
     );
   const yaml = readYaml(text, lines, broken);
   let data: unknown;

@@ -23,9 +23,9 @@ function fileOf(manifest: MCPManifest): string | undefined {
   return file;
 }
 
-/** The command that gives this consent from any folder. */
+/** The command that gives this consent from any folder, and in any shell. */
 function grantCommand(request: ServerRequest): string | undefined {
-  const { manifest, grants, runtime, image, pinTools, hideSecretFiles } = request;
+  const { manifest, grants, runtime, image, pinTools, hideSecretFiles, xdg = [] } = request;
   const { words = [fileOf(manifest) ?? []].flat(), programArgs = [] } = origins.get(manifest)?.target ?? {};
   if (words.length === 0) return undefined;
   const toggle = (flag: string, isOn?: boolean): string[] =>
@@ -35,6 +35,7 @@ function grantCommand(request: ServerRequest): string | undefined {
     ...flagsOf(grants).flatMap(({ flag, value }) => [`--${flag}`, value]),
     ...(runtime === 'docker' ? ['--runtime', runtime] : []),
     ...(image ? ['--image', image] : []),
+    ...xdg.flatMap((setting) => ['--xdg', setting]),
     ...toggle('pin-tools', pinTools),
     ...toggle('hide-secret-files', hideSecretFiles),
     ...['--prepare', '--yes', ...(programArgs.length > 0 ? ['--', ...programArgs] : [])],

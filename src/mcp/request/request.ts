@@ -18,6 +18,8 @@ export interface ServerRequest {
   /** These two are on by default for a server without a manifest: see `protectionsOf`. */
   pinTools?: boolean;
   hideSecretFiles?: boolean;
+  /** The values of `--xdg`, which say where the consent is kept. */
+  xdg?: string[];
 }
 
 export function protectionsOf(request: ServerRequest): { pinTools: boolean; hideSecretFiles: boolean } {

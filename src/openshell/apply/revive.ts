@@ -21,7 +21,7 @@ export async function revive(sandbox: Sandbox, runner: Runner): Promise<Step[]> 
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     const lastResort =
-      phase === 'Error' ? ' Only if its files can go, rebuild it with: b2c setup openshell --recreate' : '';
+      phase === 'Error' ? ' Only if its files can go, rebuild it: run its setup again with --recreate.' : '';
     throw new Failure(
       `The sandbox ${name} is in ${describePhase(sandbox)}, and did not start. It was kept, with its files.\n${error.message}`,
       `See why with \`${client.commandLine('logs', name)}\`, mend the cause, and run this again.${lastResort}`,

@@ -7,6 +7,7 @@ import { debug, hideFromDebug } from '../../base/debug.js';
 import { CA_VARIABLES } from '../../base/host/trust.js';
 import type { Ui } from '../../base/ui.js';
 import { credentialsOf } from '../../config/sandbox-env.js';
+import { sandboxFlags } from '../../config/repeat-flags.js';
 import { createProxy } from '../../proxy/proxy.js';
 import { clientIdentity, jwtKey } from '../../proxy/secrets/keys.js';
 import type { StartChoices } from '../../sandbox/backend.js';
@@ -76,7 +77,10 @@ export async function withBroker(
     upstream,
     confirmSeconds: choices.confirmTimeout,
     // Either flag finds the sandbox here, but the command that undoes the run needs both.
-    choices: { ...choices, name: sandbox.name, instance: instance.name },
+    choices: {
+      undo: choices.undo,
+      flags: sandboxFlags({ ...choices, name: sandbox.name, instance: instance.name }),
+    },
     ui,
   });
   const { listener, certificate } = await proxy.listen();

@@ -4,6 +4,7 @@ import { Failure, UsageError } from '../../base/errors.js';
 import { shellCommand } from '../../base/text.js';
 import type { Ui } from '../../base/ui.js';
 import type { Instance } from '../../config/types.js';
+import { flagWords } from '../../config/repeat-flags.js';
 import type { StartChoices } from '../../sandbox/backend.js';
 import { passedVariables } from '../../sandbox/passed-variables.js';
 import { secretsOf } from '../wanted/agent.js';
@@ -23,11 +24,10 @@ import { whilePublishing } from './publish.js';
 import { type Session, openSession } from './session.js';
 
 /** The setup command, with those flags of this run that only setup can grant. */
-function setupWith({ setup }: Session, { safetyLevel, allowHost = [], agent, mcp }: StartChoices): string {
+function setupWith({ setup }: Session, choices: StartChoices): string {
+  const { safetyLevel, customerData, allowHost = [], agent, mcp } = choices;
   const flags = [
-    ...(safetyLevel ? ['--safety-level', safetyLevel] : []),
-    ...allowHost.flatMap((host) => ['--allow-host', formatAddress(host)]),
-    ...(agent ? ['--agent', agent] : []),
+    ...flagWords({ safetyLevel, customerData, allowHost: allowHost.map(formatAddress), agent }),
     ...(mcp ? ['--mcp'] : []),
   ];
   return `${setup} ${shellCommand(flags)}`.trimEnd();
@@ -53,7 +53,8 @@ async function requireWantedPolicy(
   const { widened, narrowed } = networkDiff(policy, wanted.policy.document);
   if (narrowed.length > 0) throw refusal(`can do more than the configuration allows at ${wanted.level}`);
   if (widened.length === 0) return;
-  if (choices.safetyLevel ?? choices.allowHost) throw refusal('cannot do all that the flags ask for');
+  if (choices.safetyLevel ?? choices.customerData ?? choices.allowHost)
+    throw refusal('cannot do all that the flags ask for');
   ui.warn(`The sandbox ${sandbox.name} can do less than the configuration allows. ${fix}`);
 }
 
@@ -67,7 +68,7 @@ export async function start(
   if (choices.read)
     throw new UsageError(
       '--read does not work with --backend openshell, which sees no file of this machine.',
-      'Copy the project in with: b2c setup openshell --upload',
+      'To copy the project in, run its setup again with --upload.',
     );
   const session = await openSession(choices, ui, configured);
   const { instance, client, sandbox, log } = session;

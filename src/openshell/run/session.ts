@@ -5,6 +5,7 @@ import type { Ui } from '../../base/ui.js';
 import { sandboxName } from '../../config/sandbox-name.js';
 import type { Instance } from '../../config/types.js';
 import { loadInstance } from '../../config/load.js';
+import { configurationFlags, flagWords } from '../../config/repeat-flags.js';
 import { claimLog } from '../../sandbox/logs.js';
 import type { Choices } from '../../sandbox/model.js';
 import { secretsOf } from '../wanted/agent.js';
@@ -51,8 +52,8 @@ export async function openSession(
 ): Promise<Session> {
   const { instance, name } = chooseSandbox(choices, configured);
   const project = instance.projectDirectory;
-  const entry = instance.name === undefined ? [] : ['--instance', instance.name];
-  const setup = shellCommand(['b2c', 'setup', 'openshell', ...entry, '--name', name]);
+  const entry = flagWords({ instance: instance.name, name });
+  const setup = shellCommand(['b2c', 'setup', 'openshell', ...entry, ...configurationFlags(choices)]);
   const missing = new UsageError(`There is no OpenShell sandbox named ${name}.`, `Create it with: ${setup}`);
   const known = knownOf(project, name);
   if (!known.isSetUp && !known.hasFolder) throw missing;

@@ -11,6 +11,7 @@ import { LABEL, instanceLabel } from '../gateway/labels.js';
 import { observeLive } from '../gateway/observe.js';
 import { describePhase } from '../gateway/phases.js';
 import { describeUnloaded } from '../gateway/read-policy.js';
+import { configurationFlags, flagWords } from '../../config/repeat-flags.js';
 import { type Agreed, appliedPath, fingerprintsOf, readApplied } from '../records.js';
 import { shellCommand } from '../../base/text.js';
 import { findDrift } from './drift.js';
@@ -33,12 +34,10 @@ function fixesFor(
   instance: string | undefined,
   flags: ManageChoices,
 ): { setup: string; remove: string } {
-  const words = (values: Record<string, string | undefined>): string[] =>
-    Object.entries(values).flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, value]));
-  const { projectDirectory, config, server, gateway, workspace, safetyLevel, allowHost = [] } = flags;
-  const where = words({ 'project-directory': projectDirectory, config, server, gateway, workspace });
-  const hosts = allowHost.flatMap((host) => ['--allow-host', formatAddress(host)]);
-  const what = words({ instance, name, 'safety-level': safetyLevel });
+  const { gateway, workspace, safetyLevel, customerData, allowHost = [] } = flags;
+  const where = [...configurationFlags(flags), ...flagWords({ gateway, workspace })];
+  const hosts = flagWords({ allowHost: allowHost.map(formatAddress) });
+  const what = flagWords({ instance, name, safetyLevel, customerData });
   return {
     setup: shellCommand(['b2c', 'setup', 'openshell', ...what, ...where, ...hosts]),
     remove: shellCommand(['b2c', 'agent', 'remove', name, ...where]),
@@ -168,6 +167,6 @@ export async function examine(
   status.drift.push({
     kind: 'instance',
     what,
-    fix: `${remove} (or restore the configuration that setup used)`,
+    fix: `${remove} (or restore the configuration that setup used, or name it with --config)`,
   });
 }

@@ -104,8 +104,8 @@ export class Journal {
   /** Ends the run, and gives what there is to say about it. */
   async close(): Promise<[string, string[]] | undefined> {
     const run = (await this.recorder.close()) ? readRun(this.#files, this.options.run) : undefined;
-    const { choices = {}, mask } = this.options;
-    return run && summaryOf(run, choices, mask?.words);
+    const { choices, mask } = this.options;
+    return run && summaryOf(run, choices?.flags ?? [], mask?.words);
   }
 
   async #refusalFor(error: unknown, call: Call, send: Send): Promise<Refusal> {

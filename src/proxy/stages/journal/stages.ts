@@ -1,15 +1,15 @@
 import { isAmong } from '../../../base/address.js';
 import { messageOf } from '../../../base/errors.js';
-import type { SandboxChoice } from '../../../journal/summary.js';
 import type { ProxyOptions } from '../../proxy.js';
 import type { Call, Stage } from '../../stage.js';
 import type { MaskParts } from '../mask/parts.js';
 import type { Journal } from './journal.js';
 
-/** Each key has the name of its flag. */
-export interface RunChoices extends SandboxChoice {
+export interface RunChoices {
   /** False keeps the list alone. */
   undo?: boolean;
+  /** What the command that undoes the run needs, in order to find its journal and its instance. */
+  flags: readonly string[];
 }
 
 export interface JournalOptions extends ProxyOptions {
