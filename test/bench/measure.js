@@ -10,11 +10,12 @@ export function median(values) {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 }
 
+const SCRATCH = realpathSync(mkdtempSync(join(tmpdir(), 'b2c-bench-')));
+process.once('exit', () => rmSync(SCRATCH, { recursive: true, force: true }));
+
 /** A folder that is removed when the benchmarks end. */
 export function scratchFolder() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'b2c-bench-')));
-  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
+  return mkdtempSync(join(SCRATCH, 'f'));
 }
 
 /** Milliseconds that one run of a command takes. The command must succeed. */
