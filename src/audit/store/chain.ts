@@ -46,11 +46,23 @@ export function seal(
   event: AuditEvent,
   begun = beginSeal(key, previous),
 ): Link & { line: string } {
-  const { timestamp_ms, source, actor, action, params_json, duration_ms, outcome, outcome_detail } = event;
   const seq = previous.seq + 1;
-  const fields = { timestamp_ms, source, actor, action, params_json, duration_ms, outcome, outcome_detail };
-  const { run, person, status } = event;
-  const body = lineStart(seq) + JSON.stringify({ ...fields, run, person, status }).slice(1, -1);
+  // The keys stand in their stored order. Spreading them would take as long as the MAC.
+  const body = JSON.stringify({
+    v: FORMAT,
+    seq,
+    timestamp_ms: event.timestamp_ms,
+    source: event.source,
+    actor: event.actor,
+    action: event.action,
+    params_json: event.params_json,
+    duration_ms: event.duration_ms,
+    outcome: event.outcome,
+    outcome_detail: event.outcome_detail,
+    run: event.run,
+    person: event.person,
+    status: event.status,
+  }).slice(0, -1);
   const mac = begun.update(body).digest('hex');
   return { seq, mac, line: `${body}${MAC_KEY}${mac}"}` };
 }

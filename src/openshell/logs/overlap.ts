@@ -12,6 +12,7 @@ const STORED_TIME = new RegExp(`^\\{"v":\\d+,"seq":\\d+,"timestamp_ms":(\\d+),"s
 const DISORDER_MS = 60_000;
 
 function idOf(event: AuditEvent): string | undefined {
+  if (!event.params_json.includes('"uid"')) return undefined;
   const { uid } = paramsOf(event);
   return typeof uid === 'string' && uid ? `${uid} ${identityOf(event)}` : undefined;
 }
