@@ -16,6 +16,8 @@ export interface Variables {
   /** The .env file that was read, and what it says. */
   file?: string;
   dotenv: Values;
+  /** Its lines, trimmed. */
+  lines: string[];
 }
 
 const STOREFRONT_NEXT = {
@@ -38,12 +40,12 @@ export function flag(options: InstanceOptions, ...names: string[]): Found | unde
   return name === undefined ? undefined : { value: given[name], where: `--${kebabCase(name)}` };
 }
 
-function variables(dotenv: Values, file?: string): Variables {
+function variables(dotenv: Values, file?: string, lines: string[] = []): Variables {
   const find = (name: string): Found =>
     file === undefined || name in process.env
       ? { value: process.env[name], where: name }
       : { value: dotenv[name], where: `${file}: ${name}`, folder: dirname(file) };
-  return { file, dotenv, get: (...names) => names.map(find).find((found) => isSet(found.value)) };
+  return { file, dotenv, lines, get: (...names) => names.map(find).find((found) => isSet(found.value)) };
 }
 
 /** The path that a flag or variable names, which must exist. */
@@ -71,8 +73,7 @@ export function projectDirectoryOf(options: InstanceOptions): string {
  * Node 20 takes an indent, or a line without `=`, for the start of the next name, so those go first.
  * A line with a quote stays, as it may end a value of several lines; if it ends none, it is cut off the next name.
  */
-function parseDotenv(content: string, file: string): Values {
-  const lines = content.split(/\r\n?|\n/).map((line) => line.trim());
+function parseDotenv(lines: string[], file: string): Values {
   const unread = lines.findIndex((line) => /^(export )?SFCC_SAFETY_\w+[:\s][^=]*$/.test(line));
   if (unread >= 0)
     throw new UsageError(
@@ -91,7 +92,10 @@ export function readVariables(options: InstanceOptions, projectDirectory: string
   const file = chosen ? existingPath({ value: chosen, where }) : join(projectDirectory, '.env');
   // A folder of that name is usually a Python environment.
   if (!chosen && !statSync(file, { throwIfNoEntry: false })?.isFile()) return variables({});
-  return variables(parseDotenv(readText(file), file), resolve(file));
+  const lines = readText(file)
+    .split(/\r\n?|\n/)
+    .map((line) => line.trim());
+  return variables(parseDotenv(lines, file), resolve(file), lines);
 }
 
 /** What flags, the environment and .env say, which goes over every file. */

@@ -27,8 +27,7 @@ export function repeatedKeys(file: string, within?: string): string[] {
 }
 
 /** A line of .env that sets the level in vain: after `set `, below an unclosed quote, or above another such line. */
-export function lostLevel({ file, dotenv }: Variables): string[] {
-  const lines = file === undefined ? [] : (readTextIfExists(file) ?? '').split(/\r\n?|\n/);
+export function lostLevel({ file, dotenv, lines }: Variables): string[] {
   const [first, second] = lines.flatMap((line, index) =>
     /^[^#=]*\bSFCC_SAFETY_LEVEL\b/.test(line) ? index + 1 : [],
   );

@@ -33,7 +33,11 @@ export interface Session {
 /** `--name`, else the configured name, unless the instance's only sandbox has another. */
 function chooseSandbox(choices: Choices, instance: Instance): { instance: Instance; name: string } {
   const name = sandboxName(instance, choices.name);
-  if (choices.name) return { instance: loadInstance(withNamedInstance(choices)), name };
+  if (choices.name) {
+    const named = withNamedInstance(choices);
+    const isLoaded = named.instance === choices.instance || named.instance === instance.name;
+    return { instance: isLoaded ? instance : loadInstance(named), name };
+  }
   const all = listAgreed(instance.projectDirectory).filter(({ removed }) => !removed);
   if (all.some((agreed) => agreed.name === name)) return { instance, name };
   const names = all.filter((agreed) => agreed.instance === instance.name).map((agreed) => agreed.name);
