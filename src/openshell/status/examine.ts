@@ -24,6 +24,7 @@ import { type Connection, meantFor, notOurs } from './gateways.js';
 import { type Known, isWhereSetUp } from './known.js';
 import { requireManualApproval, requireOwnPolicy } from '../gateway/enforcement.js';
 import { AboveLimit } from '../../sandbox/limits.js';
+import { placeFlags } from '../gateway/place.js';
 import { excessOf } from '../files/limit-excess.js';
 
 const BROKEN_PHASES = ['Error', 'Completed'];
@@ -34,8 +35,8 @@ function fixesFor(
   instance: string | undefined,
   flags: ManageChoices,
 ): { setup: string; remove: string } {
-  const { gateway, workspace, safetyLevel, customerData, allowHost = [] } = flags;
-  const where = [...configurationFlags(flags), ...flagWords({ gateway, workspace })];
+  const { safetyLevel, customerData, allowHost = [] } = flags;
+  const where = [...configurationFlags(flags), ...placeFlags(flags)];
   const hosts = flagWords({ allowHost: allowHost.map(formatAddress) });
   const what = flagWords({ instance, name, safetyLevel, customerData });
   return {
