@@ -62,8 +62,12 @@ export class Contents {
     return this.locations.has(hash);
   }
 
+  /** Where the key is lost, so are the contents. With a made-up key, no large file passes for one of them. */
   hasher(): Hasher {
-    return new Hasher(() => createHmac('sha256', this.#readKey()).update('hash').digest());
+    return new Hasher(() => {
+      const key = this.#key || existsSync(this.files.key) ? this.#readKey() : randomBytes(32);
+      return createHmac('sha256', key).update('hash').digest();
+    });
   }
 
   /** Gives the hash that `add` would give, and keeps nothing. */
@@ -79,24 +83,22 @@ export class Contents {
     const pack = `${newName()}.pack`;
     const [hash, cipher] = [this.hasher(), this.#cipher(pack, 0)];
     const held: Buffer[] = [];
-    let size = 0;
     const spill = (): Promise<void> =>
       appendFile(this.#path(pack), cipher.update(Buffer.concat(held.splice(0))), { mode: 0o600 });
     try {
       for await (const chunk of source) {
         held.push(chunk);
+        const isFull = (hash.size % SMALL_BYTES) + chunk.length >= SMALL_BYTES;
         hash.update(chunk);
-        const isFull = Math.floor((size + chunk.length) / SMALL_BYTES) > Math.floor(size / SMALL_BYTES);
-        size += chunk.length;
         if (isFull) await spill();
       }
-      if (size < SMALL_BYTES) return this.#addSmall(Buffer.concat(held));
+      if (hash.size < SMALL_BYTES) return this.#addSmall(Buffer.concat(held));
       await spill();
     } catch (error) {
       rmSync(this.#path(pack), { force: true });
       throw error;
     }
-    const location = { hash: hash.digest(), pack, offset: 0, size };
+    const location = { hash: hash.digest(), pack, offset: 0, size: hash.size };
     if (this.has(location.hash)) rmSync(this.#path(pack));
     else this.list(location);
     return location.hash;
@@ -158,12 +160,8 @@ export class Contents {
     return join(this.files.contents, name);
   }
 
-  /** Where the key is lost, so are the contents. With a made-up key, no large file passes for one of them. */
   #readKey(): Buffer {
-    const { key } = this.files;
-    return (this.#key ??= existsSync(key)
-      ? Buffer.from(readFileSync(key, 'utf8').trim(), 'hex')
-      : randomBytes(32));
+    return (this.#key ??= Buffer.from(readFileSync(this.files.key, 'utf8').trim(), 'hex'));
   }
 
   /** In counter mode, decrypting is the same as encrypting. */
